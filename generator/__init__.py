@@ -1,0 +1,1 @@
+"""Fermata: chorales in the style of Bach, composed, engraved, sounded and published."""

@@ -1,0 +1,1 @@
+"""Notes, keys, metres and the rules of part-writing. Imports no other part of Fermata."""

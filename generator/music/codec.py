@@ -1,0 +1,58 @@
+"""A piece as plain JSON values, and back. Archives store this form, so changes need a migration."""
+
+from typing import Any
+
+from generator.music.key import Key
+from generator.music.metre import Bar, Metre
+from generator.music.piece import Lyric, Note, PhraseEnd, Piece, Repeat
+
+
+def _note_to_json(note: Note) -> list[Any]:
+    row: list[Any] = [note.start, note.duration, note.pitch, note.spelling]
+    if note.lyrics or note.graces:
+        row += [list(map(list, note.lyrics)), list(map(_note_to_json, note.graces))]
+    return row
+
+
+def _note_from_json(row: list[Any]) -> Note:
+    if len(row) == 4:
+        return Note(*row)
+    start, duration, pitch, spelling, lyrics, graces = row
+    words = tuple(Lyric(*lyric) for lyric in lyrics)
+    return Note(start, duration, pitch, spelling, words, tuple(map(_note_from_json, graces)))
+
+
+def piece_to_json(piece: Piece) -> dict[str, Any]:
+    return {
+        "title": piece.title,
+        "key": [piece.key.tonic, piece.key.mode],
+        "tempo": piece.tempo,
+        "bars": [
+            [
+                bar.start,
+                bar.length,
+                bar.metre and [bar.metre.count, bar.metre.unit],
+                bar.signature,
+                bar.offset,
+            ]
+            for bar in piece.bars
+        ],
+        "phrase_ends": list(map(list, piece.phrase_ends)),
+        "repeats": list(map(list, piece.repeats)),
+        "voices": [list(map(_note_to_json, voice)) for voice in piece.voices],
+    }
+
+
+def piece_from_json(data: dict[str, Any]) -> Piece:
+    return Piece(
+        voices=tuple(tuple(map(_note_from_json, voice)) for voice in data["voices"]),
+        key=Key(*data["key"]),
+        bars=tuple(
+            Bar(start, length, metre and Metre(*metre), signature, offset)
+            for start, length, metre, signature, offset in data["bars"]
+        ),
+        phrase_ends=tuple(PhraseEnd(*row) for row in data["phrase_ends"]),
+        repeats=tuple(Repeat(*row) for row in data["repeats"]),
+        title=data["title"],
+        tempo=data["tempo"],
+    )

@@ -1,0 +1,184 @@
+"""The one type for music, whether Bach's, a model's or a user's."""
+
+import hashlib
+from bisect import bisect_right
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import accumulate
+from typing import NamedTuple
+
+from generator.music.key import Key, alteration, letter, spelling_name
+from generator.music.metre import QUARTER, Bar, Metre
+
+VOICES = ("soprano", "alto", "tenor", "bass")
+SOPRANO, ALTO, TENOR, BASS = range(4)
+
+
+class Span(NamedTuple):
+    start: int
+    end: int
+
+
+class Lyric(NamedTuple):
+    """A syllable; `syllabic` is "single", "begin", "middle" or "end", as in MusicXML."""
+
+    text: str
+    verse: int = 1
+    syllabic: str = "single"
+
+
+@dataclass(frozen=True, slots=True)
+class Note:
+    """One sounding note: tied notes are one, and the engraver draws the ties.
+
+    `pitch` is a MIDI number and `spelling` a place on the line of fifths. `graces` lead into
+    the note and take no time; their `duration` is their written value.
+    """
+
+    start: int
+    duration: int
+    pitch: int
+    spelling: int
+    lyrics: tuple[Lyric, ...] = ()
+    graces: tuple["Note", ...] = ()
+
+    @property
+    def end(self) -> int:
+        return self.start + self.duration
+
+    @property
+    def step(self) -> str:
+        return letter(self.spelling)
+
+    @property
+    def alter(self) -> int:
+        return alteration(self.spelling)
+
+    @property
+    def octave(self) -> int:
+        return (self.pitch - self.alter) // 12 - 1
+
+    @property
+    def name(self) -> str:
+        return f"{spelling_name(self.spelling)}{self.octave}"
+
+    def transposed(self, semitones: int, fifths: int) -> "Note":
+        graces = tuple(grace.transposed(semitones, fifths) for grace in self.graces)
+        pitch, spelling = self.pitch + semitones, self.spelling + fifths
+        return Note(self.start, self.duration, pitch, spelling, self.lyrics, graces)
+
+
+Voice = tuple[Note, ...]
+
+
+class PhraseEnd(NamedTuple):
+    """The last note of a phrase. Without a `fermata` it is a cadence that is not marked or held."""
+
+    start: int
+    end: int
+    fermata: bool = True
+
+
+class Repeat(NamedTuple):
+    """A section played twice, between bar lines.
+
+    With a `first_ending`, the second pass leaves at that tick and goes on from `end`.
+    """
+
+    start: int
+    end: int
+    first_ending: int | None = None
+
+
+@dataclass(frozen=True)
+class Piece:
+    """Music as written, with repeats folded: four voices from the top down, or one melody.
+
+    A voice's notes are in order and never overlap; gaps are rests. The bars run from tick 0
+    without a gap. `tempo`, in quarters a minute, is None where the performer chooses.
+    """
+
+    voices: tuple[Voice, ...]
+    key: Key
+    bars: tuple[Bar, ...]
+    phrase_ends: tuple[PhraseEnd, ...] = ()
+    repeats: tuple[Repeat, ...] = ()
+    title: str = ""
+    tempo: float | None = None
+
+    @property
+    def length(self) -> int:
+        return self.bars[-1].end
+
+    @property
+    def metre(self) -> Metre | None:
+        return self.bars[0].metre
+
+    @property
+    def pickup(self) -> int:
+        return self.bars[0].length if self.bars[0].offset else 0
+
+    @property
+    def fermatas(self) -> tuple[PhraseEnd, ...]:
+        return tuple(close for close in self.phrase_ends if close.fermata)
+
+    @property
+    def phrases(self) -> tuple[Span, ...]:
+        ends = [close.end for close in self.phrase_ends]
+        return tuple(map(Span, [0, *ends], ends))
+
+    @cached_property
+    def id(self) -> str:
+        """A hash of what sounds. It is a piece's address, so its recipe never changes."""
+        content = (
+            [[(note.start, note.duration, note.pitch) for note in voice] for voice in self.voices],
+            [(close.start, close.end) for close in self.fermatas],
+            [tuple(span) for span in self.playing_order()],
+        )
+        return hashlib.sha256(repr(content).encode()).hexdigest()[:12]
+
+    @cached_property
+    def bar_numbers(self) -> tuple[int, ...]:
+        """As printed: a pickup is bar 0, and both parts of a split bar share a number."""
+        return tuple(accumulate(int(bar.offset == 0) for bar in self.bars))
+
+    def bar_index(self, tick: int) -> int:
+        return bisect_right(self.bars, tick, key=lambda bar: bar.start) - 1
+
+    def place(self, tick: int) -> tuple[int, float]:
+        """The bar number and the beat, counted from 1, at a tick."""
+        index = self.bar_index(tick)
+        bar = self.bars[index]
+        beat = bar.metre.beat if bar.metre else QUARTER
+        return self.bar_numbers[index], 1 + (tick - bar.start + bar.offset) / beat
+
+    def note_at(self, voice: int, tick: int) -> Note | None:
+        notes = self.voices[voice]
+        index = bisect_right(notes, tick, key=lambda note: note.start) - 1
+        return notes[index] if index >= 0 and tick < notes[index].end else None
+
+    def playing_order(self) -> tuple[Span, ...]:
+        """The written stretches in the order that they are played."""
+        spans, position = [], 0
+        for repeat in self.repeats:
+            spans.append(Span(position, repeat.end))
+            position = repeat.start
+            if repeat.first_ending is not None:
+                spans.append(Span(repeat.start, repeat.first_ending))
+                position = repeat.end
+        spans.append(Span(position, self.length))
+        return tuple(span for span in spans if span.end > span.start)
+
+    def transposed(self, semitones: int) -> "Piece":
+        """The piece moved into whichever spelling of the new key has the shorter signature."""
+        fifths = 0
+        if semitones % 12:
+            fifths = (self.key.signature + 7 * semitones + 6) % 12 - 6 - self.key.signature
+        return replace(
+            self,
+            voices=tuple(
+                tuple(note.transposed(semitones, fifths) for note in voice) for voice in self.voices
+            ),
+            key=Key(self.key.tonic + fifths, self.key.mode),
+            bars=tuple(replace(bar, signature=bar.signature + fifths) for bar in self.bars),
+        )

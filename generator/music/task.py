@@ -1,0 +1,47 @@
+"""What a composer is asked for."""
+
+from dataclasses import dataclass, replace
+
+from generator.music.key import Key
+from generator.music.metre import Metre
+from generator.music.piece import Piece, Span
+
+VOICE_LETTERS = "SATB"
+# The voices that the model writes in each of the BachBot paper's harmonization tasks.
+PAPER_TASKS = ("S", "A", "T", "B", "AT", "ATB")
+
+
+@dataclass(frozen=True)
+class Task:
+    """Some notes given, the rest open.
+
+    `given` has four voices and fixes the key, bars, phrases and repeats. A composer writes
+    into each voice's `open` spans, which hold no given note; all else, rests too, is kept.
+    A `plain` setting has one chord a beat.
+    """
+
+    given: Piece
+    open: tuple[tuple[Span, ...], ...]
+    plain: bool = False
+
+    @classmethod
+    def rewriting(cls, piece: Piece, voices: str, plain: bool = False) -> "Task":
+        """Write whole voices of `piece` anew; `voices` is their initials, such as "ATB"."""
+        made = [initial in voices for initial in VOICE_LETTERS]
+        kept = tuple(() if new else voice for new, voice in zip(made, piece.voices, strict=True))
+        spans = tuple((Span(0, piece.length),) if new else () for new in made)
+        return cls(replace(piece, voices=kept), spans, plain)
+
+
+@dataclass(frozen=True)
+class Request:
+    """A new piece from nothing. What is left as None is drawn in Bach's proportions.
+
+    `bars` counts written bars, without the pickup.
+    """
+
+    seed: int
+    key: Key | None = None
+    mode: str | None = None
+    metre: Metre | None = None
+    bars: int | None = None

@@ -1,0 +1,1 @@
+"""Encodings, networks, the training loop and weight files."""

@@ -1,0 +1,1 @@
+"""The Bach corpus and users' files, read as pieces."""

@@ -1,0 +1,1 @@
+"""A piece as MusicXML, MIDI, SVG and audio."""

@@ -1,0 +1,1 @@
+"""Pages, quiz questions and plots."""
