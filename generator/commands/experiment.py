@@ -1,0 +1,56 @@
+"""Run one of the papers' experiments and write the result file that its article is made from."""
+
+import argparse
+import ast
+import re
+import shlex
+from pathlib import Path
+
+from generator.errors import UserError
+from generator.paths import DEFAULT_CACHE, EXPERIMENTS, MODELS
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("name", nargs="?", help="leave it out to list the experiments")
+    add("--out", type=Path, default=EXPERIMENTS, metavar="DIR", help="default: beside the articles")
+    add("--set", action="append", default=[], metavar="NAME=VALUE", help="change a setting")
+    split = parser.add_mutually_exclusive_group()
+    split.add_argument("--shard", metavar="I/N", help="run only the Ith of N shares of the jobs")
+    split.add_argument("--merge", action="store_true", help="join the shards' parts; run no job")
+    add("--parts", type=Path, metavar="DIR", help="holds finished jobs; default: in the cache")
+    add("--models", type=Path, default=MODELS, metavar="DIR", help="the weights to study")
+    add("--device", choices=("cpu", "cuda"), help="default: the GPU if there is one")
+    add("--cache", type=Path, default=DEFAULT_CACHE, metavar="DIR")
+
+
+def _parse_shard(text: str) -> tuple[int, int]:
+    found = re.fullmatch(r"(\d{1,6})/(\d{1,6})", text)
+    if not found or not 1 <= int(found[1]) <= int(found[2]):
+        raise UserError(f"--shard cannot be {text!r}; write I/N with I from 1 to N, such as 2/4")
+    return int(found[1]), int(found[2])
+
+
+def run(arguments: argparse.Namespace) -> None:
+    from generator.experiments import runner
+    from generator.neural.options import parse_overrides
+
+    name = arguments.name
+    if name is None:
+        for known, source in runner.experiment_files().items():
+            summary = ast.get_docstring(ast.parse(source.read_bytes())) or ""
+            print(f"{known:20}", summary.partition("\n")[0])
+        return
+    overrides = parse_overrides(arguments.set)
+    context = runner.Context(arguments.models, arguments.cache, overrides, arguments.device)
+    parts = arguments.parts or arguments.cache / "experiments"
+    if arguments.shard:
+        runner.run_shard(name, context, parts, *_parse_shard(arguments.shard))
+        print(f"the parts of shard {arguments.shard} are in {parts}")
+        return
+    result = (runner.merge_parts if arguments.merge else runner.run_whole)(name, context, parts)
+    changes = [word for setting in arguments.set for word in ("--set", setting)]
+    command = shlex.join(["python", "-m", "generator", "experiment", name, *changes])
+    print(f"wrote {runner.write_result(name, result, arguments.out, command)}")
+    if not arguments.parts:
+        runner.discard_parts(name, context, parts)

@@ -1,0 +1,100 @@
+"""Train a model and write its weights. A run that was stopped goes on where it left off."""
+
+import argparse
+import shlex
+import sys
+import tempfile
+from importlib import import_module
+from pathlib import Path
+
+from generator.compose.models import MODEL_NAMES
+from generator.errors import UserError
+from generator.paths import DEFAULT_CACHE, MODELS
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("model", choices=MODEL_NAMES)
+    add("--out", type=Path, metavar="DIR", help="default: the model's own folder in models/")
+    add("--epochs", type=int, metavar="N", help="default: as many as the model's recipe says")
+    add("--seed", type=int, default=0, metavar="N")
+    add("--corpus", type=Path, metavar="DIR", help="a folder of melodies to learn from (crbm)")
+    add("--set", action="append", default=[], metavar="NAME=VALUE", help="change a setting")
+    add("--minutes", type=float, metavar="M", help="stop before the epoch that would pass this")
+    add("--device", choices=("cpu", "cuda"), help="default: the GPU if there is one")
+    add("--cache", type=Path, default=DEFAULT_CACHE, metavar="DIR", help="holds the checkpoints")
+    add("--restart", action="store_true", help="drop this run's checkpoint first")
+
+
+def _check(arguments: argparse.Namespace, out: Path) -> None:
+    """Refuse now what would otherwise fail after hours of training."""
+    from generator.neural.weights import CARD_FILE, WEIGHTS_FILE, owner_of
+
+    for name in ("epochs", "minutes"):
+        if (value := getattr(arguments, name)) is not None and not value > 0:
+            raise UserError(f"--{name} cannot be {value}; give a number above 0")
+    if not 0 <= arguments.seed < 2**63:
+        raise UserError(f"--seed cannot be {arguments.seed}; give a number from 0 to 2**63 - 1")
+    taken = (out / CARD_FILE).exists() or (out / WEIGHTS_FILE).exists()
+    if arguments.out and taken and owner_of(out) != arguments.model:
+        raise UserError(f"{out} holds weights that are not {arguments.model}'s; name another --out")
+    for folder in (out, arguments.cache):
+        try:
+            folder.mkdir(parents=True, exist_ok=True)
+            tempfile.TemporaryFile(dir=folder).close()
+        except OSError as error:
+            raise UserError(f"cannot write in {folder}: {error.strerror}; name another") from None
+
+
+def _command(arguments: argparse.Namespace) -> str:
+    """The command for the card: what decides the result, and no path of this machine."""
+    words = ["python", "-m", "generator", "train", arguments.model, "--seed", str(arguments.seed)]
+    if arguments.epochs:
+        words += ["--epochs", str(arguments.epochs)]
+    if arguments.corpus:
+        words += ["--corpus", arguments.corpus.resolve().name]
+    return shlex.join(words + [word for setting in arguments.set for word in ("--set", setting)])
+
+
+def _keep_old_weights(out: Path, model: str, cache: Path) -> None:
+    from generator.neural.weights import copy_weights, load_weights
+
+    try:
+        kept = cache / "replaced" / f"{model}-{load_weights(out, model).fingerprint}"
+    except UserError:
+        return  # there are none, or none that could be used
+    copy_weights(out, kept, model)
+    print(f"the weights that were there are kept in {kept}", file=sys.stderr)
+
+
+def run(arguments: argparse.Namespace) -> None:
+    from generator.neural.options import Options, choose_device, parse_overrides
+
+    model, out = arguments.model, arguments.out or MODELS / arguments.model
+    overrides = parse_overrides(arguments.set)
+    _check(arguments, out)
+
+    import torch
+
+    from generator.neural.training import checkpoint_path, save_run, train
+
+    device = choose_device(arguments.device)
+    options = Options(arguments.seed, arguments.epochs, arguments.corpus, device, overrides)
+    torch.manual_seed(options.seed)
+    recipe = import_module(f"generator.neural.{model}.recipe").make_recipe(options)
+    if options.corpus and not recipe.takes_corpus:
+        raise UserError(f"{model} learns from Bach's chorales only; leave out --corpus")
+    checkpoints = arguments.cache / "checkpoints"
+    if arguments.restart:
+        checkpoint_path(recipe, options, checkpoints).unlink(missing_ok=True)
+    size = sum(parameter.numel() for parameter in recipe.network.parameters())
+    print(f"training {model}, {size:,} parameters, on {device}", file=sys.stderr)
+    result = train(recipe, options, checkpoints, arguments.minutes and arguments.minutes * 60)
+    if not result.finished:
+        done = f"{len(result.history)} of {recipe.epochs}"
+        print(f"out of time after epoch {done}; the same command goes on", file=sys.stderr)
+        if not arguments.out:
+            return  # a half-trained model never takes the place of the one in use
+    _keep_old_weights(out, model, arguments.cache)
+    fingerprint = save_run(recipe, options, result, out, _command(arguments))
+    print(f"wrote {model} weights {fingerprint} to {out}")

@@ -1,0 +1,1 @@
+"""The experiments of the two papers. Each writes one small result file for an article."""

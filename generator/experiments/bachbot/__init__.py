@@ -1,0 +1,1 @@
+"""The experiments of Liang, Gotham, Johnson and Shotton (ISMIR 2017)."""

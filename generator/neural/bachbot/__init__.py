@@ -1,0 +1,1 @@
+"""BachBot: the LSTM of Liang, Gotham, Johnson and Shotton (ISMIR 2017)."""
