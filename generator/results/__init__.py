@@ -1,0 +1,1 @@
+"""Exported quiz logs in, rates and tests out."""

@@ -1,0 +1,92 @@
+"""Making two pieces alike in everything but their notes.
+
+No rule here treats Bach's piece and the machine's differently: whatever did would be a clue.
+"""
+
+from dataclasses import replace
+from itertools import pairwise
+from random import Random
+
+import numpy as np
+
+from generator.music.grid import runs, to_grid
+from generator.music.metre import QUARTER, SIXTEENTH
+from generator.music.piece import VOICES, Note, Piece
+
+LONGEST = 112 * QUARTER
+LONGEST_SILENCE = 2 * QUARTER
+# In semitones: how far apart two keys, or two compasses' ends, may lie, and how far a piece moves.
+KEY_RANGE, COMPASS_RANGE, FARTHEST_MOVE = 2, 4, 3
+LENGTH_RATIO = 1.15
+TEMPO_FACTORS = (0.94, 0.96, 1.04, 1.06)
+
+
+def is_usable(piece: Piece) -> bool:
+    """Four voices in one metre, short enough to compare, with no gap left by an orchestra."""
+    if len(piece.voices) != len(VOICES) or not all(piece.voices):
+        return False
+    if piece.metre is None or any(bar.metre != piece.metre for bar in piece.bars):
+        return False
+    if sum(end - start for start, end in piece.playing_order()) > LONGEST:
+        return False
+    sounding = np.flatnonzero((to_grid(piece).pitches >= 0).any(axis=1)) * SIXTEENTH
+    gaps = pairwise([*sounding.tolist(), piece.length])
+    return sounding[0] == 0 and all(b - a - SIXTEENTH <= LONGEST_SILENCE for a, b in gaps)
+
+
+def levelled(piece: Piece) -> Piece:
+    """The piece as a model could have written it: sixteenths, no words, a modern signature."""
+    grid = to_grid(piece)
+    voices = tuple(
+        tuple(
+            Note(first * SIXTEENTH, (last - first) * SIXTEENTH, pitch, int(spellings[first]))
+            for first, last, pitch in runs(pitches, struck)
+        )
+        for pitches, struck, spellings in zip(*(array.T for array in grid), strict=True)
+    )
+    bars = tuple(replace(bar, signature=piece.key.signature) for bar in piece.bars)
+    return replace(piece, voices=voices, bars=bars, title="", tempo=None)
+
+
+def _key_distance(first: Piece, second: Piece) -> int:
+    return (second.key.pitch_class - first.key.pitch_class + 6) % 12 - 6
+
+
+def _compass(piece: Piece) -> tuple[int, int]:
+    return min(n.pitch for n in piece.voices[-1]), max(n.pitch for n in piece.voices[0])
+
+
+def same_frame(first: Piece, second: Piece) -> bool:
+    """Whether two pieces share their mode and metre, in neighbouring keys."""
+    return (
+        first.key.mode == second.key.mode
+        and first.metre == second.metre
+        and abs(_key_distance(first, second)) <= KEY_RANGE
+    )
+
+
+def same_compass(first: Piece, second: Piece) -> bool:
+    """Whether, once in one key, two pieces reach about as low and as high."""
+    move = _key_distance(first, second)
+    ends = zip(_compass(first), _compass(second), strict=True)
+    return all(abs(one + move - other) <= COMPASS_RANGE for one, other in ends)
+
+
+def performed_alike(
+    first: Piece, second: Piece, tempo: float, chance: Random
+) -> tuple[Piece, Piece]:
+    """Both in one key and at one tempo, neither of which either piece has in the gallery."""
+    apart = _key_distance(first, second)
+    moves = [
+        (move, move - apart)
+        for move in range(-FARTHEST_MOVE, FARTHEST_MOVE + 1)
+        if move and 0 < abs(move - apart) <= FARTHEST_MOVE
+    ]
+    chance.shuffle(moves)
+
+    def awkwardness(pair: tuple[int, int]) -> tuple[bool, int]:
+        return abs(first.transposed(pair[0]).key.signature) > 4, max(map(abs, pair))
+
+    one, other = min(moves, key=awkwardness)
+    pace = round(tempo * chance.choice(TEMPO_FACTORS), 1)
+    return replace(first.transposed(one), tempo=pace), replace(second.transposed(other), tempo=pace)

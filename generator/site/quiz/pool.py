@@ -1,0 +1,123 @@
+"""Choosing the quiz's pairs from the archive and from Bach."""
+
+import hashlib
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from random import Random
+
+from generator.music.entry import Entry
+from generator.music.piece import Piece
+from generator.readers.corpus import Chorale, Corpus
+from generator.render.performance import perform
+from generator.site.quiz.matching import (
+    LENGTH_RATIO,
+    is_usable,
+    levelled,
+    performed_alike,
+    same_compass,
+    same_frame,
+)
+
+# Three rounds of five. Each pair costs a build two MP3s, and there are few held-out tunes.
+# The scarcest come first, so that a free composition never takes a tune that they need.
+QUOTAS = {"ATB": 3, "AT": 3, "S": 1, "A": 1, "T": 1, "B": 1, "SATB": 5}
+# Entries tried for each place, so that drawing takes no longer in a large archive.
+TRIES = 40
+
+
+def _digest(*parts: object) -> str:
+    return hashlib.sha256(repr(parts).encode()).hexdigest()[:16]
+
+
+def track_name(piece: Piece) -> str:
+    """A name that says nothing, and is not the piece's address in the gallery."""
+    return _digest("track", piece.id, piece.tempo)
+
+
+@dataclass(frozen=True)
+class Pair:
+    """One question: `machine` and `bach` are `entry` and `chorale` as the quiz plays them."""
+
+    entry: Entry
+    chorale: Chorale
+    machine: Piece
+    bach: Piece
+
+    @property
+    def id(self) -> str:
+        return f"q-{_digest('question', self.entry.id, self.chorale.name)}"
+
+    @property
+    def tracks(self) -> list[Piece]:
+        return sorted((self.machine, self.bach), key=track_name)
+
+
+def _source(entry: Entry, chorales: Iterable[Chorale]) -> Chorale | None:
+    """Bach's own setting, unless the model has learnt from it or has written it again."""
+    for chorale in chorales:
+        if chorale.name == entry.source and chorale.held_out:
+            fair = is_usable(chorale.piece) and same_frame(entry.piece, chorale.piece)
+            differs = levelled(entry.piece).id != levelled(chorale.piece).id
+            return chorale if fair and differs else None
+    return None
+
+
+def _stranger(
+    piece: Piece, chorales: Iterable[Chorale], tempo: float, chance: Random
+) -> Chorale | None:
+    """A random chorale like `piece`, as likely to be a little longer as a little shorter.
+
+    Taking the nearest would not do: were the machine's pieces long for Bach, the nearest
+    would mostly be shorter. So a piece with no match on one side is not asked about.
+    """
+    longer = chance.random() < 0.5
+    alike = [chorale for chorale in chorales if same_frame(piece, chorale.piece)]
+    alike.sort(key=lambda chorale: _digest(piece.id, chorale.name))
+    seconds = perform(levelled(piece), tempo).seconds
+    found: dict[bool, Chorale] = {}
+    for chorale in alike:
+        if same_compass(piece, chorale.piece) and is_usable(chorale.piece):
+            ratio = perform(chorale.piece, tempo).seconds / seconds
+            if ratio != 1 and 1 / LENGTH_RATIO <= ratio <= LENGTH_RATIO:
+                found.setdefault(ratio > 1, chorale)
+            if len(found) == 2:
+                return found[longer]
+    return None
+
+
+def _pair(entry: Entry, chorales: Iterable[Chorale], tempo: float) -> Pair | None:
+    if not is_usable(entry.piece):
+        return None
+    # Seeded by the piece, so that a question keeps its cached tracks from night to night.
+    chance = Random(entry.id)
+    if entry.kind == "chorale":
+        chorale = _stranger(entry.piece, chorales, tempo, chance)
+    else:
+        chorale = _source(entry, chorales)
+    if chorale is None:
+        return None
+    tracks = performed_alike(levelled(entry.piece), levelled(chorale.piece), tempo, chance)
+    return Pair(entry, chorale, *tracks)
+
+
+def draw_pool(
+    entries: Iterable[Entry], corpus: Corpus, tempo: float, quotas: Mapping[str, int] = QUOTAS
+) -> list[Pair]:
+    """Fair pairs from the newest nights, in no telling order.
+
+    A tune is used once: a piece heard in two pairs could only be Bach's.
+    """
+    ours = (entry for entry in entries if entry.kind == "chorale" or entry.source)
+    # Within a night the order is arbitrary, so that the quiz does not get the pick of it.
+    newest = sorted(ours, key=lambda entry: (entry.night, entry.id), reverse=True)
+    unused = list(corpus.chorales)
+    pool: list[Pair] = []
+    taken: Counter[str] = Counter()
+    for made, quota in quotas.items():
+        for entry in [entry for entry in newest if entry.made == made][: TRIES * quota]:
+            if taken[made] < quota and (pair := _pair(entry, unused, tempo)):
+                pool.append(pair)
+                taken[made] += 1
+                unused = [chorale for chorale in unused if chorale.tune != pair.chorale.tune]
+    return sorted(pool, key=lambda pair: pair.id)
