@@ -1,5 +1,6 @@
 """Where the files that ship with Fermata lie, in a checkout and in an installed wheel."""
 
+import os
 from pathlib import Path
 
 from platformdirs import user_cache_path
@@ -10,4 +11,12 @@ _ROOT = _PACKAGE if (_PACKAGE / "site_templates").is_dir() else _PACKAGE.parent
 MODELS = _ROOT / "models"
 TEMPLATES = _ROOT / "site_templates"
 EXPERIMENTS = TEMPLATES / "experiments"
-DEFAULT_CACHE = user_cache_path("fermata")
+CACHE_VARIABLE = "FERMATA_CACHE"
+
+
+def current_cache() -> Path:
+    """The cache folder, which `--cache` sets for a whole command and its workers."""
+    return Path(os.environ.get(CACHE_VARIABLE) or user_cache_path("fermata"))
+
+
+DEFAULT_CACHE = current_cache()

@@ -10,7 +10,7 @@ from pathlib import Path
 from generator.files import write_atomically
 from generator.music.codec import piece_from_json, piece_to_json
 from generator.music.piece import Piece
-from generator.paths import DEFAULT_CACHE
+from generator.paths import current_cache
 from generator.readers.bach import NotAChorale, read_chorale
 from generator.readers.tunes import group_by_tune
 
@@ -81,9 +81,10 @@ def _parse() -> Corpus:
 
 
 @cache
-def load_corpus(cache_folder: Path = DEFAULT_CACHE) -> Corpus:
+def load_corpus(cache_folder: Path | None = None) -> Corpus:
     """The corpus from the cache, where it is written again if missing or damaged."""
-    path = cache_folder / f"corpus-{READER_VERSION}-{distribution('music21').version}"
+    folder = cache_folder or current_cache()
+    path = folder / f"corpus-{READER_VERSION}-{distribution('music21').version}"
     digest, _, text = (path.read_bytes() if path.exists() else b"").partition(b"\n")
     if digest == hashlib.sha256(text).hexdigest().encode():
         rows, left_out = json.loads(text)

@@ -1,0 +1,72 @@
+"""The products of finished jobs, by content. Deleting any of it costs time and nothing else.
+
+An entry is one file: a checksum line, a JSON line with the facts and sizes, then the files.
+"""
+
+import json
+import os
+import re
+import time
+import zlib
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from generator.files import write_atomically
+from generator.fingerprints import code_digest, digest
+from generator.jobs import Job, Stored
+
+FORMAT_VERSION = 1
+KEPT_DAYS = 14
+_OURS = re.compile(r"[0-9a-f]{64}|\.[0-9a-f]{16}\.part")
+
+
+def job_key(job: Job) -> str:
+    function = job.function
+    return digest(code_digest(function.__module__), function.__qualname__, job.arguments)
+
+
+def _checksum(key: str, body: bytes | memoryview) -> bytes:
+    # The key is counted in, so that an entry under another's name is not believed.
+    return b"%08x\n" % zlib.crc32(body, zlib.crc32(key.encode()))
+
+
+@dataclass(frozen=True)
+class Cache:
+    root: Path
+
+    @property
+    def folder(self) -> Path:
+        return self.root / f"products-{FORMAT_VERSION}"
+
+    def find(self, key: str) -> Stored | None:
+        """The entry, unless it is missing or damaged."""
+        path = self.folder / key
+        try:
+            data = path.read_bytes()
+            os.utime(path)
+        except OSError:
+            return None
+        start = data.find(b"\n") + 1
+        if data[:start] != _checksum(key, memoryview(data)[start:]):
+            return None
+        end = data.index(b"\n", start) + 1
+        return Stored(path, end, *json.loads(data[start:end]))
+
+    def make(self, key: str, job: Job) -> Stored:
+        files, facts = job.function(*job.arguments)
+        sizes = {name: len(data) for name, data in files.items()}
+        header = json.dumps([sizes, facts]).encode() + b"\n"
+        body = b"".join([header, *files.values()])
+        checksum = _checksum(key, body)
+        write_atomically(self.folder / key, checksum + body)
+        # Through JSON, so that a fresh product is the same as one found later.
+        return Stored(self.folder / key, len(checksum) + len(header), *json.loads(header))
+
+    def prune(self) -> None:
+        """Delete the entries that no build has used lately."""
+        oldest = time.time() - KEPT_DAYS * 24 * 3600
+        for path in self.folder.glob("*"):
+            with suppress(FileNotFoundError):  # another build may share the cache
+                if _OURS.fullmatch(path.name) and path.stat().st_mtime < oldest:
+                    path.unlink()

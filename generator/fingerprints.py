@@ -1,0 +1,58 @@
+"""Hashes that change whenever the code or the files behind a result do."""
+
+import ast
+import hashlib
+from collections.abc import Iterable, Iterator
+from functools import cache
+from importlib.metadata import version
+from pathlib import Path
+
+PACKAGE = Path(__file__).resolve().parent
+# The libraries whose output ends up in the site.
+LIBRARIES = ("jinja2", "lameenc", "markdown", "music21", "numpy", "soundfile", "verovio")
+
+
+def digest(*values: object) -> str:
+    return hashlib.sha256(repr(values).encode()).hexdigest()
+
+
+def files_digest(paths: Iterable[Path]) -> str:
+    """A hash of the files' names and contents, wherever they lie."""
+    return digest([(path.name, hashlib.sha256(path.read_bytes()).digest()) for path in paths])
+
+
+def files_under(folder: Path) -> list[Path]:
+    found = (path for path in folder.rglob("*") if "__pycache__" not in path.parts)
+    return sorted(path for path in found if path.is_file())
+
+
+@cache
+def libraries_digest() -> str:
+    return digest([version(name) for name in LIBRARIES])
+
+
+def _source(module: str) -> Path:
+    stem = PACKAGE.parent.joinpath(*module.split("."))
+    return stem / "__init__.py" if stem.is_dir() else stem.with_suffix(".py")
+
+
+def _imported(module: str) -> Iterator[str]:
+    for node in ast.walk(ast.parse(_source(module).read_bytes())):
+        if isinstance(node, ast.Import):
+            yield from (alias.name for alias in node.names)
+        elif isinstance(node, ast.ImportFrom):
+            yield str(node.module)
+            yield from (f"{node.module}.{alias.name}" for alias in node.names)
+
+
+@cache
+def code_digest(module: str) -> str:
+    """A hash of a module, all of Fermata that it imports, the note banks and the libraries."""
+    reached, waiting = set(), [module]
+    while waiting:
+        name = waiting.pop()
+        if name not in reached and name.startswith(f"{PACKAGE.name}.") and _source(name).is_file():
+            reached.add(name)
+            waiting.extend(_imported(name))
+    banks = [path for path in files_under(PACKAGE / "render") if path.suffix != ".py"]
+    return digest(files_digest([*map(_source, sorted(reached)), *banks]), libraries_digest())

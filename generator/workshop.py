@@ -1,0 +1,97 @@
+"""One pool of processes for composing and rendering, in front of the cache."""
+
+import multiprocessing
+import os
+import signal
+import threading
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import Executor, Future, ProcessPoolExecutor
+from concurrent.futures.process import BrokenProcessPool
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, TypeVar
+
+from tqdm import tqdm
+
+from generator.cache import Cache, job_key
+from generator.errors import UserError
+from generator.jobs import Job, Stored
+
+T = TypeVar("T")
+# Each worker holds its own torch. More of them than this would pass 2 GB.
+MOST_DEFAULT_JOBS = 4
+# The processes fill the cores already, and a fixed thread count keeps sampling repeatable.
+_ONE_THREAD = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS")
+
+
+def default_jobs() -> int:
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    return min(cores or 1, MOST_DEFAULT_JOBS)
+
+
+def progress(label: str, total: int, unit: str = "piece") -> tqdm:
+    """A bar on stderr; in a log it prints a line now and then instead of flickering."""
+    seconds = 0.1 if os.isatty(2) else 20
+    return tqdm(desc=label, total=total, unit=unit, mininterval=seconds, disable=not total)
+
+
+class _ThisProcess(Executor):
+    def submit(self, function: Callable[..., T], /, *arguments: Any, **named: Any) -> Future[T]:
+        future: Future[T] = Future()
+        future.set_result(function(*arguments, **named))
+        return future
+
+
+def _start_worker() -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent answers Ctrl-C for all
+    threading.Thread(target=_leave_with_parent, daemon=True).start()
+
+
+def _leave_with_parent() -> None:
+    """A pool's workers would wait for ever if their parent were killed."""
+    if parent := multiprocessing.parent_process():
+        parent.join()
+        os._exit(1)
+
+
+class CachedWorkshop:
+    def __init__(self, cache: Cache, executor: Executor, jobs: int) -> None:
+        self.cache = cache
+        self.executor = executor
+        self.jobs = jobs
+        self._known: dict[str, Stored | Future[Stored]] = {}
+
+    def start(self, job: Job) -> Stored | Future[Stored]:
+        """Set a job going, unless it is cached or already under way."""
+        key = job_key(job)
+        if key not in self._known:
+            found = self.cache.find(key)
+            self._known[key] = found or self.executor.submit(self.cache.make, key, job)
+        return self._known[key]
+
+    def run(self, jobs: Sequence[Job], label: str = "") -> list[Stored]:
+        started = [self.start(job) for job in jobs]
+        waiting = [work for work in started if isinstance(work, Future) and not work.done()]
+        with progress(label or "rendering", len(waiting), "job") as bar:
+            for future in waiting:
+                future.result()
+                bar.update()
+        return [work.result() if isinstance(work, Future) else work for work in started]
+
+
+@contextmanager
+def open_workshop(cache_folder: Path, jobs: int | None = None) -> Iterator[CachedWorkshop]:
+    """Workers start when they are first needed. With one job, all is done in this process."""
+    jobs = jobs or default_jobs()
+    os.environ.update(dict.fromkeys(_ONE_THREAD, "1"))
+    executor: Executor = _ThisProcess()
+    if jobs > 1:
+        executor = ProcessPoolExecutor(jobs, multiprocessing.get_context("spawn"), _start_worker)
+    try:
+        yield CachedWorkshop(Cache(cache_folder), executor, jobs)
+    except BrokenProcessPool:
+        raise UserError(
+            "a worker process died, perhaps for lack of memory; run again with a smaller --jobs"
+        ) from None
+    finally:
+        executor.shutdown(cancel_futures=True)
