@@ -35,3 +35,37 @@ def too_far_apart(upper: Pitches, lower: Pitches) -> np.ndarray:
 def out_of_range(voice: int, pitch: Pitches) -> np.ndarray:
     low, high = RANGES[voice]
     return ((pitch < low) | (pitch > high)) & (pitch != REST)
+
+
+def _perfect(a: Pitches, b: Pitches) -> np.ndarray:
+    gap = abs(a - b) % 12
+    return ((gap == 0) | (gap == 7)) & _sounding(a, b)
+
+
+def contrary(before_a: Pitches, before_b: Pitches, a: Pitches, b: Pitches) -> np.ndarray:
+    """One fifth or octave follows another, as in `parallel`, but by contrary motion."""
+    move_a, move_b = a - before_a, b - before_b
+    alike = ((move_a - move_b) % 12 == 0) & (move_a % 12 != 0) & (move_a * move_b < 0)
+    return alike & _perfect(a, b) & _perfect(before_a, before_b)
+
+
+def hidden(before_top: Pitches, before_bass: Pitches, top: Pitches, bass: Pitches) -> np.ndarray:
+    """The outer voices move the same way into a fifth or octave, the top one by leap."""
+    leap, move = top - before_top, bass - before_bass
+    similar = (leap * move > 0) & (abs(leap) > 2) & (leap != move)
+    return similar & _perfect(top, bass) & _sounding(before_top, before_bass)
+
+
+def overlapping(
+    before_upper: Pitches, before_lower: Pitches, upper: Pitches, lower: Pitches
+) -> np.ndarray:
+    """Without crossing, one voice goes more than a tone past where its neighbour just was."""
+    past = (lower > before_upper + 2) | (upper < before_lower - 2)
+    in_order = (upper >= lower) & (before_upper >= before_lower)
+    return past & in_order & _sounding(upper, lower) & _sounding(before_upper, before_lower)
+
+
+def awkward_leap(before: Pitches, pitch: Pitches) -> np.ndarray:
+    """A seventh, or more than an octave."""
+    size = abs(pitch - before)
+    return (size > 9) & (size != 12) & _sounding(before, pitch)

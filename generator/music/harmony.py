@@ -1,0 +1,186 @@
+"""Roman numerals in their local keys, and the cadence that ends each phrase."""
+
+from bisect import bisect_left
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from generator.music.grid import REST
+from generator.music.key import Key
+from generator.music.modulation import leads_to, local_keys
+from generator.music.piece import SOPRANO, PhraseEnd, Piece
+from generator.music.slices import Slices, slice_piece
+from generator.music.sonority import QUALITIES, Sonority, sonorities
+
+# By semitones above the tonic. In minor, both forms of the sixth and seventh are plain degrees.
+_NUMERALS = {
+    "major": ("I", "♭II", "II", "♭III", "III", "IV", "♯IV", "V", "♭VI", "VI", "♭VII", "VII"),
+    "minor": ("I", "♭II", "II", "III", "♯III", "IV", "♯IV", "V", "VI", "VI", "VII", "VII"),
+}
+# The chords that a secondary dominant can lead to.
+_TARGETS = {
+    "major": {7: "V", 9: "vi", 2: "ii", 5: "IV", 4: "iii"},
+    "minor": {7: "V", 5: "iv", 3: "III", 8: "VI", 10: "VII"},
+}
+_SCALES = {"major": {0, 2, 4, 5, 7, 9, 11}, "minor": {0, 2, 3, 5, 7, 8, 10}}
+_SIGNS = {
+    "diminished": "°", "augmented": "+", "half-diminished seventh": "ø", "diminished seventh": "°",
+}  # fmt: skip
+_FIGURES = {3: ("", "6", "64"), 4: ("7", "65", "43", "42")}
+CADENCES = {
+    "perfect authentic": "PAC", "imperfect authentic": "IAC", "half": "HC", "Phrygian": "PHC",
+    "plagal": "PC", "deceptive": "DC", "other": "",
+}  # fmt: skip
+
+
+@dataclass(frozen=True, slots=True)
+class Chord:
+    """`root` is a pitch class; `target` is what a secondary dominant leads to, or ""."""
+
+    start: int
+    end: int
+    key: Key
+    numeral: str
+    target: str
+    root: int
+    quality: str
+    inversion: int
+
+    @property
+    def figure(self) -> str:
+        return _FIGURES[len(self.pitch_classes)][self.inversion]
+
+    @property
+    def label(self) -> str:
+        """Such as "I", "iiø65" or "V42/IV"."""
+        return self.numeral + self.figure + (self.target and f"/{self.target}")
+
+    @property
+    def degree(self) -> int:
+        """Semitones from the tonic up to the root."""
+        return (self.root - self.key.pitch_class) % 12
+
+    @property
+    def pitch_classes(self) -> tuple[int, ...]:
+        """Root, third, fifth and any seventh."""
+        return tuple((self.root + interval) % 12 for interval in QUALITIES[self.quality][0])
+
+    @property
+    def leading_note(self) -> int | None:
+        """The pitch class that wants to rise, if this is a dominant of any key."""
+        member = {"V": 1, "vii°": 0, "viiø": 0}.get(self.numeral)
+        return None if member is None else self.pitch_classes[member]
+
+
+@dataclass(frozen=True, slots=True)
+class Cadence:
+    """`start` and `end` are the phrase end's; `kind` is one of `CADENCES`."""
+
+    start: int
+    end: int
+    key: Key
+    kind: str
+
+    @property
+    def abbreviation(self) -> str:
+        return CADENCES[self.kind]
+
+
+def _rooted_by_spelling(chord: Sonority, slices: Slices) -> Sonority:
+    """Chords of equal intervals have their root only in their spelling."""
+    if chord.quality not in ("diminished seventh", "augmented"):
+        return chord
+    intervals = QUALITIES[chord.quality][0]
+    rows = slice(chord.first, chord.last)
+    pitches, spellings = slices.pitches[rows].ravel(), slices.spellings[rows].ravel()
+    members = [
+        (spelling, intervals.index((pitch - chord.root) % 12))
+        for pitch, spelling in zip(pitches.tolist(), spellings.tolist(), strict=True)
+        if pitch != REST and (pitch - chord.root) % 12 in intervals
+    ]
+    _, shift = (min if chord.quality == "augmented" else max)(members, default=(0, 0))
+    root, inversion = chord.root + intervals[shift], chord.inversion - shift
+    return chord._replace(root=root % 12, inversion=inversion % len(intervals))
+
+
+def _target(chord: Sonority, following: Sonority | None, key: Key) -> str:
+    """The degree that a chromatic chord is the dominant of."""
+    degree = (chord.root - key.pitch_class) % 12
+    notes = {(degree + interval) % 12 for interval in QUALITIES[chord.quality][0]}
+    goal = (degree + (1 if "diminished" in chord.quality else 5)) % 12
+    root = (key.pitch_class + goal) % 12
+    if goal not in _TARGETS[key.mode] or not leads_to(chord, root):
+        return ""
+    arrives = following is not None and following.root == root
+    if notes <= _SCALES[key.mode]:
+        return _TARGETS[key.mode][goal] if arrives and chord.quality == "dominant seventh" else ""
+    # The rising minor scale makes IV major and vi diminished without leaving the key.
+    melodic = key.mode == "minor" and goal == 10 and not arrives
+    return "" if melodic else _TARGETS[key.mode][goal]
+
+
+def _numeral(chord: Sonority, key: Key, target: str) -> str:
+    numeral = _NUMERALS[key.mode][(chord.root - key.pitch_class) % 12]
+    if target:
+        numeral = "VII" if "diminished" in chord.quality else "V"
+    has_minor_third = QUALITIES[chord.quality][0][1] == 3
+    return (numeral.lower() if has_minor_third else numeral) + _SIGNS.get(chord.quality, "")
+
+
+def chords(piece: Piece, slices: Slices | None = None) -> list[Chord]:
+    """The harmony as written, with gaps where all voices rest. A lone melody has none."""
+    if sum(map(bool, piece.voices)) < 2:
+        return []
+    slices = slices or slice_piece(piece)
+    found = [_rooted_by_spelling(chord, slices) for chord in sonorities(piece, slices)]
+    keys = local_keys(found, slices, piece.key)
+    ticks = [*slices.ticks.tolist(), piece.length]
+    closes = {close.end for close in piece.phrase_ends} | {piece.length}
+    named = []
+    for chord, following, key in zip(found, [*found[1:], None], keys, strict=True):
+        start, end = ticks[chord.first], ticks[chord.last]
+        picardy = end in closes and (chord.root, chord.quality) == (key.pitch_class, "major")
+        target = "" if picardy else _target(chord, following, key)
+        numeral = _numeral(chord, key, target)
+        named.append(
+            Chord(start, end, key, numeral, target, chord.root, chord.quality, chord.inversion)
+        )
+    return named
+
+
+def _cadence_kind(before: Chord, last: Chord, top: int | None) -> str:
+    approach = (before.root - last.key.pitch_class) % 12
+    dominant = before.leading_note is not None and approach in (7, 11)
+    dominant |= approach == 7 and before.quality == "major"
+    consonant = last.quality in ("major", "minor")
+    if last.degree == 0 and consonant and dominant:
+        rooted = approach == 7 and before.inversion == last.inversion == 0
+        return "perfect authentic" if rooted and top == last.root else "imperfect authentic"
+    if last.degree == 0 and consonant and approach in (2, 5):
+        return "plagal"
+    if last.degree == 7 and last.quality in ("major", "dominant seventh"):
+        fall = before.pitch_classes[before.inversion] - last.pitch_classes[last.inversion]
+        return "Phrygian" if fall % 12 == 1 and last.inversion == 0 else "half"
+    if dominant and approach == 7 and last.degree not in (0, 7):
+        return "deceptive"
+    return "other"
+
+
+def _cadence(piece: Piece, harmony: Sequence[Chord], close: PhraseEnd, opening: int) -> Cadence:
+    first, stop = (bisect_left(harmony, t, key=lambda c: c.start) for t in (opening, close.end))
+    phrase = harmony[first:stop]
+    if not phrase:
+        return Cadence(close.start, close.end, piece.key, "other")
+    last = phrase[-1]
+    before = next((chord for chord in reversed(phrase) if chord.root != last.root), last)
+    top = piece.note_at(SOPRANO, close.end - 1)
+    kind = _cadence_kind(before, last, top.pitch % 12 if top else None)
+    return Cadence(close.start, close.end, last.key, kind)
+
+
+def cadences(piece: Piece, harmony: Sequence[Chord] | None = None) -> list[Cadence]:
+    """One for each phrase end. Pass `harmony` if `chords(piece)` is already at hand."""
+    harmony = chords(piece) if harmony is None else harmony
+    return [
+        _cadence(piece, harmony, close, phrase.start)
+        for close, phrase in zip(piece.phrase_ends, piece.phrases, strict=True)
+    ]
