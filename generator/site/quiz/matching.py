@@ -12,6 +12,7 @@ import numpy as np
 from generator.music.grid import runs, to_grid
 from generator.music.metre import QUARTER, SIXTEENTH
 from generator.music.piece import VOICES, Note, Piece
+from generator.render.performance import quarters_a_minute
 
 LONGEST = 112 * QUARTER
 LONGEST_SILENCE = 2 * QUARTER
@@ -57,11 +58,12 @@ def _compass(piece: Piece) -> tuple[int, int]:
 
 
 def same_frame(first: Piece, second: Piece) -> bool:
-    """Whether two pieces share their mode and metre, in neighbouring keys."""
+    """Whether two pieces share their mode, metre and beat, in neighbouring keys."""
     return (
         first.key.mode == second.key.mode
         and first.metre == second.metre
         and abs(_key_distance(first, second)) <= KEY_RANGE
+        and quarters_a_minute(first) == quarters_a_minute(second)
     )
 
 
@@ -88,5 +90,5 @@ def performed_alike(
         return abs(first.transposed(pair[0]).key.signature) > 4, max(map(abs, pair))
 
     one, other = min(moves, key=awkwardness)
-    pace = round(tempo * chance.choice(TEMPO_FACTORS), 1)
+    pace = round(quarters_a_minute(first, tempo) * chance.choice(TEMPO_FACTORS), 1)
     return replace(first.transposed(one), tempo=pace), replace(second.transposed(other), tempo=pace)

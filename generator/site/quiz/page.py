@@ -5,8 +5,9 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from generator.jobs import Job, Workshop, corpus
+from generator.jobs import Job, Workshop
 from generator.music.entry import Entry
+from generator.readers.corpus import load_corpus
 from generator.site.pages import write_page
 from generator.site.quiz import protocol
 from generator.site.quiz.pool import Pair, draw_pool, track_name
@@ -24,7 +25,7 @@ def _question(pair: Pair) -> dict[str, Any]:
         "bach": pair.tracks.index(pair.bach),
         "chorale": pair.chorale.piece.title,
         "model": pair.entry.model,
-        "piece": pair.entry.id,
+        "piece": f"pieces/{pair.entry.id}",
     }
 
 
@@ -43,7 +44,7 @@ def write_quiz(
     folder: Path, entries: Sequence[Entry], settings: SiteSettings, workshop: Workshop
 ) -> None:
     """Write quiz/ into the site at `folder`. With too few entries, the page says so."""
-    pool = draw_pool(entries, corpus(), settings.sound.tempo) if entries else []
+    pool = draw_pool(entries, load_corpus(), settings.sound.tempo) if entries else []
     terms = {
         "format": protocol.LOG_FORMAT,
         "version": protocol.LOG_VERSION,

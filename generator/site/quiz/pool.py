@@ -53,13 +53,12 @@ class Pair:
         return sorted((self.machine, self.bach), key=track_name)
 
 
-def _source(entry: Entry, chorales: Iterable[Chorale]) -> Chorale | None:
+def _source(piece: Piece, name: str, chorales: Iterable[Chorale]) -> Chorale | None:
     """Bach's own setting, unless the model has learnt from it or has written it again."""
     for chorale in chorales:
-        if chorale.name == entry.source and chorale.held_out:
-            fair = is_usable(chorale.piece) and same_frame(entry.piece, chorale.piece)
-            differs = levelled(entry.piece).id != levelled(chorale.piece).id
-            return chorale if fair and differs else None
+        if chorale.name == name and chorale.held_out:
+            fair = is_usable(chorale.piece) and same_frame(piece, chorale.piece)
+            return chorale if fair and piece.id != levelled(chorale.piece).id else None
     return None
 
 
@@ -74,7 +73,7 @@ def _stranger(
     longer = chance.random() < 0.5
     alike = [chorale for chorale in chorales if same_frame(piece, chorale.piece)]
     alike.sort(key=lambda chorale: _digest(piece.id, chorale.name))
-    seconds = perform(levelled(piece), tempo).seconds
+    seconds = perform(piece, tempo).seconds
     found: dict[bool, Chorale] = {}
     for chorale in alike:
         if same_compass(piece, chorale.piece) and is_usable(chorale.piece):
@@ -91,13 +90,14 @@ def _pair(entry: Entry, chorales: Iterable[Chorale], tempo: float) -> Pair | Non
         return None
     # Seeded by the piece, so that a question keeps its cached tracks from night to night.
     chance = Random(entry.id)
+    piece = levelled(entry.piece)
     if entry.kind == "chorale":
-        chorale = _stranger(entry.piece, chorales, tempo, chance)
+        chorale = _stranger(piece, chorales, tempo, chance)
     else:
-        chorale = _source(entry, chorales)
+        chorale = _source(piece, entry.source, chorales)
     if chorale is None:
         return None
-    tracks = performed_alike(levelled(entry.piece), levelled(chorale.piece), tempo, chance)
+    tracks = performed_alike(piece, levelled(chorale.piece), tempo, chance)
     return Pair(entry, chorale, *tracks)
 
 

@@ -1,0 +1,153 @@
+// Who is listening, which pairs they get, and how far they are. All of it is read from the shelf
+// each time, so a reload or a second tab finds the same place.
+import { addAnswer, readLog, wasAnswered } from "./log.js";
+import * as shelf from "./shelf.js";
+import { SIDES, terms } from "./terms.js";
+
+const random = () => crypto.getRandomValues(new Uint32Array(1))[0];
+// The letter keeps a spreadsheet from taking an id for a number. Ids sort by their time.
+const newId = (letter) =>
+  `${letter}-${Date.now().toString(36)}-${random().toString(36)}${random().toString(36)}`;
+const sortedBy = (items, rank) =>
+  items.map((item) => [rank(item), item]).sort(([a], [b]) => a - b).map(([, item]) => item);
+
+const keep = (name, value) => shelf.write(name, { version: terms.version, ...value });
+function kept(name) {
+  const value = shelf.read(name);
+  return value?.version === terms.version ? value : null;
+}
+
+/** The person at the keys: after an import into an empty browser, whoever answered last. */
+export function listener() {
+  const stored = kept("listener");
+  const { person, age, experience } =
+    (typeof stored?.person === "string" ? stored : readLog().answers.at(-1)) ?? {};
+  const surveyed = terms.ages.includes(age) && terms.experience.includes(experience);
+  return surveyed ? { person, age, experience } : { person };
+}
+
+export function introduce(age, experience) {
+  keep("listener", { person: listener().person ?? newId("p"), age, experience });
+}
+
+export const changeListener = () => keep("listener", { person: newId("p") });
+
+/** The listener's rounds that were played to the end, and so revealed, oldest first. */
+export function finishedRounds() {
+  const { person } = listener();
+  const own = readLog().answers.filter((answer) => answer.person === person);
+  const ended = new Set(own.filter((a) => wasAnswered(a.run, a.pairs)).map((a) => a.run));
+  return [...ended].map((run) => own.filter((answer) => answer.run === run));
+}
+
+/** The questions still to be heard, shuffled; those with a piece that may be known come last. */
+export function unheard(questions) {
+  const revealed = finishedRounds().flat();
+  const pieces = new Set(revealed.map((answer) => answer.piece));
+  const chorales = new Set(revealed.map((answer) => answer.chorale));
+  const left = questions.filter((question) => !pieces.has(question.piece));
+  return sortedBy(sortedBy(left, random), (question) => chorales.has(question.chorale));
+}
+
+function take(questions, fits) {
+  const index = questions.findIndex(fits);
+  return index < 0 ? undefined : questions.splice(index, 1)[0];
+}
+
+const planned = ({ id, type }) => ({ question: id, type, swapped: random() % 2 === 1 });
+
+/** Plan the paper's five pairs, or as near as the questions that are left allow. */
+export function startRound(questions) {
+  const left = unheard(questions);
+  const chosen = terms.run
+    .map((types) => take(left, (question) => types.includes(question.type)))
+    .map((question) => question ?? left.shift())
+    .filter(Boolean);
+  if (!chosen.length || openRun()) return;
+  const round = 1 + Math.max(0, ...finishedRounds().map(([answer]) => answer.round));
+  const plan = sortedBy(chosen, random).map(planned);
+  keep("listener", listener());
+  keep("run", { id: newId("r"), person: listener().person, round, plan });
+}
+
+/** The round in progress, with the answers given so far and the `position` that is asked now. */
+export function openRun() {
+  const run = kept("run");
+  const sound =
+    typeof run?.id === "string" &&
+    Number.isInteger(run.round) &&
+    Array.isArray(run.plan) &&
+    run.plan.every((step) => typeof step?.question === "string");
+  const { person, age } = listener();
+  if (!sound || !age || run.person !== person) return null;
+  const given = readLog().answers.filter((answer) => answer.run === run.id);
+  let position = run.plan.length;
+  while (position && !wasAnswered(run.id, position)) position -= 1;
+  return position < run.plan.length ? { ...run, given, position: position + 1 } : null;
+}
+
+export const isStale = (run, questions) =>
+  run.plan.slice(run.position - 1).some((step) => !questions.some(({ id }) => id === step.question));
+
+/** Put like for like in place of questions that a later night has taken away. Says if it could. */
+export function mend({ given, position, ...run }, questions) {
+  const left = unheard(questions).filter(
+    ({ id, piece }) =>
+      !run.plan.some((step) => step.question === id) && !given.some((a) => a.piece === piece),
+  );
+  const plan = run.plan.map((step, index) => {
+    if (index < position - 1 || questions.some(({ id }) => id === step.question)) return step;
+    const types = terms.run.find((place) => place.includes(step.type)) ?? [];
+    const other = take(left, ({ type }) => types.includes(type)) ?? left.shift();
+    return other && planned(other);
+  });
+  if (plan.every(Boolean)) keep("run", { ...run, plan });
+  else shelf.remove("run");
+  return plan.every(Boolean);
+}
+
+/** The question that is asked now: its tracks as A and B, and its tally of plays and time. */
+export function turnOf(run, questions) {
+  const { question: id, swapped } = run.plan[run.position - 1];
+  const question = questions.find((candidate) => candidate.id === id);
+  const name = `${run.id}:${run.position}:${id}`;
+
+  function tally() {
+    const stored = kept("tally");
+    const count = (field) => (stored?.turn === name && stored[field] > 0 ? +stored[field] : 0);
+    return { plays_a: count("plays_a"), plays_b: count("plays_b"), seconds: count("seconds") };
+  }
+
+  return {
+    name,
+    position: run.position,
+    pairs: run.plan.length,
+    round: run.round,
+    sameTune: question.type !== "SATB",
+    tracks: swapped ? [...question.tracks].reverse() : question.tracks,
+    tally,
+    add(field, amount) {
+      keep("tally", { turn: name, ...tally(), [field]: tally()[field] + amount });
+    },
+    answer(side) {
+      return addAnswer({
+        version: terms.version,
+        ...listener(),
+        run: run.id,
+        round: run.round,
+        position: run.position,
+        pairs: run.plan.length,
+        question: id,
+        type: question.type,
+        model: question.model,
+        piece: question.piece,
+        chorale: question.chorale,
+        bach_side: SIDES[swapped ? 1 - question.bach : question.bach],
+        ...tally(),
+        seconds: Math.round(10 * tally().seconds) / 10,
+        answer: side,
+        answered: new Date().toISOString(),
+      });
+    },
+  };
+}
