@@ -42,6 +42,7 @@ MODULATION_AT_PHRASE = 1.8
 AWAY_FROM_HOME = 0.12  # for each chord, and again for each sharp or flat of difference
 RESOLUTION = 0.5  # the reward for dominant to tonic
 CADENCE = 2.0  # the reward for a phrase that ends on the tonic; half of it for the dominant
+ODD_CLOSE = 2.5  # for a phrase that ends on the second, third or fourth degree
 
 _KEYS = [(tonic, mode) for mode in _SURPRISE for tonic in range(12)]
 _TONICS = np.array([tonic for tonic, _ in _KEYS])
@@ -96,10 +97,12 @@ def local_keys(chords: Sequence[Sonority], slices: Slices, home: Key) -> list[Ke
         if resolves:
             costs[i - 1, tonic] -= RESOLUTION
         if i + 1 == len(chords) or opens[i + 1]:
+            degrees = (chord.root - _TONICS) % 12
+            costs[i, (degrees > 0) & (degrees < 7)] += ODD_CLOSE
             if chord.quality == "major":
                 # A phrase in a minor key may close on the major chord.
                 costs[i, chord.root + 12] = 0.8 - CADENCE * resolves
-                costs[i, (chord.root + 5) % 12 == _TONICS] -= CADENCE / 2
+                costs[i, degrees == 7] -= CADENCE / 2
             costs[i, tonic] -= CADENCE * (1 if resolves else 0.4)
     away = np.array([(key != home) + abs(key.signature - home.signature) for key in keys])
     costs += AWAY_FROM_HOME * away

@@ -154,16 +154,16 @@ def find_parallels(piece: Piece) -> list[Fault]:
     return _in_order(list(_Reading(piece).parallels()))
 
 
-def find_faults(piece: Piece) -> list[Fault]:
+def find_faults(piece: Piece, harmony: Sequence[Chord] | None = None) -> list[Fault]:
     """Every fault in order of time, each once however often it is repeated.
 
     After a phrase end the voices start afresh: only parallels count there, and as cautions.
-    A lone melody is judged on its intervals.
+    A lone melody is judged on its intervals. Pass `harmony` if `chords(piece)` is already at hand.
     """
     reading = _Reading(piece)
     faults = [*reading.leaps()]
     if len(piece.voices) == len(VOICES):
-        harmony = chords(piece, reading.slices)
+        harmony = chords(piece, reading.slices) if harmony is None else harmony
         faults += [*reading.parallels(), *reading.approaches(), *reading.layout()]
         faults += [*reading.doubling(harmony), *reading.resolutions(harmony)]
     return _in_order(faults)

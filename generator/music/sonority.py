@@ -19,22 +19,22 @@ QUALITIES = {
     "minor": ((0, 3, 7), 0.0),
     "diminished": ((0, 3, 6), 0.1),
     "augmented": ((0, 4, 8), 0.9),
-    "dominant seventh": ((0, 4, 7, 10), 0.05),
-    "minor seventh": ((0, 3, 7, 10), 0.3),
-    "major seventh": ((0, 4, 7, 11), 0.6),
+    "dominant seventh": ((0, 4, 7, 10), 0.02),
+    "minor seventh": ((0, 3, 7, 10), 0.1),
+    "major seventh": ((0, 4, 7, 11), 1.0),
     "half-diminished seventh": ((0, 3, 6, 10), 0.25),
     "diminished seventh": ((0, 3, 6, 9), 0.15),
 }
 # Costs for one beat.
-MISSING = (2.0, 0.9, 0.3, 0.8)  # root, third, fifth, seventh
-FOREIGN_NOTE = 2.5
-ORNAMENT_OFF_BEAT = 0.35
+MISSING = (0.7, 0.6, 0.4, 0.8)  # root, third, fifth, seventh
+FOREIGN_NOTE = 1.8
+ORNAMENT_OFF_BEAT = 0.15
 ORNAMENT_ON_BEAT = 1.0
-SUSPENSION = 0.55
+SUSPENSION = 0.4
 FIFTH_IN_BASS = 0.35
 # Costs of a change of chord.
 CHANGE_ON_BEAT = 0.02
-CHANGE_ON_HALF = 0.3
+CHANGE_ON_HALF = 0.4
 CHANGE_ELSEWHERE = 0.7
 
 _CHORDS = [(root, quality) for quality in QUALITIES for root in range(12)]
@@ -95,6 +95,28 @@ def cheapest_path(costs: np.ndarray, changes: np.ndarray) -> list[int]:
     return path[::-1]
 
 
+def _restore_dominants(path: list[int], bass: np.ndarray) -> None:
+    """A "iii6" whose bass goes to the tonic's root is a dominant with a sixth for its fifth."""
+    for row in range(len(path) - 2, -1, -1):
+        (root, quality), (goal, _) = _CHORDS[path[row]], _CHORDS[path[row + 1]]
+        low = int(bass[row]) % 12
+        third = {"minor": (3,), "minor seventh": (3,), "augmented": (0, 4, 8)}.get(quality, ())
+        if (low - root) % 12 in third and goal == bass[row + 1] % 12 == (low + 5) % 12:
+            first = row
+            while first and (path[first - 1], bass[first - 1]) == (path[row], bass[row]):
+                first -= 1
+            path[first : row + 1] = [_CHORDS.index((low, "major"))] * (row + 1 - first)
+
+
+def _add_passing_sevenths(path: list[int], slices: Slices) -> None:
+    """A seventh that passes over a dominant just before it resolves belongs to the chord."""
+    for row in range(1, len(path) - 1):
+        root, quality = _CHORDS[path[row]]
+        resolves = quality == "major" and (_CHORDS[path[row + 1]][0] - root) % 12 in (1, 2, 5)
+        if resolves and any(p != REST and (p - root) % 12 == 10 for p in slices.pitches[row]):
+            path[row] = _CHORDS.index((root, "dominant seventh"))
+
+
 def sonorities(piece: Piece, slices: Slices) -> list[Sonority]:
     """The chords in order. A new bass note on a beat, or a new phrase, begins a new one."""
     silent = (slices.pitches == REST).all(axis=1)
@@ -105,6 +127,8 @@ def sonorities(piece: Piece, slices: Slices) -> list[Sonority]:
         CHANGE_ELSEWHERE,
     )
     path = cheapest_path(_slice_costs(piece, slices, bass), changes)
+    _restore_dominants(path, bass)
+    _add_passing_sevenths(path, slices)
     members = _MEMBERS[bass % 12, path].tolist()
     spans: list[list[int]] = []
     for row in np.flatnonzero(~silent).tolist():

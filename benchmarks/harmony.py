@@ -1,0 +1,92 @@
+"""How often Fermata's Roman numerals agree with human analyses of the same chorales.
+
+music21 ships analyses of the first twenty chorales in Riemenschneider's order, from Dmitri
+Tymoczko's collection. The analyser's costs were set on the odd-numbered ones only.
+"""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from pathlib import Path
+
+from music21 import converter, roman
+
+from generator.music.harmony import Chord, chords
+from generator.music.metre import QUARTER
+from generator.music.piece import BASS, Piece
+from generator.readers.corpus import corpus_folder, load_corpus
+
+# Where an analysis names its chorale differently from the score's file.
+FILE_NAMES = {"248(2).12": "248.12-2", "41.6s": "41.6"}
+Reading = tuple[int, frozenset[int], int, tuple[int, bool]]  # root, notes, bass, key
+
+
+def human_readings(path: Path, piece: Piece) -> dict[int, Reading]:
+    """Each of the analyst's chords by its tick; none if the editions are barred differently."""
+    analysis = converter.parse(path, format="romantext", forceSource=True)
+    numerals = list(analysis[roman.RomanNumeral])
+    if numerals[-1].measureNumber != piece.bar_numbers[-1]:
+        return {}
+    bars = zip(piece.bar_numbers, piece.bars, strict=True)
+    bar_starts = {number: bar.start - bar.offset for number, bar in bars}
+    # Two of the analysed editions are in another key than the score.
+    shift = piece.voices[BASS][0].pitch - numerals[0].bass().pitchClass
+    return {
+        bar_starts[numeral.measureNumber] + round((numeral.beat - 1) * QUARTER): (
+            (numeral.root().pitchClass + shift) % 12,
+            frozenset((note + shift) % 12 for note in numeral.pitchClasses),
+            (numeral.bass().pitchClass + shift) % 12,
+            ((numeral.key.tonic.pitchClass + shift) % 12, numeral.key.mode == "minor"),
+        )
+        for numeral in numerals
+    }
+
+
+def our_reading(chord: Chord) -> Reading:
+    notes = chord.pitch_classes
+    key = (chord.key.pitch_class, chord.key.is_minor)
+    return chord.root, frozenset(notes), notes[chord.inversion], key
+
+
+def agreements(piece: Piece, human: dict[int, Reading]) -> Iterator[dict[str, bool]]:
+    """What is agreed at each eighth note that both analyses cover."""
+    for chord in chords(piece):
+        for tick in range(chord.start, chord.end):
+            begun = [start for start in human if start <= tick] if tick % 12 == 0 else []
+            if begun:
+                pairs = zip(our_reading(chord), human[max(begun)], strict=True)
+                root, notes, bass, key = (ours == theirs for ours, theirs in pairs)
+                chord_agreed = root and notes and bass
+                yield {
+                    "eighths": True,
+                    "root": root,
+                    "chord and inversion": chord_agreed,
+                    "key": key,
+                    "whole numeral": chord_agreed and key,
+                }
+
+
+def analysed_chorales() -> list[tuple[Piece, dict[int, Reading]]]:
+    found = []
+    for path in sorted((corpus_folder() / "choraleAnalyses").glob("*.rntxt")):
+        number = re.findall(r"BWV: *(\S+)", path.read_text(encoding="utf-8"))[0]
+        piece = load_corpus().named(f"bwv{FILE_NAMES.get(number, number)}").piece
+        found.append((piece, human_readings(path, piece)))
+    return found
+
+
+def main() -> None:
+    chorales = analysed_chorales()
+    for name, part in (("odd (tuned on)", chorales[::2]), ("even (not tuned on)", chorales[1::2])):
+        counts: Counter[str] = Counter()
+        for piece, human in part:
+            for agreed in agreements(piece, human):
+                counts.update(agreed)
+        total = counts.pop("eighths")
+        print(f"{name}: {sum(bool(human) for _, human in part)} chorales, {total} eighths")
+        for measure, count in counts.items():
+            print(f"  {measure}: {count / total:.1%}")
+
+
+if __name__ == "__main__":
+    main()
