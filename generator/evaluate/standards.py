@@ -1,6 +1,6 @@
 """What every published piece must satisfy, applied alike by the build and by a model's selection.
 
-The limits are set so that, parallels and copying aside, nine in ten of Bach's ordinary chorales pass.
+Parallels and copying aside, about nine in ten of Bach's ordinary chorales pass.
 """
 
 from collections.abc import Iterator, Sequence

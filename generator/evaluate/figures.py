@@ -1,0 +1,131 @@
+"""The figures for a set of pieces. A beat is a quarter as written, with repeats folded."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from functools import cached_property
+from statistics import fmean, median
+from typing import Any
+
+from generator.evaluate.copying import CopyIndex
+from generator.evaluate.standards import objections
+from generator.evaluate.style import Profile, facet_distances, profile
+from generator.music.dissonance import embellishments
+from generator.music.harmony import CADENCES, cadences
+from generator.music.metre import QUARTER
+from generator.music.piece import Piece
+from generator.music.rules import KINDS, PARALLELS, find_faults
+from generator.music.task import Task
+from generator.readers.tunes import group_by_tune
+
+Figures = dict[str, Any]
+
+
+class Reference:
+    """The named pieces that a set is compared with."""
+
+    def __init__(self, pieces: Mapping[str, Piece]) -> None:
+        self.pieces = pieces
+
+    @cached_property
+    def index(self) -> CopyIndex:
+        return CopyIndex(self.pieces)
+
+    @cached_property
+    def profiles(self) -> list[Profile]:
+        return list(map(profile, self.pieces.values()))
+
+
+def part_writing(pieces: Sequence[Piece]) -> Figures:
+    """Faults and embellishments in 100 beats of all the pieces together."""
+    hundreds = sum(piece.length for piece in pieces) / QUARTER / 100
+    faults = [fault for piece in pieces for fault in find_faults(piece)]
+    kinds = Counter(fault.kind for fault in faults)
+    others = Counter(fault.severity for fault in faults if fault.kind not in PARALLELS)
+    ornaments = Counter(each.kind for piece in pieces for each in embellishments(piece))
+    return {
+        "pieces": len(pieces),
+        "parallels": sum(kinds[kind] for kind in PARALLELS) / hundreds,
+        "other_errors": others["error"] / hundreds,
+        "cautions": others["caution"] / hundreds,
+        "faults": {kind: kinds[kind] / hundreds for kind in KINDS},
+        "passing_notes": ornaments["passing"] / hundreds,
+        "suspensions": ornaments["suspension"] / hundreds,
+    }
+
+
+def copying(pieces: Sequence[Piece], index: CopyIndex, names: Sequence[str] = ()) -> Figures:
+    """Each piece's longest copied passage in beats, and the mean share that is patchwork.
+
+    Pieces that are themselves in the index need their `names`, to be held against the others only.
+    """
+    pairs = list(zip(pieces, names or [""] * len(pieces), strict=True))
+    longest = [found.beats if (found := index.longest(*pair)) else 0.0 for pair in pairs]
+    return {
+        "copied_median": median(longest),
+        "copied_max": max(longest),
+        "patchwork": fmean(index.patchwork(*pair) for pair in pairs),
+    }
+
+
+def style(pieces: Sequence[Piece], reference: Reference) -> Figures:
+    """The distance from the reference's style: the mean over `style.facet_distances`."""
+    facets = facet_distances(list(map(profile, pieces)), reference.profiles)
+    return {"style_distance": fmean(facets.values()), "style_facets": facets}
+
+
+def variety(pieces: Sequence[Piece]) -> Figures:
+    """Shares of the pieces, and of their cadences."""
+    kinds = Counter(cadence.kind for piece in pieces for cadence in cadences(piece))
+    return {
+        "minor": fmean(piece.key.is_minor for piece in pieces),
+        "triple_time": fmean(bool(p.metre and p.metre.count % 3 == 0) for p in pieces),
+        "pickup": fmean(piece.pickup > 0 for piece in pieces),
+        "repeats": fmean(bool(piece.repeats) for piece in pieces),
+        "median_beats": median(piece.length / QUARTER for piece in pieces),
+        "cadences": {kind: kinds[kind] / max(kinds.total(), 1) for kind in CADENCES},
+    }
+
+
+def known_tunes(pieces: Sequence[Piece], reference: Reference) -> float:
+    """The share of the sopranos that the corpus's grouping takes for one of its own tunes."""
+    known = len(reference.pieces)
+    tunes = group_by_tune([*reference.pieces.values(), *pieces])[known:]
+    return fmean(tune < known for tune in tunes)
+
+
+def chorale_figures(pieces: Sequence[Piece], bach: Reference) -> Figures:
+    return {
+        **part_writing(pieces),
+        **copying(pieces, bach.index),
+        **style(pieces, bach),
+        **variety(pieces),
+        "known_tunes": known_tunes(pieces, bach),
+        "meet_standards": fmean(not objections(piece, bach.index) for piece in pieces),
+    }
+
+
+def own_figures(bach: Reference, held_out: Sequence[str]) -> Figures:
+    """Bach by the same measures: each piece against the others, and held-out against the rest."""
+    pieces = list(bach.pieces.values())
+    rest = Reference({name: piece for name, piece in bach.pieces.items() if name not in held_out})
+    return {
+        **part_writing(pieces),
+        **copying(pieces, bach.index, list(bach.pieces)),
+        **style([bach.pieces[name] for name in held_out], rest),
+        **variety(pieces),
+        "meet_standards": fmean(not objections(piece) for piece in pieces),
+    }
+
+
+def harmonization_figures(pieces: Sequence[Piece], voices: str) -> Figures:
+    passes = (not objections(piece, task=Task.rewriting(piece, voices)) for piece in pieces)
+    return {**part_writing(pieces), "meet_standards": fmean(passes)}
+
+
+def melody_figures(pieces: Sequence[Piece]) -> Figures:
+    notes = sum(len(piece.voices[0]) for piece in pieces)
+    return {
+        "pieces": len(pieces),
+        "awkward_intervals": 100 * sum(len(find_faults(piece)) for piece in pieces) / notes,
+        "meet_standards": fmean(not objections(piece) for piece in pieces),
+    }
