@@ -1,0 +1,139 @@
+"""A piece engraved by Verovio, as one SVG however long it is."""
+
+import re
+import textwrap
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import cache
+from pathlib import Path
+from threading import Lock
+from typing import Any, Literal
+
+import verovio
+
+from generator.music.piece import Piece
+from generator.render.annotations import Label, Mark
+from generator.render.musicxml import to_musicxml
+from generator.render.notation import voice_names
+from generator.render.svg import Drawing, document, tidy
+from generator.render.xmlnotes import text
+
+Layout = Literal["page", "wide", "narrow"]
+
+_OPTIONS = {
+    "inputFrom": "musicxml", "header": "none", "footer": "none", "smuflTextFont": "none",
+    "svgFormatRaw": True, "svgRemoveXlink": True, "expandNever": True,
+    "pageHeight": 60000, "adjustPageHeight": True, "pageMarginTop": 10, "pageMarginBottom": 20,
+    "pageMarginLeft": 24, "pageMarginRight": 8, "breaksNoWidow": True,
+    "minLastJustification": 0.55, "spacingStaff": 9, "spacingSystem": 8, "lyricSize": 4.0,
+}  # fmt: skip
+_LAYOUTS: dict[str, dict[str, Any]] = {
+    "page": {"pageWidth": 2100, "pageMarginLeft": 120, "pageMarginRight": 100},
+    "wide": {"pageWidth": 2000},
+    "narrow": {"pageWidth": 1000, "spacingLinear": 0.21, "spacingSystem": 5},
+    "incipit": {
+        "pageWidth": 800, "pageMarginLeft": 2, "pageMarginRight": 2,
+        "breaks": "line", "minLastJustification": 0, "spacingLinear": 0.15,
+    },
+}  # fmt: skip
+_PAGE_MARGIN, _TITLE_LINE, _TITLE_COLUMNS = 800, 780, 56
+_UNITS_A_PIXEL = 21
+_INCIPIT_NOTES, _INCIPIT_HEIGHT, _STAFF_HEIGHT = 11, 2100, 720
+_lock = Lock()
+
+
+@cache
+def _toolkit(layout: str) -> verovio.toolkit:
+    verovio.enableLog(verovio.LOG_OFF)
+    toolkit = verovio.toolkit(False)
+    # The default path is known only to the thread that imported Verovio.
+    toolkit.setResourcePath(str(Path(verovio.__file__).parent / "data"))
+    toolkit.setOptions(_OPTIONS | _LAYOUTS[layout])
+    return toolkit
+
+
+def _engrave(piece: Piece, musicxml: str, layout: str, prefix: str) -> list[Drawing]:
+    if not re.fullmatch(r"[A-Za-z0-9_-]*", prefix):
+        raise ValueError(f"{prefix!r} cannot start an id")
+    with _lock:
+        toolkit = _toolkit(layout)
+        toolkit.loadData(musicxml)
+        pages = [toolkit.renderToSVG(page + 1) for page in range(toolkit.getPageCount())]
+    # Verovio reports no failure: it draws what it understood.
+    drawn = sum(page.count('class="note"') for page in pages)
+    if not pages or drawn != musicxml.count("<pitch>"):
+        raise RuntimeError(f"Verovio drew {drawn} of {musicxml.count('<pitch>')} notes")
+    return [tidy(page, voice_names(piece), prefix, coloured=layout == "page") for page in pages]
+
+
+def _heading(title: str, width: int) -> tuple[str, int]:
+    lines = textwrap.wrap(title, _TITLE_COLUMNS, max_lines=4, placeholder=" …")
+    heading = "".join(
+        f'<text class="title" x="{width // 2}" y="{_PAGE_MARGIN + number * _TITLE_LINE}" '
+        f'font-size="620" text-anchor="middle">{text(line)}</text>'
+        for number, line in enumerate(lines, 1)
+    )
+    return heading, _PAGE_MARGIN + len(lines) * _TITLE_LINE + (_TITLE_LINE // 2 if lines else 0)
+
+
+def to_svg(
+    piece: Piece,
+    *,
+    layout: Layout = "page",
+    labels: Sequence[Label] = (),
+    marks: Sequence[Mark] = (),
+    prefix: str = "",
+) -> str:
+    """The score: a titled "page" of white paper, or "wide" or "narrow" to stand in a web page.
+
+    Each note is a group with the id `{prefix}n{voice}-{tick}` and its voice's name as a class.
+    """
+    musicxml = to_musicxml(piece, closed=True, labels=labels, marks=marks)
+    pages = _engrave(piece, musicxml, layout, prefix)
+    width = pages[0].width
+    body, height = _heading(piece.title, width) if layout == "page" else ("", 0)
+    for page in pages:
+        body += f'<g transform="translate(0 {height})">{page.body}</g>' if height else page.body
+        height += page.height
+    size = ""
+    if layout == "page":
+        height += _PAGE_MARGIN
+        size = (
+            f' width="{width // _UNITS_A_PIXEL}" height="{height // _UNITS_A_PIXEL}" color="#000"'
+        )
+        body = f'<rect width="{width}" height="{height}" fill="#fff"/>{body}'
+    glyphs = {name: outline for page in pages for name, outline in page.glyphs.items()}
+    return document(f'viewBox="0 0 {width} {height}"{size}', body, glyphs, prefix)
+
+
+def _opening(piece: Piece) -> Piece:
+    """The top voice's first whole bars, or its first notes where one bar holds too many."""
+    notes = piece.voices[0][: _INCIPIT_NOTES + 1]
+    if not notes:
+        return Piece(((),), piece.key, piece.bars[:1])
+    first = piece.bar_index(notes[0].start)
+    bars = [bar for bar in piece.bars[first : first + 4] if bar.end <= notes[-1].start]
+    if len(bars) < 2 and sum(bar.length for bar in bars) < notes[len(notes) // 2].start:
+        bars = list(piece.bars[first : first + len(bars) + 1])
+        bars[-1] = replace(bars[-1], length=min(bars[-1].end, notes[-1].end) - bars[-1].start)
+    bars = bars or [piece.bars[first]]
+    shift, end = bars[0].start, bars[-1].end
+    tune = tuple(
+        replace(n, start=n.start - shift, duration=min(n.end, end) - n.start, lyrics=(), graces=())
+        for n in notes
+        if n.start < end
+    )
+    return Piece((tune,), piece.key, tuple(replace(bar, start=bar.start - shift) for bar in bars))
+
+
+def incipit(piece: Piece, prefix: str = "") -> str:
+    """The opening of the tune on one staff, as in a hymnal's index. All have the same size."""
+    opening = _opening(piece)
+    musicxml = to_musicxml(opening, closed=True).replace("light-heavy", "none")
+    page = _engrave(opening, musicxml, "incipit", prefix)[0]
+    body = re.sub(r"</?g\b[^>]*>", "", page.body)
+    staff = int(re.findall(r'M-?\d+ (\d+)H[^"]*" stroke-width="13"', body)[0])
+    top = staff - (_INCIPIT_HEIGHT - _STAFF_HEIGHT) // 2
+    return document(
+        f'viewBox="-20 {top} {page.width} {_INCIPIT_HEIGHT}"', body, page.glyphs, prefix
+    )

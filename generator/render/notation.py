@@ -1,0 +1,163 @@
+"""A piece as it is drawn: printed bars, and in each the heads and rests of every voice."""
+
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import pairwise
+
+from generator.music.key import alteration
+from generator.music.metre import QUARTER, Bar
+from generator.music.piece import VOICES, Note, Piece, Voice
+from generator.render.rhythm import Figure, write_rhythm
+
+# Verovio ends a line only at a bar line, and a phone's line holds about this much.
+_LONGEST_UNBROKEN = 8 * QUARTER
+
+
+@dataclass(frozen=True, slots=True)
+class Head:
+    """A drawn note, or with no `note` a rest. A tied note is drawn as several."""
+
+    voice: int
+    start: int
+    end: int
+    figure: Figure
+    note: Note | None
+
+    @property
+    def id(self) -> str:
+        return f"n{self.voice}-{self.start}"
+
+    @property
+    def tied_back(self) -> bool:
+        return self.note is not None and self.note.start < self.start
+
+    @property
+    def tied_on(self) -> bool:
+        return self.note is not None and self.end < self.note.end
+
+
+@dataclass(frozen=True, slots=True)
+class Measure:
+    """A printed bar. One that `runs_on` is a part of a long bar, and ends in no visible line."""
+
+    bar: Bar
+    number: int
+    voices: tuple[tuple[Head, ...], ...]
+    runs_on: bool = False
+
+
+def voice_names(piece: Piece) -> tuple[str, ...]:
+    return VOICES if len(piece.voices) == len(VOICES) else ("melody",)
+
+
+def _whole_bars(piece: Piece) -> list[tuple[Bar, int]]:
+    """The bars and their numbers, joined where a source split one only to end a line."""
+    signs = {tick for repeat in piece.repeats for tick in repeat}
+    bars: list[tuple[Bar, int]] = []
+    for bar, number in zip(piece.bars, piece.bar_numbers, strict=True):
+        last = bars[-1][0] if bars else None
+        if (
+            last
+            and bar.start not in signs
+            and (last.metre, last.signature) == (bar.metre, bar.signature)
+            and last.offset + last.length == bar.offset
+        ):
+            bars[-1] = replace(last, length=last.length + bar.length), number
+        else:
+            bars.append((bar, number))
+    return bars
+
+
+def _sounding(voice: Voice, bar: Bar) -> Voice:
+    first = bisect_right(voice, bar.start, key=lambda note: note.end)
+    return voice[first : bisect_left(voice, bar.end, key=lambda note: note.start)]
+
+
+def _heads(piece: Piece, voice: int, bar: Bar) -> tuple[Head, ...]:
+    edges, events = [bar.start], list[Note | None]()
+    for note in _sounding(piece.voices[voice], bar):
+        if note.start > edges[-1]:
+            edges.append(note.start)
+            events.append(None)
+        edges.append(min(note.end, bar.end))
+        events.append(note)
+    if edges[-1] < bar.end:
+        edges.append(bar.end)
+        events.append(None)
+    downbeat = bar.start - bar.offset
+    places = tuple(edge - downbeat for edge in edges)
+    figures = write_rhythm(places, tuple(event is None for event in events), bar.metre)
+    return tuple(
+        Head(voice, downbeat + f.start, downbeat + f.end, f, events[f.event]) for f in figures
+    )
+
+
+def measures(piece: Piece) -> list[Measure]:
+    return [
+        Measure(bar, number, tuple(_heads(piece, voice, bar) for voice in range(len(piece.voices))))
+        for bar, number in _whole_bars(piece)
+    ]
+
+
+def _may_start_a_line(head: Head) -> bool:
+    figure = head.figure
+    inside_tuplet = figure.tuplet is not None and figure.tuplet.start < figure.start
+    return not inside_tuplet and figure.beams[:1] in ((), ("begin",))
+
+
+def breakable(measure: Measure) -> Iterator[Measure]:
+    """An unmetred or overlong bar, in parts between which a line may end."""
+    bar = measure.bar
+    if bar.length <= max(_LONGEST_UNBROKEN, bar.metre.length if bar.metre else 0):
+        yield measure
+        return
+    starts = [{head.start for head in heads if _may_start_a_line(head)} for heads in measure.voices]
+    cuts = [bar.start]
+    for tick in sorted(set.intersection(*starts)):
+        if tick - cuts[-1] >= _LONGEST_UNBROKEN // 2:
+            cuts.append(tick)
+    for start, end in pairwise([*cuts, bar.end]):
+        part = Bar(start, end - start, bar.metre, bar.signature, bar.offset + start - bar.start)
+        voices = tuple(heads[_index(heads, start) : _index(heads, end)] for heads in measure.voices)
+        yield Measure(part, measure.number, voices, runs_on=end < bar.end)
+
+
+def _index(heads: Sequence[Head], tick: int) -> int:
+    return bisect_left(heads, tick, key=lambda head: head.start)
+
+
+def accidentals(printed: Sequence[Measure], staff: Sequence[int]) -> set[tuple[int, Note]]:
+    """The (voice, note) pairs of one staff that need a sign, reminders included.
+
+    A sign holds to the bar line on its own line or space. A singer who reads one voice of two
+    must not need the other's signs, and a note is reminded of the key after the same letter
+    was altered in this bar, or on the same line in the last.
+    """
+    signed: set[tuple[int, Note]] = set()
+    last_bar: dict[tuple[str, int], int] = {}
+    for measure in printed:
+        lowest = measure.bar.signature - 1
+        on_line: dict[tuple[str, int], int] = {}
+        on_letter: dict[str, int] = {}
+        in_voice: dict[tuple[int, str, int], int] = {}
+        heads = sorted((h for v in staff for h in measure.voices[v]), key=lambda head: head.start)
+        for head in heads:
+            if head.note is None:
+                continue
+            if head.tied_back:
+                last_bar[head.note.step, head.note.octave] = head.note.alter
+                continue
+            for note in (*head.note.graces, head.note):
+                line, own = (note.step, note.octave), (head.voice, note.step, note.octave)
+                in_key = alteration(lowest + (note.spelling - lowest) % 7)
+                expected = {
+                    in_voice.get(own, in_key),
+                    on_line.get(line, last_bar.get(line, in_key)),
+                    on_letter.get(note.step, note.alter),
+                }
+                if expected != {note.alter}:
+                    signed.add((head.voice, note))
+                on_line[line] = on_letter[note.step] = in_voice[own] = note.alter
+        last_bar = on_line
+    return signed
