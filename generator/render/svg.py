@@ -29,7 +29,6 @@ _UNSEEN = re.compile(
 _NOTE = re.compile(r'<g id="(n(\d)-\d+)" class="note"( color="[^>]*)?>')
 _MARK = re.compile(rf'<g id="\w+" class="dir">(<text[^>]*><tspan[^>]*) fill="{MARK_COLOUR}"')
 _NAMED = re.compile(r'<(g|tspan) id="\w+" class="([^"]*)"')
-_HEAD = re.compile(r'<g class="notehead">(<use[^>]*>)</g>')
 _LINE = re.compile(r'<path d="M(-?\d+) (-?\d+) L(-?\d+) (-?\d+)" stroke-width="(\d+)"/>')
 _STAFF_LINES = re.compile(r'(?:<path d="[^"]*" stroke-width="13"/>){5}')
 _MUSIC_TEXT = re.compile(r'<tspan font-family="Leipzig" font-size="(\d+)px">([^<]*)')
@@ -79,7 +78,7 @@ def tidy(page: str, voices: Sequence[str], prefix: str, coloured: bool) -> Drawi
     width, height = map(int, re.findall(r"\d+", opening)[-2:])
     body = _UNSEEN.sub("", body[: body.rindex("</svg></svg>")])
     body = _MARK.sub(rf'<g class="label mark"{red}>\1', _NOTE.sub(note, body))
-    body = _HEAD.sub(r"\1", _USE.sub(use, _NAMED.sub(_named, body)))
+    body = _USE.sub(use, _NAMED.sub(_named, body))
     body = _STAFF_LINES.sub(
         lambda found: found[0].replace('" stroke-width="13"/><path d="', ""), _LINE.sub(_line, body)
     )

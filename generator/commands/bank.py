@@ -1,0 +1,60 @@
+"""Record a note bank from a SoundFont, with the installed FluidSynth."""
+
+import argparse
+import re
+from pathlib import Path
+
+from generator.errors import UserError
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add(
+        "--out",
+        type=Path,
+        required=True,
+        metavar="DIR",
+        help="a new or empty folder, or an old bank",
+    )
+    add(
+        "--soundfont",
+        type=Path,
+        metavar="FILE",
+        help="an .sf2 or .sf3 file (default: FluidR3_GM.sf2)",
+    )
+    add("--program", default="piano", help="a General MIDI name or number from 0 (default: piano)")
+    add("--lowest", type=int, default=21, metavar="PITCH", help="as a MIDI number (default: 21)")
+    add("--highest", type=int, default=108, metavar="PITCH", help="as a MIDI number (default: 108)")
+
+
+def _old_bank(folder: Path) -> list[Path]:
+    """The files of the bank in `folder`, which must hold nothing else."""
+    files = [path for path in folder.iterdir() if path.name[0] != "."] if folder.exists() else []
+    ours = all(re.fullmatch(r"bank\.json|\d{1,3}\.mp3", path.name) for path in files)
+    if files and not (ours and folder / "bank.json" in files):
+        raise UserError(f"{folder} holds files that are not a note bank; give --out another folder")
+    return files
+
+
+def run(arguments: argparse.Namespace) -> None:
+    from generator.render.bank import Bank
+    from generator.render.fluidsynth import find_soundfont
+    from generator.render.instruments import program_of
+    from generator.render.sampling import make_bank
+
+    pitches = range(arguments.lowest, arguments.highest + 1)
+    if len(pitches) < 12 or pitches[0] < 0 or pitches[-1] > 127:
+        raise UserError(
+            "--lowest and --highest must lie from 0 to 127 and span at least 12 pitches"
+        )
+    program, soundfont = program_of(arguments.program), find_soundfont(arguments.soundfont)
+    try:
+        old = _old_bank(arguments.out)
+        make_bank(arguments.out, soundfont, program, pitches)
+    except OSError as error:
+        raise UserError(f"cannot write to {arguments.out}: {error.strerror}; check --out") from None
+    bank = Bank(arguments.out)
+    for path in set(old) - set(bank.files()):
+        path.unlink()
+    megabytes = sum(path.stat().st_size for path in bank.files()) / 1e6
+    print(f"{arguments.out}: pitches {bank.pitches[0]} to {bank.pitches[-1]}, {megabytes:.1f} MB")

@@ -1,0 +1,119 @@
+"""A note bank: `bank.json` and one MP3 for each pitch, which the mixer and the browser both read."""
+
+import hashlib
+import json
+from functools import cache
+from io import BytesIO
+from pathlib import Path
+
+import numpy as np
+import soundfile
+
+from generator.errors import UserError
+from generator.paths import DEFAULT_CACHE
+from generator.render.instruments import CELLO, PIANO, program_of
+
+BANK_VERSION = 1
+INDEX = "bank.json"
+RATE = 32_000
+RELEASE_SECONDS = 0.8
+_BUNDLED = Path(__file__).parent / "banks"
+BUNDLED = {PIANO: _BUNDLED / "piano", CELLO: _BUNDLED / "cello"}
+
+
+class DamagedBank(UserError):
+    def __init__(self, path: Path) -> None:
+        super().__init__(path)
+
+    def __str__(self) -> str:
+        return (
+            f"{self.args[0]} is missing or damaged; make the bank again with "
+            "`python -m generator bank`, or reinstall Fermata if it is one that ships"
+        )
+
+
+class Bank:
+    """The whole bank is checked at once, and each note is decoded when it is first played."""
+
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        try:
+            text = (folder / INDEX).read_bytes()
+            index = json.loads(text)
+            if index["version"] > BANK_VERSION:
+                raise UserError(f"the bank in {folder} is from a newer Fermata; upgrade to read it")
+            self.pitches = range(index["lowest"], index["highest"] + 1)
+            self.program: int = index["program"]
+            self._loop = [int(seconds * RATE) for seconds in index["loop"] or ()]
+            steps = np.linspace(0, len(index["release"]) - 1, int(index["release_seconds"] * RATE))
+            curve = np.interp(steps, range(len(index["release"])), index["release"])
+            digests = [index["digests"][str(pitch)] for pitch in self.pitches]
+        except (OSError, ValueError, KeyError, TypeError):
+            raise DamagedBank(folder / INDEX) from None
+        for path, digest in zip(self.files()[1:], digests, strict=True):
+            if not path.is_file() or hashlib.sha256(path.read_bytes()).hexdigest()[:16] != digest:
+                raise DamagedBank(path)
+        self.fingerprint = hashlib.sha256(text).hexdigest()[:12]
+        self.release = np.repeat(curve.astype(np.float32)[:, None], 2, axis=1)
+        self._notes: dict[int, np.ndarray] = {}
+
+    def files(self) -> list[Path]:
+        return [self.folder / INDEX, *(self.folder / f"{pitch}.mp3" for pitch in self.pitches)]
+
+    def note(self, pitch: int, frames: int) -> np.ndarray:
+        """A held note's first `frames` stereo samples, or fewer if it dies away before that.
+
+        A pitch that the instrument lacks is played in the nearest octave that it has.
+        """
+        if pitch not in self.pitches:
+            pitch = min(
+                (p for p in self.pitches if p % 12 == pitch % 12), key=lambda p: abs(p - pitch)
+            )
+        if pitch not in self._notes:
+            data = BytesIO((self.folder / f"{pitch}.mp3").read_bytes())
+            self._notes[pitch] = soundfile.read(data, dtype="float32")[0]
+        note = self._notes[pitch]
+        if self._loop and frames > len(note):
+            start, end = self._loop
+            note = np.concatenate(
+                [note[:start], *[note[start:end]] * (frames // (end - start) + 1)]
+            )
+        return note[:frames]
+
+
+def _made_once(program: int, given: Path | None, cache_folder: Path) -> Bank:
+    from filelock import FileLock
+
+    from generator.render.fluidsynth import find_soundfont
+    from generator.render.sampling import make_bank
+
+    soundfont = find_soundfont(given)
+    with soundfont.open("rb") as file:
+        digest = hashlib.file_digest(file, "sha256").hexdigest()[:12]
+    folder = cache_folder / "banks" / f"{digest}-{program}-{BANK_VERSION}"
+    folder.mkdir(parents=True, exist_ok=True)
+    with FileLock(folder.with_suffix(".lock")):
+        try:
+            return Bank(folder)
+        except DamagedBank:
+            make_bank(folder, soundfont, program)
+            return Bank(folder)
+
+
+@cache
+def _load(program: int, soundfont: Path | None, cache_folder: Path) -> Bank:
+    if soundfont and soundfont.is_dir():
+        return Bank(soundfont)
+    if soundfont is None and program in BUNDLED:
+        return Bank(BUNDLED[program])
+    return _made_once(program, soundfont, cache_folder)
+
+
+def load_bank(
+    instrument: str | int = PIANO, soundfont: Path | None = None, cache: Path = DEFAULT_CACHE
+) -> Bank:
+    """FluidR3's piano or cello as shipped, or another bank, made once and kept in `cache`.
+
+    `soundfont` may also be a folder that the `bank` command made, which needs no FluidSynth.
+    """
+    return _load(program_of(instrument), soundfont, cache)

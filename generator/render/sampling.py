@@ -1,0 +1,113 @@
+"""Making a note bank: every pitch of one program of a SoundFont, recorded from FluidSynth."""
+
+import hashlib
+import json
+from collections.abc import Sequence
+from io import BytesIO
+from itertools import groupby
+from pathlib import Path
+
+import numpy as np
+import soundfile
+from mido import Message, MidiFile, MidiTrack
+
+from generator.errors import UserError
+from generator.files import write_atomically
+from generator.render.bank import BANK_VERSION, INDEX, RATE, RELEASE_SECONDS
+from generator.render.fluidsynth import synthesize
+from generator.render.midi import VELOCITY
+
+PITCHES = range(21, 109)
+_HELD, _SLOT, _PROBE = 7, 10, 1  # seconds: a note, a note and its silence, a short note
+_LOOP, _CROSSFADE, _FADE = (1.5, 4.0), 0.8, 2.0
+_ROOM = 72  # the reverb send, of 127
+_RELEASE_STEP = RATE // 50
+_PEAK, _SILENCE = 0.8, 1e-4
+_MIDI_TICKS_A_SECOND = 960
+
+
+def _record(notes: Sequence[tuple[int, int]], program: int, soundfont: Path) -> np.ndarray:
+    """One row for each (pitch, seconds held)."""
+    track = MidiTrack([Message("program_change", program=program)])
+    track.append(Message("control_change", control=91, value=_ROOM))
+    for pitch, held in notes:
+        rest = (_SLOT - held) * _MIDI_TICKS_A_SECOND
+        track.append(Message("note_on", note=pitch, velocity=VELOCITY))
+        track.append(Message("note_off", note=pitch, time=held * _MIDI_TICKS_A_SECOND))
+        track.append(Message("control_change", control=120, time=rest))  # all sound off
+    sound = synthesize(MidiFile(ticks_per_beat=480, tracks=[track]), soundfont, RATE)
+    return sound[: len(notes) * _SLOT * RATE].reshape(len(notes), _SLOT * RATE, 2)
+
+
+def _level(sound: np.ndarray) -> float:
+    return float(np.sqrt(np.mean(np.square(sound)))) + 1e-12
+
+
+def _release(held: np.ndarray, let_go: np.ndarray) -> list[float]:
+    """How the same notes fall away once let go, the room's tail included."""
+    steps = range(_PROBE * RATE, int((_PROBE + RELEASE_SECONDS) * RATE), _RELEASE_STEP)
+    windows = [slice(at, at + _RELEASE_STEP) for at in steps]
+    gains = [_level(let_go[:, window]) / _level(held[:, window]) for window in windows]
+    fade = np.minimum(1, np.linspace(3, 0, len(gains)))
+    return [round(gain, 4) for gain in np.minimum.accumulate([1, *gains * fade]).tolist()]
+
+
+def _looped(note: np.ndarray) -> np.ndarray:
+    """The note with its end blended into what precedes the loop, so that the join is smooth."""
+    start, end, length = (int(seconds * RATE) for seconds in (*_LOOP, _CROSSFADE))
+    leaving, coming = note[end - length : end], note[start - length : start]
+    alike = max(-0.5, float(np.mean(leaving * coming)) / (_level(leaving) * _level(coming)))
+    rise = np.linspace(0, 1, length)[:, None]
+    power = (1 - rise) ** 2 + rise**2 + 2 * alike * rise * (1 - rise)
+    blend = (leaving * (1 - rise) + coming * rise) / np.sqrt(power)
+    # A decoder that starts late must still find the right sound at the loop's end.
+    return np.concatenate([note[: end - length], blend, note[start : start + RATE // 10]])
+
+
+def _faded(note: np.ndarray) -> np.ndarray:
+    fade = np.minimum(1, np.linspace(_HELD / _FADE, 0, _HELD * RATE))
+    return note[: _HELD * RATE] * fade[:, None]
+
+
+def _encoded(note: np.ndarray) -> bytes:
+    # libsndfile writes the header by which decoders drop the encoder's delay.
+    data = BytesIO()
+    soundfile.write(data, note, RATE, format="MP3", bitrate_mode="VARIABLE", compression_level=0.4)
+    return data.getvalue()
+
+
+def make_bank(folder: Path, soundfont: Path, program: int, pitches: range = PITCHES) -> None:
+    """Write a bank of those `pitches` at which the program sounds. Its index comes last."""
+    probes = pitches[len(pitches) // 4 : len(pitches) * 3 // 4 + 1 : max(1, len(pitches) // 16)]
+    asked = [(pitch, _HELD) for pitch in pitches] + [(pitch, _PROBE) for pitch in probes]
+    rows = _record(asked, program, soundfont)
+    notes = dict(zip(pitches, rows, strict=False))
+    peaks = {pitch: float(np.abs(note).max()) for pitch, note in notes.items()}
+    runs = [list(run) for heard, run in groupby(pitches, lambda p: peaks[p] > _SILENCE) if heard]
+    compass = max(runs, key=len, default=[])
+    if len(compass) < 12:
+        raise UserError(
+            f"program {program} of {soundfont} sounds at fewer than 12 pitches in a row; "
+            "choose another program or SoundFont"
+        )
+    held = np.stack([notes[pitch] for pitch in probes])
+    sustains = _level(held[:, 5 * RATE : 6 * RATE]) > 0.5 * _level(held[:, RATE : 2 * RATE])
+    scale = _PEAK / max(peaks.values())
+    shaped = _looped if sustains else _faded
+    files = {pitch: _encoded(shaped(notes[pitch] * scale)) for pitch in compass}
+    index = {
+        "version": BANK_VERSION,
+        "soundfont": soundfont.name,
+        "program": program,
+        "rate": RATE,
+        "lowest": compass[0],
+        "highest": compass[-1],
+        "gain": round(0.045 / (scale * _level(held[:, :RATE])), 4),
+        "loop": _LOOP if sustains else None,
+        "release": _release(held, rows[len(pitches) :]),
+        "release_seconds": RELEASE_SECONDS,
+        "digests": {pitch: hashlib.sha256(data).hexdigest()[:16] for pitch, data in files.items()},
+    }
+    for pitch, data in files.items():
+        write_atomically(folder / f"{pitch}.mp3", data)
+    write_atomically(folder / INDEX, json.dumps(index).encode() + b"\n")
