@@ -2,12 +2,12 @@
 
 import argparse
 import ast
-import re
 import shlex
 from pathlib import Path
 
 from generator.errors import UserError
 from generator.paths import DEFAULT_CACHE, EXPERIMENTS, MODELS
+from generator.shards import Shard
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -16,19 +16,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--out", type=Path, default=EXPERIMENTS, metavar="DIR", help="default: beside the articles")
     add("--set", action="append", default=[], metavar="NAME=VALUE", help="change a setting")
     split = parser.add_mutually_exclusive_group()
-    split.add_argument("--shard", metavar="I/N", help="run only the Ith of N shares of the jobs")
+    split.add_argument("--shard", metavar="I/N", help="run this share of the jobs")
     split.add_argument("--merge", action="store_true", help="join the shards' parts; run no job")
     add("--parts", type=Path, metavar="DIR", help="holds finished jobs; default: in the cache")
     add("--models", type=Path, default=MODELS, metavar="DIR", help="the weights to study")
     add("--device", choices=("cpu", "cuda"), help="default: the GPU if there is one")
     add("--cache", type=Path, default=DEFAULT_CACHE, metavar="DIR")
-
-
-def _parse_shard(text: str) -> tuple[int, int]:
-    found = re.fullmatch(r"(\d{1,6})/(\d{1,6})", text)
-    if not found or not 1 <= int(found[1]) <= int(found[2]):
-        raise UserError(f"--shard cannot be {text!r}; write I/N with I from 1 to N, such as 2/4")
-    return int(found[1]), int(found[2])
 
 
 def run(arguments: argparse.Namespace) -> None:
@@ -45,7 +38,11 @@ def run(arguments: argparse.Namespace) -> None:
     context = runner.Context(arguments.models, arguments.cache, overrides, arguments.device)
     parts = arguments.parts or arguments.cache / "experiments"
     if arguments.shard:
-        runner.run_shard(name, context, parts, *_parse_shard(arguments.shard))
+        try:
+            shard = Shard.parse(arguments.shard)
+        except ValueError as error:
+            raise UserError(str(error)) from None
+        runner.run_shard(name, context, parts, shard)
         print(f"the parts of shard {arguments.shard} are in {parts}")
         return
     result = (runner.merge_parts if arguments.merge else runner.run_whole)(name, context, parts)

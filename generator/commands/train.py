@@ -28,11 +28,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def _check(arguments: argparse.Namespace, out: Path) -> None:
     """Refuse now what would otherwise fail after hours of training."""
+    from generator.neural.options import require_positive
     from generator.neural.weights import CARD_FILE, WEIGHTS_FILE, owner_of
 
-    for name in ("epochs", "minutes"):
-        if (value := getattr(arguments, name)) is not None and not value > 0:
-            raise UserError(f"--{name} cannot be {value}; give a number above 0")
+    require_positive(arguments, "epochs", "minutes")
     if not 0 <= arguments.seed < 2**63:
         raise UserError(f"--seed cannot be {arguments.seed}; give a number from 0 to 2**63 - 1")
     taken = (out / CARD_FILE).exists() or (out / WEIGHTS_FILE).exists()

@@ -19,6 +19,7 @@ from generator.errors import UserError
 from generator.files import write_atomically
 from generator.neural.options import Settings, choose_device, overridden
 from generator.paths import DEFAULT_CACHE, MODELS
+from generator.shards import Shard
 
 FORMAT = 1
 DIGITS = 5
@@ -67,9 +68,9 @@ def _jobs(name: str, context: Context) -> list[Any]:
     return module.jobs(context)
 
 
-def run_shard(name: str, context: Context, parts: Path, index: int = 1, count: int = 1) -> None:
-    """Run every `count`th job, from the `index`th, whose result is not yet in `parts`."""
-    jobs = _jobs(name, context)[index - 1 :: count]
+def run_shard(name: str, context: Context, parts: Path, shard: Shard) -> None:
+    """Run those of the shard's jobs whose results are not yet in `parts`."""
+    jobs = shard.take(_jobs(name, context))
     for number, job in enumerate(jobs, 1):
         path = _part_path(name, job, context, parts)
         state = "done before" if path.exists() else "running"
@@ -98,7 +99,7 @@ def merge_parts(name: str, context: Context, parts: Path) -> dict[str, Any]:
 def run_whole(name: str, context: Context, parts: Path) -> dict[str, Any]:
     if hasattr(_module(name), "run"):
         return _module(name).run(context)
-    run_shard(name, context, parts)
+    run_shard(name, context, parts, Shard())
     return merge_parts(name, context, parts)
 
 

@@ -27,7 +27,7 @@ def parse_overrides(assignments: Iterable[str]) -> dict[str, Any]:
 
 def _like(default: Any, value: Any) -> Any:
     """`value` in the type of `default`, or a ValueError."""
-    if isinstance(default, tuple):
+    if isinstance(default, tuple) and (value != [] or not default):
         items = value if isinstance(value, list) else [value]
         return tuple(_like(default[0], item) if default else item for item in items)
     if isinstance(default, float) and type(value) is int:
@@ -50,6 +50,12 @@ def overridden(settings: Settings, overrides: Mapping[str, Any]) -> Settings:
             example = json.dumps(default, default=str)
             raise UserError(f"{name} cannot be {value!r}; give a value like {example}") from None
     return replace(settings, **changes)
+
+
+def require_positive(settings: object, *names: str) -> None:
+    for name in names:
+        if (value := getattr(settings, name)) is not None and not value > 0:
+            raise UserError(f"{name} cannot be {value}; give a number above 0")
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,83 @@
+"""A task as a form with blanks for the search, and the filled form as a piece."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from generator.music.grid import REST, runs, to_grid
+from generator.music.metre import QUARTER, SIXTEENTH
+from generator.music.motion import RANGES
+from generator.music.piece import Note, Piece
+from generator.music.spelling import spell
+from generator.music.task import Task
+from generator.neural.bachbot.encoding import (
+    SILENT,
+    Frames,
+    frames_of,
+    is_struck,
+    pitches_of,
+    shift_to_home,
+)
+from generator.neural.bachbot.search import HOLD, OPEN, STRIKE
+
+
+def _ticks(piece: Piece) -> np.ndarray:
+    return np.arange(0, piece.length, SIXTEENTH)
+
+
+def _on_beat(piece: Piece) -> np.ndarray:
+    beats = [
+        tick
+        for bar in piece.bars
+        for tick in range(bar.start - bar.offset, bar.end, bar.metre.beat if bar.metre else QUARTER)
+        if tick >= bar.start
+    ]
+    return np.isin(_ticks(piece), beats)
+
+
+def blanks(task: Task) -> Frames:
+    """The given tokens, with a blank in each open frame. Where all given voices rest, all rest."""
+    piece, ticks = task.given, _ticks(task.given)
+    notes, fermatas = frames_of(piece)
+    free = np.zeros(notes.shape, bool)
+    strikes = free.copy()
+    for voice, spans in enumerate(task.open):
+        for span in spans:
+            inside = np.flatnonzero((ticks >= span.start) & (ticks < span.end))
+            free[inside, voice] = strikes[inside[:1], voice] = True
+    sings = np.array([bool(voice) for voice in piece.voices])
+    resting = (~free & sings).any(1) & (notes == SILENT).all(1)
+    free[resting] = False
+    strikes |= free & ~np.pad(free, ((1, 0), (0, 0)))[:-1]
+    # The music may arrive at a repeat sign from elsewhere, so no note is held across one.
+    seams = [tick for span in piece.playing_order() for tick in span]
+    strikes |= np.isin(ticks, seams)[:, None]
+    between = ~_on_beat(piece)[:, None] & task.plain
+    return Frames(np.select([~free, strikes, between], [notes, STRIKE, HOLD], OPEN), fermatas)
+
+
+def singable_ranges(task: Task) -> list[tuple[int, int]]:
+    """The voices' ranges, moved with the piece into the network's key."""
+    shift = shift_to_home(task.given.key)
+    return [(low + shift, high + shift) for low, high in RANGES]
+
+
+def filled_piece(task: Task, frames: Frames) -> Piece:
+    """The given notes, untouched, with the chosen ones in the open spans."""
+    piece, given = task.given, to_grid(task.given).pitches
+    made = np.where(
+        frames.notes == SILENT, REST, pitches_of(frames.notes) - shift_to_home(piece.key)
+    )
+    pitches = np.where(given == REST, made, given)
+    spellings, struck = spell(pitches, piece.key), is_struck(frames.notes)
+    voices = []
+    for voice, spans in enumerate(task.open):
+        notes = list(piece.voices[voice])
+        for span in spans:
+            first, stop = (-(-tick // SIXTEENTH) for tick in span)
+            for begin, end, pitch in runs(pitches[first:stop, voice], struck[first:stop, voice]):
+                start = (first + begin) * SIXTEENTH if begin else span.start
+                duration = min((first + end) * SIXTEENTH, span.end) - start
+                notes.append(Note(start, duration, pitch, int(spellings[first + begin, voice])))
+        voices.append(tuple(sorted(notes, key=lambda note: note.start)))
+    return replace(piece, voices=tuple(voices))

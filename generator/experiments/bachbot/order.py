@@ -1,0 +1,66 @@
+"""What listing the bass first, and the soprano last, does to each voice's error."""
+
+from dataclasses import dataclass
+from functools import partial
+from statistics import fmean
+from typing import Any
+
+from generator.compose.bachbot.composer import BachBot
+from generator.evaluate.accuracy import task_errors
+from generator.experiments.bachbot._variants import trained
+from generator.experiments.runner import Context
+from generator.neural.bachbot.recipe import Settings
+from generator.readers.corpus import load_corpus
+
+
+@dataclass(frozen=True)
+class Study:
+    orders: tuple[str, ...] = ("SATB", "BTAS")
+    seeds: tuple[int, ...] = (0, 1, 2)
+    epochs: int = Settings.epochs
+    pieces: int = Settings.pieces
+    size: int = Settings.size
+
+
+def jobs(context: Context) -> list[dict[str, Any]]:
+    study = context.applied_to(Study())
+    return [{"order": order, "seed": seed} for seed in study.seeds for order in study.orders]
+
+
+def run_job(job: dict[str, Any], context: Context) -> dict[str, Any]:
+    study = context.applied_to(Study())
+    sizes = {"epochs": study.epochs, "pieces": study.pieces, "size": study.size}
+    weights = trained({"order": job["order"], **sizes}, job["seed"], context)
+    pieces = [load_corpus().named(name).piece for name in weights.card["split"]["held_out"]]
+    errors = task_errors(partial(BachBot(weights.folder).likeliest, beam=1), pieces)
+    return {
+        **job,
+        "held_out_loss": weights.card["figures"]["held_out_loss"],
+        "errors": {task: rates._asdict() for task, rates in errors.items()},
+    }
+
+
+def _spread(values: list[float]) -> dict[str, float]:
+    return {"mean": fmean(values), "low": min(values), "high": max(values)}
+
+
+def _over_seeds(runs: list[dict[str, Any]]) -> dict[str, Any]:
+    return {
+        "held_out_loss": _spread([run["held_out_loss"] for run in runs]),
+        "errors": {
+            task: {kind: _spread([run["errors"][task][kind] for run in runs]) for kind in kinds}
+            for task, kinds in runs[0]["errors"].items()
+        },
+    }
+
+
+def merge(results: list[dict[str, Any]], context: Context) -> dict[str, Any]:
+    study = context.applied_to(Study())
+    return {
+        "seeds": study.seeds,
+        "epochs": study.epochs,
+        "orders": {
+            order: _over_seeds([run for run in results if run["order"] == order])
+            for order in study.orders
+        },
+    }

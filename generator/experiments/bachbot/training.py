@@ -1,0 +1,18 @@
+"""BachBot's training curves, from the card of the weights in use."""
+
+from typing import Any
+
+from generator.experiments.runner import Context
+from generator.neural.weights import load_weights
+
+
+def run(context: Context) -> dict[str, Any]:
+    weights = load_weights(context.models / "bachbot", "bachbot")
+    card = weights.card
+    return {
+        "weights": weights.fingerprint,
+        "recipe": card["recipe"],
+        "tokens": len(card["vocabulary"]),
+        "chorales": {half: len(names) for half, names in card["split"].items()},
+        "history": card["training"]["history"],
+    }

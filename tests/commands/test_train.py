@@ -1,0 +1,61 @@
+import pytest
+
+from generator.cli import main
+from generator.commands import train as command
+from generator.compose.models import load_composer
+from generator.neural.weights import load_weights
+
+TINY = ["--set", "pieces=2", "--set", "size=8", "--set", "layers=1", "--set", "batch=4"]
+
+
+@pytest.fixture
+def train(tmp_path, monkeypatch):
+    monkeypatch.setattr(command, "MODELS", tmp_path / "models")
+    return lambda *words: main(
+        ["train", "bachbot", "--epochs", "2", "--cache", str(tmp_path / "cache"), *TINY, *words]
+    )
+
+
+def test_training_replaces_the_weights_and_keeps_the_old_ones(train, tmp_path):
+    assert train() == 0
+    old = load_composer("bachbot", tmp_path / "models").weights
+    assert train("--seed", "1") == 0
+    card = load_weights(tmp_path / "models/bachbot", "bachbot").card
+    assert card["fingerprint"] != old and "--seed 1" in card["command"]
+    assert card["training"]["history"][1]["loss"] < card["training"]["history"][0]["loss"]
+    assert load_weights(tmp_path / f"cache/replaced/bachbot-{old}", "bachbot").fingerprint == old
+
+
+def test_a_half_trained_model_is_written_only_where_asked(train, tmp_path, capsys):
+    assert train("--minutes", "1e-9") == 0
+    assert not list(tmp_path.glob("models/*/*"))
+    assert train("--minutes", "1e-9", "--restart", "--out", str(tmp_path / "half")) == 0
+    assert load_weights(tmp_path / "half", "bachbot").card["training"]["epochs"] == 1
+    assert train() == 0
+    assert "resuming bachbot after epoch 1" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize(
+    ("words", "message"),
+    [
+        (["--epochs", "0"], "above 0"),
+        (["--minutes", "nan"], "above 0"),
+        (["--seed", "-1"], "--seed"),
+        (["--set", "sise=8"], "no setting 'sise'"),
+        (["--set", "size=large"], "a value like 256"),
+        (["--set", "size"], "NAME=VALUE"),
+        (["--set", "order=SSTB"], "each voice once"),
+        (["--set", "dropout=1"], "under 1"),
+        (["--corpus", "."], "leave out --corpus"),
+    ],
+)
+def test_a_bad_option_gets_one_message(train, capsys, words, message):
+    assert train(*words) == 2
+    assert message in capsys.readouterr().err
+
+
+def test_files_that_are_not_this_models_are_never_replaced(train, tmp_path, capsys):
+    card = tmp_path / "card.json"
+    card.write_text("a birthday card")
+    assert train("--out", str(tmp_path)) == train("--out", str(card)) == 2
+    assert card.read_text() == "a birthday card" and "epoch" not in capsys.readouterr().err
