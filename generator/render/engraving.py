@@ -60,7 +60,7 @@ def _engrave(piece: Piece, musicxml: str, layout: str, prefix: str) -> list[Draw
         toolkit.loadData(musicxml)
         pages = [toolkit.renderToSVG(page + 1) for page in range(toolkit.getPageCount())]
     # Verovio reports no failure: it draws what it understood.
-    drawn = sum(page.count('class="note"') for page in pages)
+    drawn = sum(len(re.findall(r'<g id="[\w-]+" class="note"', page)) for page in pages)
     if not pages or drawn != musicxml.count("<pitch>"):
         raise RuntimeError(f"Verovio drew {drawn} of {musicxml.count('<pitch>')} notes")
     return [tidy(page, voice_names(piece), prefix, coloured=layout == "page") for page in pages]

@@ -18,11 +18,12 @@ from generator.render.fluidsynth import synthesize
 from generator.render.midi import VELOCITY
 
 PITCHES = range(21, 109)
-_HELD, _SLOT, _PROBE = 7, 10, 1  # seconds: a note, a note and its silence, a short note
-_LOOP, _CROSSFADE, _FADE = (1.5, 4.0), 0.8, 2.0
+_HELD, _SLOT, _PROBE = 6, 8, 1  # seconds: a note, a note and its silence, a short note
+_LOOP, _CROSSFADE, _FADE = (1.5, 3.25), 0.6, 1.5
 _ROOM = 72  # the reverb send, of 127
 _RELEASE_STEP = RATE // 50
 _PEAK, _SILENCE = 0.8, 1e-4
+_NOTE_LEVEL = 0.048  # the RMS of one note at which four are as loud as an MP3
 _MIDI_TICKS_A_SECOND = 960
 
 
@@ -102,7 +103,7 @@ def make_bank(folder: Path, soundfont: Path, program: int, pitches: range = PITC
         "rate": RATE,
         "lowest": compass[0],
         "highest": compass[-1],
-        "gain": round(0.045 / (scale * _level(held[:, :RATE])), 4),
+        "gain": round(_NOTE_LEVEL / (scale * _level(held[:, :RATE])), 4),
         "loop": _LOOP if sustains else None,
         "release": _release(held, rows[len(pitches) :]),
         "release_seconds": RELEASE_SECONDS,

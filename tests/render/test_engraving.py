@@ -1,0 +1,121 @@
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+from xml.etree import ElementTree
+
+import pytest
+from hypothesis import example, given, settings
+from hypothesis import strategies as st
+
+from generator.music.metre import Bar
+from generator.music.piece import Lyric
+from generator.render import engraving
+from generator.render.annotations import Mark
+from generator.render.engraving import incipit, to_svg
+from generator.render.follow import cues
+from generator.render.performance import perform
+from tests.render.scores import HYMN, odd_pieces, piece_of
+
+SVG = "{http://www.w3.org/2000/svg}"
+
+
+def of_class(svg, name):
+    root = ElementTree.fromstring(svg) if isinstance(svg, str) else svg
+    return [element for element in root.iter() if name in element.get("class", "").split()]
+
+
+def assert_all_drawn(piece, layout):
+    drawn = {note.get("id") for note in of_class(to_svg(piece, layout=layout), "note")}
+    assert drawn == {cue.id for cue in cues(piece, perform(piece))}
+    assert drawn >= {f"n{v}-{note.start}" for v, voice in enumerate(piece.voices) for note in voice}
+
+
+def test_a_hymn_has_two_staves_every_bar_ties_beams_and_fermatas():
+    svg = to_svg(HYMN)
+    counts = {
+        name: len(of_class(svg, name)) for name in ("measure", "staff", "tie", "beam", "fermata")
+    }
+    assert counts == {"measure": 5, "staff": 10, "tie": 0, "beam": 1, "fermata": 4}
+    assert len(of_class(to_svg(piece_of("C4:72 D4:48")), "tie")) == 1
+
+
+@pytest.mark.parametrize(
+    ("voice", "up"), [("soprano", True), ("alto", False), ("tenor", True), ("bass", False)]
+)
+def test_stems_go_by_voice(voice, up):
+    stems = [of_class(note, "stem")[0][0].get("d") for note in of_class(to_svg(HYMN), voice)]
+    ends = [stem.split()[1].split("V") for stem in stems]
+    assert {int(tip) < int(root) for root, tip in ends} == {up}
+
+
+def test_every_note_of_bachs_is_drawn(corpus):
+    for chorale in corpus.chorales[::25]:
+        assert_all_drawn(chorale.piece, "wide")
+
+
+@settings(max_examples=60)
+@given(odd_pieces())
+def test_every_note_of_any_piece_is_drawn(piece):
+    assert_all_drawn(piece, "narrow")
+    assert ElementTree.fromstring(incipit(piece)).get("viewBox").split()[2:] == ["8000", "2100"]
+
+
+def test_a_piece_of_many_pages_is_one_picture():
+    piece = piece_of("C4:96 " * 2500)
+    svg = to_svg(piece, layout="narrow")
+    assert int(ElementTree.fromstring(svg).get("viewBox").split()[3]) > 600_000
+    assert len(of_class(svg, "note")) == 2500
+
+
+def test_a_long_unmetred_bar_is_broken_into_lines():
+    piece = replace(piece_of("C4 " * 60), bars=(Bar(0, 60 * 24, None),))
+    svg = to_svg(piece, layout="narrow")
+    assert len(of_class(svg, "system")) > 2
+    assert not any(len(sign) for sign in of_class(svg, "meterSig"))
+
+
+def test_ids_take_the_prefix_and_every_reference_is_met():
+    root = ElementTree.fromstring(to_svg(HYMN, layout="wide", prefix="a-"))
+    ids = [element.get("id") for element in root.iter() if element.get("id")]
+    assert len(ids) == len(set(ids))
+    assert all(name.startswith("a-") for name in ids)
+    assert {use.get("href")[1:] for use in root.iter(f"{SVG}use")} <= set(ids)
+
+
+def test_the_same_piece_gives_the_same_picture_whatever_came_before_and_in_any_thread():
+    first = to_svg(HYMN)
+    to_svg(piece_of("C4:8 D4:8 E4:8"))
+    with ThreadPoolExecutor(2) as pool:
+        assert list(pool.map(to_svg, [HYMN] * 2)) == [first] * 2
+
+
+@settings(max_examples=30)
+@given(st.text(st.characters(categories=["L", "N", "P", "S"]), min_size=1, max_size=12))
+@example('<script>"&amp;')
+@example("a_b♭~‿")
+@example('class="note"')
+@example("<pitch>")
+def test_words_stay_text(words):
+    tune = (replace(HYMN.voices[0][0], lyrics=(Lyric(words),)), *HYMN.voices[0][1:])
+    svg = to_svg(replace(HYMN, title=words, voices=(tune, *HYMN.voices[1:])))
+    assert of_class(svg, "title")[0].text == words
+    assert "".join(of_class(svg, "syl")[0].itertext()) == words
+
+
+def test_marks_are_red_on_paper():
+    svg = to_svg(HYMN, marks=[Mark(((0, 24), (3, 24)), "fifths")])
+    assert [(n.get("id"), n.get("color")) for n in of_class(svg, "marked")] == [
+        ("n0-24", "#C01818"), ("n3-24", "#C01818"),
+    ]  # fmt: skip
+    assert ["".join(mark.itertext()) for mark in of_class(svg, "mark")] == ["fifths"]
+
+
+def test_an_incipit_is_small(corpus):
+    assert max(len(incipit(chorale.piece)) for chorale in corpus.chorales[::25]) < 7000
+
+
+def test_a_score_that_verovio_reads_in_part_is_an_error(monkeypatch):
+    whole = engraving.to_musicxml(HYMN, closed=True)
+    broken = whole.replace('<measure number="2">', "<<", 1)
+    monkeypatch.setattr(engraving, "to_musicxml", lambda *_, **__: broken)
+    with pytest.raises(RuntimeError, match="Verovio drew"):
+        to_svg(HYMN)
