@@ -1,5 +1,6 @@
 """Jinja templates in, pages out."""
 
+from collections.abc import Sequence
 from datetime import date
 from functools import cache
 from pathlib import Path
@@ -8,6 +9,7 @@ from typing import Any
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from generator.paths import TEMPLATES
+from generator.site.names import catalogue_number
 from generator.site.settings import SiteSettings
 
 
@@ -20,6 +22,18 @@ def long_date(night: str) -> str:
     return f"{day.day} {day:%B %Y}"
 
 
+def number(value: float, digits: int = 2) -> str:
+    return f"{value:,.{digits}f}".replace("-", "−")
+
+
+def percent(share: float, digits: int = 0) -> str:
+    return f"{number(100 * share, digits)}%"
+
+
+def in_words(names: Sequence[str]) -> str:
+    return " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
+
+
 @cache
 def environment() -> Environment:
     jinja = Environment(
@@ -30,8 +44,14 @@ def environment() -> Environment:
         lstrip_blocks=True,
         auto_reload=False,
     )
-    jinja.filters.update(clock=clock, long_date=long_date)
+    jinja.filters.update(
+        {f.__name__: f for f in (catalogue_number, clock, in_words, long_date, number, percent)}
+    )
     return jinja
+
+
+def macros(template: str) -> Any:
+    return environment().get_template(template).module
 
 
 def root_of(path: str) -> str:

@@ -13,7 +13,7 @@ from typing import Any, TypeGuard
 from markupsafe import Markup
 
 from generator.site.axes import axis_over
-from generator.site.pages import environment
+from generator.site.pages import macros
 
 Point = Sequence[Any]  # x, y and perhaps a label
 Interval = Sequence[float] | None
@@ -24,8 +24,7 @@ _POSITIVE, _NEGATIVE = (200, 66, 42), (58, 122, 190)
 
 
 def _draw(macro: str, **values: Any) -> Markup:
-    macros = environment().get_template("plots.html").module
-    return getattr(macros, macro)(**values)
+    return getattr(macros("plots.html"), macro)(**values)
 
 
 def _known(value: float | None) -> TypeGuard[float]:

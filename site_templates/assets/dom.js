@@ -20,3 +20,14 @@ export function clock(seconds) {
   const whole = Math.round(seconds);
   return `${Math.floor(whole / 60)}:${String(whole % 60).padStart(2, "0")}`;
 }
+
+/** Makes a button open and close the element that its aria-controls names. */
+export function disclose(button) {
+  const panel = document.getElementById(button.getAttribute("aria-controls"));
+  const show = (open) => {
+    panel.hidden = !open;
+    button.setAttribute("aria-expanded", open);
+  };
+  button.addEventListener("click", () => show(panel.hidden));
+  return show;
+}

@@ -1,0 +1,77 @@
+"""The gallery's pages, and the lists behind them."""
+
+import gzip
+import json
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from generator.site.listing import Listing, best_of_the_night
+from generator.site.pages import write_page, write_text
+from generator.site.settings import SiteSettings
+
+CARDS_A_PAGE = 12
+CARDS_A_SHARD = 1000
+FACETS = ("kind", "model", "key", "mode", "metre")
+FEED_LENGTH = 48
+ADDRESSES_A_SITEMAP = 50_000  # the protocol's limit
+
+
+def _parts(items: Sequence[Any], size: int) -> list[Sequence[Any]]:
+    return [items[start : start + size] for start in range(0, len(items), size)]
+
+
+def page_name(number: int) -> str:
+    # All in one folder, so that the script can change the address and leave relative links right.
+    return "index.html" if number == 1 else f"gallery-{number}.html"
+
+
+def write_gallery(folder: Path, listings: Sequence[Listing], settings: SiteSettings) -> None:
+    """Plain pages for readers without scripts, and a catalogue that filtering fetches in shards."""
+    cards = [listing.card for listing in listings]
+    shards = _parts(cards, CARDS_A_SHARD)
+    (folder / "catalogue").mkdir(parents=True)
+    for number, shard in enumerate(shards):
+        packed = gzip.compress(json.dumps(shard, separators=(",", ":")).encode(), mtime=0)
+        (folder / f"catalogue/{number}.json.gz").write_bytes(packed)
+    pages = _parts(cards, CARDS_A_PAGE) or [[]]
+    context = {
+        "pages": len(pages),
+        "page_name": page_name,
+        "page_size": CARDS_A_PAGE,
+        "shards": len(shards),
+        "total": len(cards),
+        "facets": {facet: sorted({card[facet] for card in cards}) for facet in FACETS},
+        "nights": [cards[end]["night"] for end in (-1, 0) if cards],
+    }
+    for number, page in enumerate(pages, 1):
+        best = best_of_the_night(listings) if number == 1 else None
+        write_page(
+            folder, page_name(number), "gallery.html", settings,
+            number=number, cards=page, best=best, **context,
+        )  # fmt: skip
+
+
+def write_piece_list(folder: Path, listings: Sequence[Listing]) -> None:
+    """pieces.json, for other programs: no page reads it."""
+    shown = ("id", "number", "name", "kind", "model", "key", "mode", "metre", "night", "seconds")
+    rows = (
+        {name: listing.card[name] for name in shown} | {"page": listing.page} | listing.files
+        for listing in listings
+    )
+    lines = ",\n".join(json.dumps(row, ensure_ascii=False) for row in rows)
+    write_text(folder / "pieces.json", f"[\n{lines}\n]\n")
+
+
+def write_feed(folder: Path, listings: Sequence[Listing], settings: SiteSettings) -> None:
+    write_page(folder, "feed.xml", "feed.xml", settings, listings=listings[:FEED_LENGTH])
+
+
+def write_sitemap(folder: Path, pages: Sequence[str], settings: SiteSettings) -> None:
+    parts = _parts(pages, ADDRESSES_A_SITEMAP)
+    is_index = len(parts) > 1
+    if is_index:
+        pages = [f"sitemap-{number}.xml" for number in range(1, len(parts) + 1)]
+        for name, part in zip(pages, parts, strict=True):
+            write_page(folder, name, "sitemap.xml", settings, pages=part, is_index=False)
+    write_page(folder, "sitemap.xml", "sitemap.xml", settings, pages=pages, is_index=is_index)

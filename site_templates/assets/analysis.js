@@ -1,0 +1,86 @@
+// What the piece page adds to a score: numerals, cadences, faults and the band of the given voices.
+
+import { drawing, element } from "./dom.js";
+
+const VOICES = ["soprano", "alto", "tenor", "bass"];
+
+/** Puts labels in a lane under each system, each on the highest tier where it touches no other. */
+function drawLane(score, name, labels) {
+  const lanes = new Map(score.systems.map((system) => [system, element("div", { class: `lane ${name}` })]));
+  for (const [tick, label] of labels.toSorted(([one], [other]) => one - other)) {
+    const system = score.systemAt(tick);
+    label.style.setProperty("--across", system.across(tick));
+    lanes.get(system).append(label);
+  }
+  for (const [system, lane] of lanes) if (lane.children.length) system.row.append(lane);
+  const boxes = new Map(labels.map(([, label]) => [label, label.getBoundingClientRect()]));
+  const page = score.container.getBoundingClientRect();
+  for (const lane of lanes.values()) {
+    const reach = [];
+    for (const label of lane.children) {
+      const { left, right } = boxes.get(label);
+      const shift = Math.min(0, page.right - right) + Math.max(0, page.left - left);
+      let tier = 0;
+      while (reach[tier] > left + shift - 2) tier++;
+      reach[tier] = right + shift;
+      label.style.setProperty("--tier", tier);
+      label.style.setProperty("--shift", shift / page.width);
+    }
+    lane.style.setProperty("--tiers", reach.length);
+  }
+}
+
+function numeral([tick, key, degree, figures, target]) {
+  const parts = [
+    key && element("b", {}, `${key}:`),
+    degree,
+    figures && element("small", {}, ...[...figures].map((digit) => element("span", {}, digit))),
+    target && `/${target}`,
+  ];
+  return [tick, element("span", {}, ...parts)];
+}
+
+function cadence([tick, kind, key]) {
+  return [tick, element("span", {}, kind, element("br"), `in ${key}`)];
+}
+
+/** Draws those of "numerals", "cadences" and "faults" that are in the set `views`. */
+export function drawAnalysis(score, views) {
+  const { numerals, cadences, faults } = score.timeline;
+  for (const lane of score.container.querySelectorAll(".lane")) lane.remove();
+  if (views.has("numerals")) drawLane(score, "numerals", numerals.map(numeral));
+  if (views.has("cadences")) drawLane(score, "cadences", cadences.map(cadence));
+  if (views.has("faults")) {
+    drawLane(score, "faults", faults.map(([tick, kind]) => [tick, element("span", {}, kind)]));
+  }
+  const atFault = new Set(faults.flatMap(([, , notes]) => notes.map((note) => score.note(...note))));
+  for (const { group, notes } of score.systems) {
+    for (const ring of group.querySelectorAll(".ring")) ring.remove();
+    for (const { x, y, size } of notes.filter(({ node }) => views.has("faults") && atFault.has(node))) {
+      group.prepend(drawing("circle", { class: "ring", cx: x, cy: y, r: size * 0.95 }));
+    }
+  }
+}
+
+/** Runs a band behind the notes of the named voices. */
+export function drawGiven(score, names) {
+  for (const { group, notes } of score.systems) {
+    for (const name of names) {
+      const line = notes.filter(({ voice }) => VOICES[voice] === name);
+      if (!line.length) continue;
+      const points = [line[0], ...line].map(({ x, y }) => `${x},${y}`).join(" ");
+      group.prepend(drawing("polyline", { class: "given", points, "stroke-width": line[0].size * 1.75 }));
+    }
+  }
+}
+
+/** Shades the ticks from `start` to `end`, and returns the first shaded row. */
+export function drawPassage(score, start, end) {
+  const systems = score.systems.filter((system) => system.start < end && start < system.end);
+  for (const system of systems) {
+    const style = `--from: ${system.across(start)}; --to: ${system.across(end)}`;
+    system.row.querySelector(".passage")?.remove();
+    system.row.prepend(element("div", { class: "passage", style }));
+  }
+  return systems[0].row;
+}
