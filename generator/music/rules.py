@@ -1,6 +1,7 @@
 """The one set of voice-leading rules: for `check`, the marks on a page, and the figures."""
 
 from collections.abc import Iterator, Sequence
+from functools import cached_property
 from itertools import combinations, pairwise
 
 import numpy as np
@@ -15,8 +16,6 @@ from generator.music.slices import slice_piece, successions
 
 __all__ = ["KINDS", "PARALLELS", "Fault", "find_faults", "find_parallels"]
 
-BETWEEN_PHRASES = "between phrases"
-
 
 class _Reading:
     """A piece's slices and the steps between them, with one method for each family of rules."""
@@ -28,9 +27,13 @@ class _Reading:
         # Voice by voice, the pitches on each side of every step.
         self.before = self.slices.pitches[self.sources].T
         self.after = self.slices.pitches[self.goals].T
-        closes = [self.slices.at(close.end - 1) for close in piece.phrase_ends]
-        self.in_phrase = ~np.isin(self.sources, closes)
+        self.closes = [self.slices.at(close.end - 1) for close in piece.phrase_ends]
+        self.in_phrase = ~np.isin(self.sources, self.closes)
         self.voices = range(len(piece.voices))
+
+    @cached_property
+    def shapes(self) -> dict[str, np.ndarray]:
+        return ornamental_shapes(self.piece, self.slices)
 
     def fault(
         self, kind: str, voices: tuple[int, ...], source: int, goal: int, excuse: str = ""
@@ -50,11 +53,13 @@ class _Reading:
 
     def parallels(self) -> Iterator[Fault]:
         for pair in combinations(self.voices, 2):
-            broken = motion.parallel(*self.moves(*pair))
-            for excuse, where in (("", self.in_phrase), (BETWEEN_PHRASES, ~self.in_phrase)):
-                for source, goal in self.steps(broken & where):
-                    kind = f"parallel {self.interval(goal, *pair)}"
-                    yield self.fault(kind, pair, source, goal, excuse)
+            for source, goal in self.steps(motion.parallel(*self.moves(*pair))):
+                kind, excuse = f"parallel {self.interval(goal, *pair)}", ""
+                if source in self.closes:
+                    excuse = "between phrases"
+                elif kind == "parallel fifths" and self.shapes["anticipation"][goal, pair].any():
+                    excuse = "made by an anticipation"
+                yield self.fault(kind, pair, source, goal, excuse)
 
     def approaches(self) -> Iterator[Fault]:
         """The lesser ways of reaching a fifth or an octave."""
@@ -106,8 +111,8 @@ class _Reading:
         return tuple(v for v, p in enumerate(pitches) if p != REST and p % 12 == pitch_class)
 
     def doubling(self, harmony: Sequence[Chord]) -> Iterator[Fault]:
-        shapes = ornamental_shapes(self.piece, self.slices)
-        fleeting = (shapes["passing"] | shapes["neighbour"]) & (self.slices.beats < 1)[:, None]
+        by_step = self.shapes["passing"] | self.shapes["neighbour"]
+        fleeting = by_step & (self.slices.beats < 1)[:, None]
         for chord in harmony:
             row, last = self.slices.at(chord.start), self.slices.at(chord.end - 1)
             if self.slices.phase[row] != 0:
@@ -130,16 +135,15 @@ class _Reading:
             end = self.slices.at(following.end - 1) + 1
             before, heard = self.slices.pitches[source], self.slices.pitches[goal:end]
             moves = np.where(heard == REST, 0, heard - before).T.tolist()
-            if (
-                len(chord.pitch_classes) == 4
-                and chord.pitch_classes[3] not in following.pitch_classes
-            ):
+            # On other degrees than these, a seventh is mostly the chance product of passing notes.
+            essential = chord.leading_note is not None or chord.degree == 2
+            if essential and set(chord.pitch_classes[3:]) - set(following.pitch_classes):
                 for voice in self.holders(source, chord.pitch_classes[3]):
                     # Over a bass that rises to the third, V43 lets its seventh rise too.
                     allowed = {0, -1, -2, 1, 2} if chord.inversion == 2 else {0, -1, -2}
                     if not allowed & set(moves[voice]):
                         yield self.fault("unresolved seventh", (voice,), source, goal)
-            if chord.leading_note == (following.root - 1) % 12:
+            if not chord.target and chord.leading_note == (following.root - 1) % 12:
                 for voice in {SOPRANO, BASS} & set(self.holders(source, chord.leading_note)):
                     if min(map(abs, moves[voice])) > 2:
                         yield self.fault("unresolved leading note", (voice,), source, goal)
