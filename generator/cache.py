@@ -21,9 +21,9 @@ KEPT_DAYS = 14
 _OURS = re.compile(r"[0-9a-f]{64}|\.[0-9a-f]{16}\.part")
 
 
-def job_key(job: Job) -> str:
+def job_key(job: Job, salt: str = "") -> str:
     function = job.function
-    return digest(code_digest(function.__module__), function.__qualname__, job.arguments)
+    return digest(code_digest(function.__module__), function.__qualname__, job.arguments, salt)
 
 
 def _checksum(key: str, body: bytes | memoryview) -> bytes:

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from importlib import import_module
 
 from generator import commands
-from generator.errors import UserError
+from generator.errors import UserError, explain
 
 
 def make_parser() -> argparse.ArgumentParser:
@@ -33,6 +33,9 @@ def main(argv: Sequence[str] | None = None) -> int:
         return arguments.run(arguments) or 0
     except UserError as error:
         print(f"error: {error}", file=sys.stderr)
+        return 2
+    except OSError as error:
+        print(f"error: {explain(error)}", file=sys.stderr)
         return 2
     except KeyboardInterrupt:
         return 130

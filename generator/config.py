@@ -9,6 +9,9 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from generator.errors import UserError
+from generator.render.formats import Sound
+from generator.render.instruments import program_of
+from generator.render.performance import DEFAULT_TEMPO, TEMPO_RANGE
 
 DEFAULT_FILE = Path("fermata.toml")
 MOST_BYTES = 64 * 1024
@@ -34,10 +37,13 @@ class Config:
     base_url: str = ""
     instrument: str = "piano"
     soundfont: Path | None = None
-    tempo: float = 72.0
+    tempo: float = DEFAULT_TEMPO
     melodies: Path | None = None
     budget_mb: float = 900
     counts: Counts = Counts()
+
+    def sound(self, cache: Path) -> Sound:
+        return Sound(self.instrument, self.soundfont, self.tempo, cache)
 
 
 def _text(value: Any) -> str:
@@ -72,8 +78,6 @@ def read_base_url(value: Any) -> str:
 
 
 def _instrument(value: Any) -> str:
-    from generator.render.instruments import program_of
-
     name = str(value) if type(value) is int else _text(value)
     program_of(name)
     return name
@@ -126,8 +130,6 @@ def load_config(file: Path | None = None) -> Config:
     """The named file; else fermata.toml in the working folder, if there is one."""
     if file is None and not DEFAULT_FILE.exists():
         return Config()
-    from generator.render.performance import TEMPO_RANGE
-
     file = file or DEFAULT_FILE
     table = _parse(file)
     counts = table.pop("counts", {})

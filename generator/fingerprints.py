@@ -7,6 +7,8 @@ from functools import cache
 from importlib.metadata import version
 from pathlib import Path
 
+from generator.paths import MODELS, TEMPLATES
+
 PACKAGE = Path(__file__).resolve().parent
 # The libraries whose output ends up in the site.
 LIBRARIES = ("jinja2", "lameenc", "markdown", "music21", "numpy", "soundfile", "verovio")
@@ -56,3 +58,11 @@ def code_digest(module: str) -> str:
             waiting.extend(_imported(name))
     banks = [path for path in files_under(PACKAGE / "render") if path.suffix != ".py"]
     return digest(files_digest([*map(_source, sorted(reached)), *banks]), libraries_digest())
+
+
+@cache
+def product_digest() -> str:
+    """A hash of all of Fermata that can shape a site: code, banks, templates and model cards."""
+    files = [path for folder in (PACKAGE, TEMPLATES, MODELS) for path in files_under(folder)]
+    shaping = (path for path in dict.fromkeys(files) if path.suffix != ".safetensors")
+    return digest(files_digest(shaping), libraries_digest())

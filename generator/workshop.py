@@ -4,7 +4,7 @@ import multiprocessing
 import os
 import signal
 import threading
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Executor, Future, ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
 from contextlib import contextmanager
@@ -30,9 +30,11 @@ def default_jobs() -> int:
 
 
 def progress(label: str, total: int, unit: str = "piece") -> tqdm:
-    """A bar on stderr; in a log it prints a line now and then instead of flickering."""
-    seconds = 0.1 if os.isatty(2) else 20
-    return tqdm(desc=label, total=total, unit=unit, mininterval=seconds, disable=not total)
+    """A bar on stderr, unless the work is over at once. In a log it moves seldom."""
+    seconds = 0.1 if os.isatty(2) else 5
+    return tqdm(
+        desc=label, total=total, unit=unit, mininterval=seconds, delay=0.1, disable=not total
+    )
 
 
 class _ThisProcess(Executor):
@@ -55,40 +57,54 @@ def _leave_with_parent() -> None:
 
 
 class CachedWorkshop:
-    def __init__(self, cache: Cache, executor: Executor, jobs: int) -> None:
+    def __init__(self, cache: Cache, executor: Executor, jobs: int, salt: str) -> None:
+        self.salt = salt
         self.cache = cache
         self.executor = executor
         self.jobs = jobs
         self._known: dict[str, Stored | Future[Stored]] = {}
 
+    def each(self, function: Callable[..., T], items: Iterable[Any], *rest: Any) -> Iterator[T]:
+        """`function(item, *rest)` for every item, in order and uncached."""
+        calls = (self.executor.submit(function, item, *rest) for item in items)
+        # Workers are given everything at once; this process goes one by one, so that bars move.
+        return (call.result() for call in (list(calls) if self.jobs > 1 else calls))
+
     def start(self, job: Job) -> Stored | Future[Stored]:
         """Set a job going, unless it is cached or already under way."""
-        key = job_key(job)
+        key = job_key(job, self.salt)
         if key not in self._known:
             found = self.cache.find(key)
             self._known[key] = found or self.executor.submit(self.cache.make, key, job)
         return self._known[key]
 
     def run(self, jobs: Sequence[Job], label: str = "") -> list[Stored]:
-        started = [self.start(job) for job in jobs]
-        waiting = [work for work in started if isinstance(work, Future) and not work.done()]
-        with progress(label or "rendering", len(waiting), "job") as bar:
-            for future in waiting:
-                future.result()
+        started: Iterable[Stored | Future[Stored]] = map(self.start, jobs)
+        if self.jobs > 1:
+            started = list(started)
+        finished = []
+        with progress(label or "rendering", len(jobs), "job") as bar:
+            for work in started:
+                finished.append(work.result() if isinstance(work, Future) else work)
                 bar.update()
-        return [work.result() if isinstance(work, Future) else work for work in started]
+        return finished
 
 
 @contextmanager
-def open_workshop(cache_folder: Path, jobs: int | None = None) -> Iterator[CachedWorkshop]:
-    """Workers start when they are first needed. With one job, all is done in this process."""
+def open_workshop(
+    cache_folder: Path, jobs: int | None = None, salt: str = ""
+) -> Iterator[CachedWorkshop]:
+    """Workers start when they are first needed. With one job, all is done in this process.
+
+    `salt` joins every cache key, for what the jobs' arguments name only by its path.
+    """
     jobs = jobs or default_jobs()
     os.environ.update(dict.fromkeys(_ONE_THREAD, "1"))
     executor: Executor = _ThisProcess()
     if jobs > 1:
         executor = ProcessPoolExecutor(jobs, multiprocessing.get_context("spawn"), _start_worker)
     try:
-        yield CachedWorkshop(Cache(cache_folder), executor, jobs)
+        yield CachedWorkshop(Cache(cache_folder), executor, jobs, salt)
     except BrokenProcessPool:
         raise UserError(
             "a worker process died, perhaps for lack of memory; run again with a smaller --jobs"

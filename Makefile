@@ -1,0 +1,47 @@
+# `make site` sets everything up and builds; `make test` checks everything.
+PYTHON ?= python3
+VENV := .venv
+BIN := $(VENV)/bin
+PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check
+TORCH := torch==2.13.0
+CPU_INDEX := https://download.pytorch.org/whl/cpu
+
+.PHONY: site serve install install-test system lint test
+
+site: install
+	$(BIN)/python -m generator build $(ARGS)
+
+serve: install
+	$(BIN)/python -m generator serve $(ARGS)
+
+install: $(VENV)/.installed
+install-test: $(VENV)/.installed-test
+
+# On Linux, PyPI's torch is a 3 GB build for CUDA, so the CPU build is tried first.
+$(VENV)/.installed: pyproject.toml
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and \
+		"Fermata needs Python 3.11 or newer; name one, as in: make site PYTHON=python3.12")'
+	test -x $(BIN)/pip || $(PYTHON) -m venv $(VENV)
+	@echo "Installing torch and the other libraries; this takes a minute or two"
+	@$(BIN)/python -m pip show --quiet torch 2>/dev/null \
+		|| $(PIP) --no-deps --retries 1 --timeout 10 --index-url $(CPU_INDEX) '$(TORCH)+cpu' 2>/dev/null \
+		|| { echo "No CPU build at $(CPU_INDEX); taking PyPI's"; $(PIP) --no-deps '$(TORCH)' || true; }
+	$(PIP) --editable .
+	touch $@
+
+$(VENV)/.installed-test: $(VENV)/.installed
+	$(PIP) --editable '.[test]'
+	touch $@
+
+system:
+	@bash .ci/system-packages
+
+lint: install-test
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/lint-imports
+	$(BIN)/mypy
+
+# One thread a process: the test processes fill the cores.
+test: system lint
+	OMP_NUM_THREADS=1 $(BIN)/python -m pytest --numprocesses auto --maxprocesses 4 --dist loadfile $(ARGS)

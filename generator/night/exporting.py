@@ -1,0 +1,53 @@
+"""New pieces as loose files, for `compose`."""
+
+from collections.abc import Sequence
+from concurrent.futures import Future
+from pathlib import Path
+
+from generator.files import write_atomically
+from generator.music.entry import Entry
+from generator.night.gathering import gather
+from generator.night.programme import Batch
+from generator.readers.corpus import load_corpus
+from generator.render.bank import load_bank
+from generator.render.formats import Sound, render
+from generator.workshop import open_workshop, progress
+
+
+def _write(entry: Entry, out: Path, formats: Sequence[str], sound: Sound) -> str:
+    # With the id in its name, a file is never replaced by other music.
+    stem = out / f"{entry.kind}-{entry.number:03}-{entry.id}"
+    for suffix, data in render(entry.piece, formats, sound).items():
+        write_atomically(stem.with_suffix(f".{suffix}"), data)
+    piece = entry.piece
+    return f"{stem}  {piece.key}, {piece.metre}, {piece.bar_numbers[-1]} bars"
+
+
+def export(
+    batches: Sequence[Batch],
+    out: Path,
+    formats: Sequence[str],
+    sound: Sound,
+    models: Path,
+    jobs: int | None,
+) -> list[str]:
+    """Compose and write the pieces, and describe each in a line."""
+    out.mkdir(parents=True, exist_ok=True)
+    load_corpus()  # into the cache once, before every worker misses it
+    if "mp3" in formats:
+        load_bank(sound.instrument, sound.soundfont, sound.cache)
+    writes: dict[int, Future[str]] = {}
+    # One batch keeps one process busy, and a second would only have to start.
+    alone = len(batches) == 1 and ("mp3" not in formats or len(batches[0].slots) < 4)
+    with open_workshop(sound.cache, jobs or (1 if alone else None)) as workshop:
+
+        def start_writing(entry: Entry) -> None:
+            writes[entry.number] = workshop.executor.submit(_write, entry, out, formats, sound)
+
+        gather(batches, models, workshop, on_entry=start_writing)
+        lines = []
+        with progress("writing", len(writes)) as bar:
+            for number in sorted(writes):
+                lines.append(writes[number].result())
+                bar.update()
+    return lines

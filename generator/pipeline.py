@@ -1,0 +1,56 @@
+"""The build, step by step."""
+
+from dataclasses import dataclass
+
+from generator.archive import Archive, Night
+from generator.fingerprints import digest, files_digest, files_under, product_digest
+from generator.locks import locked
+from generator.order import Order
+from generator.output import Output, check_place, claim_output
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """`night` holds the seed's pieces, which a repeat found there. `site` has its figures."""
+
+    night: Night | None
+    is_repeat: bool
+    added: int
+    rebuilt: bool
+    site: dict[str, int]
+
+
+def build(order: Order) -> Outcome:
+    check_place(order.out, order.archive, order.cache)
+    with claim_output(order.out) as output, locked(order.archive):
+        archive = Archive(order.archive)
+        before = archive.size
+        is_new = order.count > 0 and not archive.seeded(order.seed)
+        has_work = is_new or not output.is_current(_stamp(order, archive))
+        if has_work:
+            _compose_and_publish(order, archive, output, is_new)
+        night = archive.seeded(order.seed) if order.count else None
+        return Outcome(night, not is_new, archive.size - before, has_work, output.figures())
+
+
+def _compose_and_publish(order: Order, archive: Archive, output: Output, is_new: bool) -> None:
+    # Imported here, because a build with nothing to do is over before these would have loaded.
+    from generator.night.adding import add_melodies, add_night
+    from generator.publisher import open_publisher
+
+    with open_publisher(order) as publisher:
+        add_melodies(order, archive, publisher.workshop, publisher.expect)
+        if is_new:
+            add_night(order, archive, publisher.workshop, publisher.expect)
+        stamp = _stamp(order, archive)
+        draft, figures = publisher.write(archive.entries(), output.new_draft)
+        output.publish(draft, stamp, figures)
+
+
+def _stamp(order: Order, archive: Archive) -> str:
+    """A hash of all that the site is made from."""
+    config = order.config
+    melodies = files_digest(files_under(config.melodies)) if config.melodies else None
+    font = config.soundfont and (config.soundfont.stat().st_size, config.soundfont.stat().st_mtime)
+    nights = sorted(night.checksum for night in archive.nights)
+    return digest(nights, config, melodies, font, product_digest())

@@ -1,0 +1,106 @@
+"""Writing a site that stays inside its budget.
+
+The newest pieces are full, with an MP3 and plain files. The older are compact. If even those do
+not fit, the oldest are left out of the site; the archive keeps them all.
+"""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+
+from generator.errors import UserError
+from generator.music.entry import Entry
+from generator.order import Order
+from generator.output import folder_bytes
+from generator.render.bank import load_bank
+from generator.site.piece_files import piece_bytes, piece_jobs
+from generator.site.settings import SiteSettings
+from generator.site.writer import write_site
+from generator.workshop import CachedWorkshop, open_workshop
+
+MB = 1_000_000
+# A first guess at the quiz, the banks and Bach's settings. Writing the site tells the truth.
+FIXED_BYTES = 75 * MB
+# Compact pieces leave this share of the room free, so that the newest always have an MP3.
+FULL_SHARE = 0.05
+# No ordinary piece is larger. It bounds how much is rendered before its size is known.
+USUAL_BYTES = {False: MB // 10, True: 3 * MB // 2}
+
+
+class Publisher:
+    def __init__(self, settings: SiteSettings, budget: int, workshop: CachedWorkshop) -> None:
+        self.settings = settings
+        self.budget = budget
+        self.workshop = workshop
+        self._expected = 0
+        self._sizes: dict[tuple[str, bool], int] = {}
+
+    def expect(self, entry: Entry) -> None:
+        """Start on a new piece's files while others are still being composed."""
+        self._expected += 1
+        full = self._expected * USUAL_BYTES[True] < self.budget
+        for job in piece_jobs(entry, self.settings, full):
+            self.workshop.start(job)
+
+    def _measure(self, entries: Sequence[Entry], full: bool) -> None:
+        jobs = {
+            entry.id: piece_jobs(entry, self.settings, full)
+            for entry in entries
+            if (entry.id, full) not in self._sizes
+        }
+        every = [job for some in jobs.values() for job in some]
+        stored = iter(self.workshop.run(every, "sounding" if full else "engraving"))
+        for name, some in jobs.items():
+            self._sizes[name, full] = piece_bytes([next(stored) for _ in some])
+
+    def _fit(self, entries: Sequence[Entry], full: bool, room: float) -> tuple[int, int]:
+        """How many of the first entries `room` can hold, or can make full, and the bytes used."""
+        used = 0
+        for place, entry in enumerate(entries):
+            if (entry.id, full) not in self._sizes:
+                ahead = max(int(room - used) // USUAL_BYTES[full], self.workshop.jobs)
+                self._measure(entries[place : place + ahead], full)
+            cost = self._sizes[entry.id, full] - (self._sizes[entry.id, False] if full else 0)
+            if used + cost > room:
+                return place, used
+            used += cost
+        return len(entries), used
+
+    def write(
+        self, entries: Sequence[Entry], new_draft: Callable[[], Path]
+    ) -> tuple[Path, dict[str, int]]:
+        """The folder of a finished site, and its figures."""
+        room = self.budget - min(FIXED_BYTES, self.budget // 4)
+        while True:
+            shown, compact_bytes = self._fit(entries, False, room * (1 - FULL_SHARE))
+            full, full_bytes = self._fit(entries[:shown], True, room - compact_bytes)
+            draft, recorded = new_draft(), {entry.id for entry in entries[:full]}
+            write_site(draft, entries[:shown], recorded, self.settings, self.workshop)
+            size = folder_bytes(draft)
+            if size <= self.budget and (shown or not entries):
+                return draft, {
+                    "archived": len(entries),
+                    "shown": shown,
+                    "full": full,
+                    "bytes": size,
+                }
+            if not shown:
+                raise UserError(
+                    f"a budget of {self.budget / MB:g} MB leaves no room for pieces beside the "
+                    "quiz and the note banks; raise budget_mb in the configuration"
+                )
+            # Fewer pieces may bring the rest of the site down too, so give up half at most.
+            pieces = compact_bytes + full_bytes
+            room = max(pieces - (size - self.budget), pieces // 2)
+
+
+@contextmanager
+def open_publisher(order: Order) -> Iterator[Publisher]:
+    config = order.config
+    sound = config.sound(order.cache)
+    # Made once and now: before an hour of composing, and not by every worker at the same time.
+    bank = load_bank(sound.instrument, sound.soundfont, sound.cache)
+    settings = SiteSettings(config.title, config.base_url, sound)
+    with open_workshop(order.cache, order.jobs, bank.fingerprint) as workshop:
+        yield Publisher(settings, int(config.budget_mb * MB), workshop)
+        workshop.cache.prune()

@@ -1,0 +1,28 @@
+"""A build's outcome in a few sentences."""
+
+from collections.abc import Iterator
+
+from generator.order import Order
+from generator.pipeline import Outcome
+
+
+def _pieces(count: int) -> str:
+    return f"{count:,} piece{'s' * (count != 1)}"
+
+
+def describe(order: Order, outcome: Outcome) -> Iterator[str]:
+    site = outcome.site
+    if outcome.night and outcome.is_repeat:
+        yield (
+            f"Seed {order.seed} has added its {_pieces(len(outcome.night.lines))} already; "
+            "give another --seed for more."
+        )
+    if outcome.added:
+        yield f"Added {_pieces(outcome.added)} to {order.archive}."
+    state = "Built" if outcome.rebuilt else "Nothing has changed in"
+    yield f"{state} {order.out}: {_pieces(site['shown'])}, {site['bytes'] / 1e6:,.0f} MB."
+    budget = f"the budget of {order.config.budget_mb:g} MB"
+    if site["full"] < site["shown"]:
+        yield f"Within {budget}, the newest {site['full']:,} have MP3s; the rest play from the bank."
+    if left_out := site["archived"] - site["shown"]:
+        yield f"The oldest {_pieces(left_out)} no longer fit {budget}, and are in the archive only."
