@@ -1,0 +1,196 @@
+"""Sampling with particles: several drafts of each piece grow side by side, frame by frame.
+
+Each draft draws from the network under the rules' costs and is weighted by the probability
+that the rules left it. Drafts that wrote themselves into a corner give way to copies of the
+others, so the result is a sample of the network's own music that happens to keep the rules.
+"""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from generator.compose.cantor.brief import Brief, Demands
+from generator.compose.cantor.constraints import CHOICES, FORBIDDEN, Moment, costs
+from generator.music.grid import REST
+from generator.neural.cantor.features import UNKNOWN
+from generator.neural.cantor.history import LAST, History
+from generator.neural.cantor.network import ORDER, Cantor
+from generator.neural.cantor.script import pad, stack
+
+# Given each draft's pitches up to and including an eighth's frame, the cost of that eighth.
+Critic = Callable[[np.ndarray], np.ndarray]
+_GATE, _RESAMPLE, _DRAWS = 8, 9, 10  # after a note and a restrike for each voice
+
+
+@dataclass(frozen=True)
+class Manner:
+    """`floor` drops every choice that is less likely than that share of the likeliest."""
+
+    particles: int = 8
+    temperature: float = 1.0
+    floor: float = 0.0
+    rules: bool = True
+
+
+class Drafts(NamedTuple):
+    """One task's particles, the weightiest first: (particles, frames, voices)."""
+
+    pitches: np.ndarray
+    struck: np.ndarray
+    weights: np.ndarray
+
+
+class _Search:
+    """Rows are particles, task by task. Longer tasks come first, so rows leave from the end."""
+
+    def __init__(
+        self, network: Cantor, briefs: list[Brief], draws: np.ndarray, manner: Manner
+    ) -> None:
+        self.network, self.manner, self.draws = network, manner, draws
+        self.script = stack([brief.script for brief in briefs])
+        self.demands = Demands(*map(pad, map(list, zip(*(b.demands for b in briefs), strict=True))))
+        self.lengths = np.array([len(brief.script.plan) for brief in briefs])
+        self.foresight = network.foresee(*map(torch.from_numpy, (*self.script, self.lengths)))
+        self.has_given = np.array([any(brief.task.given.voices) for brief in briefs])
+        self.table = network.relation_table()
+        self.tasks = np.repeat(np.arange(len(briefs)), manner.particles)
+        self.history = History(self.script.setting[self.tasks, 0])
+        self.pitches = self.script.pitches[self.tasks].astype(np.int8)
+        self.struck = self.script.struck[self.tasks]
+        self.weights = np.zeros(len(self.tasks))
+        self.memory: tuple[Tensor, Tensor] | None = None
+
+    def keep(self, rows: np.ndarray) -> None:
+        self.tasks, self.weights = self.tasks[rows], self.weights[rows]
+        self.pitches, self.struck = self.pitches[rows], self.struck[rows]
+        self.history.keep(rows)
+        if self.memory:
+            self.memory = (self.memory[0][:, rows], self.memory[1][:, rows])
+
+    def draw(self, frame: int) -> np.ndarray:
+        return self.draws[: len(self.tasks) // self.manner.particles, frame].reshape(-1, _DRAWS)
+
+    def step(self, frame: int) -> None:
+        tasks, network, draws = self.tasks, self.network, self.draw(frame)
+        summary = torch.from_numpy(self.history.summary).long()
+        setting = torch.from_numpy(self.script.setting[tasks])
+        cues, future, coming = self.foresight
+        situation = network.situation(
+            summary, setting, cues[tasks, frame], future[tasks, frame // 2]
+        )
+        if frame % 2 == 0:
+            _, self.memory = network.memory(situation[:, None], self.memory)
+        assert self.memory
+        state = torch.cat([situation, self.memory[0][-1]], 1)
+
+        open_ = self.script.open[tasks, frame]
+        moving = self.demands.movable[tasks, frame]
+        if frame % 2:
+            chance = (network.gate(state)[:, 0] / self.manner.temperature).sigmoid().numpy()
+            moving &= (draws[:, _GATE] < chance) | self.demands.entering[tasks, frame].any(1)
+        pitches, struck = self.pitches[:, frame], self.struck[:, frame]
+        pitches[open_] = np.where(moving[:, None], UNKNOWN, self.history.summary[:, LAST])[open_]
+        rows = np.flatnonzero((pitches == UNKNOWN).any(1))
+        frames = network.frame(state[rows])
+        for voice in ORDER:
+            some = np.flatnonzero(pitches[rows, voice] == UNKNOWN)
+            if not len(some):
+                continue
+            at = rows[some]
+            choice = network.choose(
+                frames[some], torch.full((len(at),), voice), torch.from_numpy(pitches[at]).long(),
+                torch.from_numpy(struck[at]), summary[at], coming[tasks[at], frame], setting[at],
+                self.table,
+            )  # fmt: skip
+            self.sing(frame, voice, at, choice.notes.numpy(), draws[at, voice])
+            again = draws[at, 4 + voice] < choice.again.sigmoid().numpy()
+            again |= self.demands.entering[tasks[at], frame, voice]
+            moved = pitches[at, voice] != self.history.summary[at, LAST, voice]
+            struck[at, voice] = (again | moved) & (pitches[at, voice] != REST)
+        self.history.advance(pitches, struck)
+
+    def moment(self, frame: int, rows: np.ndarray) -> Moment:
+        tasks = self.tasks[rows]
+        demands = Demands(*(field[tasks, frame] for field in self.demands))
+
+        def chord(at: int | np.ndarray, given: np.ndarray) -> np.ndarray:
+            return np.where(self.script.open[tasks, at], self.pitches[rows, at].clip(REST), given)
+
+        before = chord(frame - 1, demands.before) if frame else demands.before
+        then = chord(demands.leads_to, self.demands.given[tasks, demands.leads_to])
+        then[demands.leads_to < 0] = REST
+        tonic, minor, _ = self.script.setting[tasks].T
+        return Moment(chord(frame, demands.given), before, then, tonic, minor == 1, demands)
+
+    def sing(
+        self, frame: int, voice: int, rows: np.ndarray, notes: np.ndarray, draws: np.ndarray
+    ) -> None:
+        moment = self.moment(frame, rows)
+        # An open voice rests only while a given line does.
+        tasks = self.tasks[rows]
+        may_rest = self.has_given[tasks] & (moment.demands.given == REST).all(1)
+        notes = notes.astype(float) / self.manner.temperature
+        notes[~may_rest, -1] -= FORBIDDEN
+        chances = np.exp(notes - notes.max(1, keepdims=True))
+        chances[chances < self.manner.floor] *= 1e-3
+        chances /= chances.sum(1, keepdims=True)
+        if self.manner.rules:
+            last_to_choose = (self.pitches[rows, frame] == UNKNOWN).sum(1) == 1
+            chances *= np.exp(-costs(voice, moment, last_to_choose))
+        totals = chances.cumsum(1)
+        self.weights[rows] += np.log(totals[:, -1])
+        picks = (totals < draws[:, None] * totals[:, -1:]).sum(1)
+        self.pitches[rows, frame, voice] = CHOICES[voice, picks]
+
+    def resample(self, frame: int) -> None:
+        count = self.manner.particles
+        logs = self.weights.reshape(-1, count)
+        best = logs.max(1, keepdims=True)
+        shares = np.exp(logs - best)
+        mean = shares.mean(1, keepdims=True)
+        shares /= mean * count
+        uneven = (shares**2).sum(1, keepdims=True) * count > 1.4
+        if uneven.any():
+            marks = (self.draw(frame)[::count, _RESAMPLE, None] + np.arange(count)) / count
+            parents = (shares.cumsum(1)[:, None] < marks[:, :, None]).sum(2).clip(max=count - 1)
+            parents = np.where(uneven, parents, np.arange(count))
+            self.keep((parents + count * np.arange(len(logs))[:, None]).ravel())
+            self.weights = np.where(uneven, best + np.log(mean), logs).ravel()
+
+    def run(self, critic: Critic | None) -> list[Drafts]:
+        finished = []
+        for frame in range(self.lengths[0]):
+            self.step(frame)
+            if critic and frame % 2 == 0:
+                self.weights -= critic(self.pitches[:, : frame + 1])
+            for task in np.flatnonzero(self.lengths == frame + 1)[::-1]:
+                rows = np.flatnonzero(self.tasks == task)
+                rows = rows[np.argsort(-self.weights[rows], kind="stable")]
+                notes = self.pitches[rows, : frame + 1].astype(int), self.struck[rows, : frame + 1]
+                finished.append(Drafts(*notes, self.weights[rows]))
+                self.keep(np.flatnonzero(self.tasks < task))
+            if frame % 2 and len(self.tasks):
+                self.resample(frame)
+        return finished[::-1]
+
+
+@torch.inference_mode()
+def search(
+    network: Cantor,
+    briefs: Sequence[Brief],
+    randoms: Sequence[np.random.Generator],
+    manner: Manner,
+    critic: Critic | None = None,
+) -> list[Drafts]:
+    """Drafts for each brief, drawn with that brief's own random numbers."""
+    if not briefs:
+        return []
+    order = np.argsort([-len(brief.script.plan) for brief in briefs], kind="stable")
+    shapes = [(len(brief.script.plan), manner.particles, _DRAWS) for brief in briefs]
+    draws = pad([randoms[index].random(shapes[index], np.float32) for index in order])
+    found = _Search(network, [briefs[index] for index in order], draws, manner).run(critic)
+    return [found[place] for place in order.argsort()]

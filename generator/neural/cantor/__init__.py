@@ -1,0 +1,1 @@
+"""The network behind `cantor`, what it reads and how it is trained."""

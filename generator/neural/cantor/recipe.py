@@ -1,0 +1,108 @@
+"""How `cantor` is trained."""
+
+import hashlib
+import math
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass
+from typing import Any
+
+import numpy as np
+import torch
+from torch import Tensor
+from torch.optim.swa_utils import AveragedModel, get_ema_multi_avg_fn
+
+from generator.neural.cantor import examples
+from generator.neural.cantor.examples import Example
+from generator.neural.cantor.loss import mean_surprise, surprise
+from generator.neural.cantor.network import ENCODING, Cantor, Shape
+from generator.neural.cantor.script import Script
+from generator.neural.training import History, Options, Recipe
+from generator.neural.weights import Card
+from generator.readers.corpus import load_corpus
+
+
+@dataclass(frozen=True)
+class Schedule(Shape):
+    epochs: int = 100
+    batch: int = 16
+    rate: float = 3e-3
+    decay: float = 0.1
+    averaging: float = 0.99
+    transposition: int = 2
+
+
+class CantorRecipe(Recipe):
+    name = "cantor"
+    half = True
+    clip_norm = 1.0
+    restrikes = True
+
+    def __init__(
+        self, options: Options, schedule: Schedule, training: list[Script], held_out: list[Script]
+    ) -> None:
+        self.schedule, self.epochs = schedule, schedule.epochs
+        self.training = examples.prepare(training)
+        self.held_out = examples.summarized(held_out)
+        torch.manual_seed(options.seed)
+        self.network: Cantor = Cantor(schedule).to(options.device)
+        self.average = AveragedModel(
+            self.network, multi_avg_fn=get_ema_multi_avg_fn(schedule.averaging)
+        ).eval()
+        self.averaged: Any = self.average.module
+        self.optimizer = torch.optim.AdamW(
+            self.network.parameters(), betas=(0.9, 0.98), weight_decay=schedule.decay, fused=True
+        )
+
+    def settings(self) -> Mapping[str, Any]:
+        notes = b"".join(chorale.whole.script.pitches.tobytes() for chorale in self.training)
+        return {**asdict(self.schedule), "notes": hashlib.sha256(notes).hexdigest()}
+
+    def lesson(self, chorale: examples.Chorale, rng: np.random.Generator) -> Example:
+        return examples.lesson(chorale, rng)
+
+    def batches(self, epoch: int, rng: np.random.Generator) -> list[list[Example]]:
+        lessons = [self.lesson(chorale, rng) for chorale in self.training]
+        moved = [examples.transposed(one, self.schedule.transposition, rng) for one in lessons]
+        return examples.batches(moved, self.schedule.batch, rng)
+
+    def learning_rate(self, epochs_done: float) -> float:
+        falling = 0.05 + 0.475 * (1 + math.cos(math.pi * epochs_done / self.epochs))
+        return self.schedule.rate * min(0.02 + epochs_done / 2, falling)
+
+    def loss(self, batch: list[Example]) -> Tensor:
+        nats, tokens = surprise(self.network, batch, self.restrikes)
+        return nats / max(tokens, 1)
+
+    def step(self, batch: list[Example]) -> Tensor | float:
+        loss = super().step(batch)
+        self.average.update_parameters(self.network)
+        return loss
+
+    def validate(self) -> dict[str, float]:
+        wholly_open = list(map(examples.opened, self.held_out))
+        return {"held_out_loss": mean_surprise(self.averaged, wholly_open, self.restrikes)}
+
+    def parts(self) -> dict[str, Any]:
+        return {**super().parts(), "average": self.average}
+
+    def final_weights(self) -> Mapping[str, Tensor]:
+        return self.averaged.state_dict()
+
+    def card(self, history: History) -> Card:
+        settings = asdict(self.schedule)
+        return {
+            "config": {name: settings.pop(name) for name in asdict(Shape())},
+            "vocabulary": ENCODING,
+            "schedule": settings,
+            "split": load_corpus().split,
+            "figures": {"held_out_loss": history[-1]["held_out_loss"]},
+        }
+
+
+def make_recipe(options: Options) -> Recipe:
+    corpus = load_corpus()
+    training, held_out = (
+        examples.scripts_of([chorale.piece for chorale in part])
+        for part in (corpus.training, corpus.held_out)
+    )
+    return CantorRecipe(options, options.applied_to(Schedule()), training, held_out)

@@ -1,0 +1,66 @@
+"""Any bars and note values as the time that the network knows: four frames to a chorale's beat.
+
+Frames come in pairs, so an even frame is always on an eighth of that time.
+"""
+
+from statistics import median
+from typing import NamedTuple
+
+import numpy as np
+
+from generator.music.metre import QUARTER, Bar
+from generator.music.piece import Piece
+
+TRIPLE = 16  # places in a bar of four beats are 0 to 15, in a bar of three 16 to 27
+PLACES = TRIPLE + 12
+
+
+class Timeline(NamedTuple):
+    """Each frame's tick, its place in the bar, and whether a new note may begin there."""
+
+    ticks: np.ndarray
+    places: np.ndarray
+    movable: np.ndarray
+
+
+def _pulse(bar: Bar, usual: float) -> int:
+    """The ticks to a chord: the tune's usual note value, as far as the metre allows."""
+    metre = bar.metre
+    if metre and metre.is_compound and metre.unit >= 8:
+        return max(metre.beat, QUARTER // 2)
+    pulse = min(max(metre.beat, QUARTER // 2), QUARTER) if metre else QUARTER
+    while 2 * pulse <= usual and not (
+        metre and (metre.length % (2 * pulse) or metre.length == 2 * pulse)
+    ):
+        pulse *= 2
+    return pulse
+
+
+def _first_place(bar: Bar, number: int, pulse: int, beat: int) -> int:
+    beats = bar.metre.length // pulse if bar.metre else 4
+    if bar.metre and bar.metre.count == 3 and beats > 3:
+        return 4 * (beat % 2 + 2 * (beat > 1))  # three long beats, each with its own two chords
+    if beats % 3 == 0:
+        return TRIPLE + 4 * (beat % 3)
+    return 4 * ((beat + (beats * (number - 1) if beats < 3 else 0)) % 4)
+
+
+def timeline(piece: Piece) -> Timeline:
+    durations = [note.duration for note in next((voice for voice in piece.voices if voice), ())]
+    usual = median(durations) if durations else piece.metre.beat if piece.metre else QUARTER
+    rows = []
+    for bar, number in zip(piece.bars, piece.bar_numbers, strict=True):
+        pulse = _pulse(bar, usual)
+        dotted = pulse % 9 == 0
+        # A dotted beat is heard long-short: its last third takes the place of the off-beat.
+        sixths = (0, 2, 4, 5) if dotted else (0, 1.5, 3, 4.5)
+        for beat, start in enumerate(range(bar.start - bar.offset, bar.end, pulse)):
+            place = _first_place(bar, number, pulse, beat)
+            for half in (0, 2):
+                even, odd = (start + int(pulse * sixth / 6) for sixth in sixths[half : half + 2])
+                if bar.start <= even < bar.end:
+                    fine = odd < bar.end and not dotted and pulse >= QUARTER
+                    rows.append((even, place + half, True))
+                    rows.append((odd if odd < bar.end else even, place + half + 1, fine))
+    ticks, places, movable = np.array(rows or [(0, 0, 1), (0, 1, 0)]).T
+    return Timeline(ticks, places, movable.astype(bool))
