@@ -1,0 +1,222 @@
+"""The music lines of one ABC voice."""
+
+import re
+from dataclasses import dataclass, field
+from fractions import Fraction
+
+from generator.music.metre import Metre
+from generator.readers.abc_fields import ALTERS, Signature, lay_words
+from generator.readers.score import ZERO, Mark, Measure, Staff, Tone, check_tone_count
+
+_LENGTH = r"\d{0,4}/{0,6}\d{0,4}"
+_NOTE = re.compile(rf"(\^\^?|__?|=)?([A-Ga-g])([,']*)({_LENGTH})(-?)")
+_ENDING = r"\d(?:[,-]\d)*"
+TOKEN = re.compile(
+    rf"""(?P<field>\[[A-Za-z]:(?![|:])[^\]]*\])
+    |(?P<words>"[^"]*"|![\w.<>()+/]{{1,30}}!|\+(?:[a-z.]*[h-z][a-z.()]*|D\.[CS]\.|f+|\d)\+)
+    |(?P<bar>:*\[?\|[|\]]*:*(?:\ ?\[?{_ENDING})?|::+|\[{_ENDING}|:\])
+    |(?P<tuplet>\(\d(?::\d?){{0,2}})
+    |(?P<graces>\{{[^}}]*\}})
+    |(?P<chord>(?:\[[^\[\]|]*\]|\+[^+|]*\+){_LENGTH})
+    |(?P<note>(?:\^\^?|__?|=)?[A-Ga-g][,']*{_LENGTH})
+    |(?P<rest>[zxZX]{_LENGTH})
+    |(?P<broken>>{{1,3}}|<{{1,3}})
+    |(?P<wrong>["{{\[i-jl-rt])
+    |(?P<sign>\S)""",
+    re.VERBOSE,
+)
+
+
+def _length(text: str) -> Fraction:
+    above, slash, below = text.partition("/")
+    parts = int(below.lstrip("/") or 2 ** text.count("/")) if slash else 1
+    if not parts or not int(above or 1):
+        raise ValueError(f"a note cannot have the length {text}")
+    return Fraction(int(above or 1), parts)
+
+
+@dataclass
+class Setting:
+    """What the fields have set. `carry` is how far an accidental reaches within its bar."""
+
+    metre: Metre | None = None
+    unit: Fraction | None = None
+    signature: Signature = field(default_factory=Signature)
+    shift: int = 0
+    carry: str = "pitch"
+
+
+class VoiceReader:
+    def __init__(self, name: str, setting: Setting) -> None:
+        self.staff = Staff(name, [Measure()])
+        self.setting = setting
+        self.position = ZERO
+        self.layer = 1
+        self.accidentals: dict[tuple[str, int], int] = {}
+        self.last: list[Tone] = []  # the latest note, chord or rest
+        self.last_alters: dict[tuple[str, int], tuple[Tone, int]] = {}
+        self.tuplet, self.tuplet_left = Fraction(1), 0
+        self.broken = Fraction(1)
+        self.fermata = False
+        self.sung: list[tuple[int, Tone]] = []  # the notes that the next w: line lies under
+        self.verse = 0
+        self.count = 0
+
+    @property
+    def measure(self) -> Measure:
+        return self.staff.measures[-1]
+
+    @property
+    def unit(self) -> Fraction:
+        if self.setting.unit is None:
+            metre = self.setting.metre
+            self.setting.unit = Fraction(1, 4 if metre and metre.count / metre.unit < 0.75 else 2)
+        return self.setting.unit
+
+    def _pitched(self, tone: Tone, note: re.Match[str]) -> tuple[tuple[str, int], int]:
+        step = note[2].upper()
+        octave = 4 + note[2].islower() + note[3].count("'") - note[3].count(",")
+        reach = (step, octave if self.setting.carry == "octave" else 0)
+        alter = self.accidentals.get(reach, self.setting.signature.alter(step))
+        before, its_alter = self.last_alters.get((step, octave), (None, 0))
+        if note[1]:
+            alter = ALTERS[note[1]]
+            if self.setting.carry != "not" and not tone.grace:
+                self.accidentals[reach] = alter
+        elif before and before.tied:
+            alter = its_alter
+        tone.set_pitch(step, alter, octave)
+        tone.transpose(self.setting.shift, self._fifths)
+        return (step, octave), alter
+
+    @property
+    def _fifths(self) -> int:
+        return (self.setting.shift * 7 + 6) % 12 - 6
+
+    def _strike(self, notes: list[re.Match[str]], length: Fraction, printed: bool = True) -> None:
+        """A note or chord, or a rest if there are no `notes`."""
+        self.count += len(notes) or 1
+        check_tone_count(self.count)
+        scale = self.unit * length * self.broken * (self.tuplet if self.tuplet_left else 1)
+        self.tuplet_left, self.broken = max(self.tuplet_left - 1, 0), Fraction(1)
+        duration = scale * _length(notes[0][4] if notes else "")
+        self.last, alters = [], {}
+        for note in notes or [None]:
+            tone = Tone(self.position, duration, layer=str(self.layer), fermata=self.fermata)
+            if note:
+                place, alter = self._pitched(tone, note)
+                tone.tied, alters[place] = bool(note[5]), (tone, alter)
+            self.last.append(tone)
+        if notes:
+            if self.verse:
+                self.sung, self.verse = [], 0
+            self.sung.append((len(self.staff.measures), max(self.last, key=lambda t: t.pitch or 0)))
+        if not self.measure.length:
+            self._stamp()
+        self.measure.tones += self.last if printed else []
+        self.last_alters, self.fermata = alters, False
+        self.position += duration
+        self.measure.length = max(self.measure.length, self.position)
+
+    def _stamp(self) -> None:
+        self.measure.metre = self.setting.metre
+        self.measure.signature = self.setting.signature.fifths + self._fifths
+        key = self.setting.signature.key
+        self.staff.key = key and type(key)(key.tonic + self._fifths, key.mode)
+
+    def _rest(self, text: str) -> None:
+        if text[0] in "zx":
+            self._strike([], _length(text[1:]), printed=text[0] == "z")
+            return
+        for place in range(int(_length(text[1:]))):
+            if place:
+                self._bar("|")
+            self._stamp()
+            self._strike([], (self.measure.full_length or 4) / self.unit)
+
+    def _graces(self, text: str) -> None:
+        for note in _NOTE.finditer(text):
+            value = Fraction(1, 2 if len(_NOTE.findall(text[:9])) == 1 else 4)
+            tone = Tone(self.position, value, layer=str(self.layer), grace=True)
+            self._pitched(tone, note)
+            self.measure.add(tone)
+
+    def _break_rhythm(self, text: str) -> None:
+        if not self.last or self.last[0].end != self.position:
+            return
+        short = Fraction(1, 2 ** len(text))
+        first, self.broken = (2 - short, short) if text[0] == ">" else (short, 2 - short)
+        for tone in self.last:
+            tone.duration *= first
+        for tone in reversed(self.measure.tones[-8:]):
+            if tone.grace and tone.start == self.position:
+                tone.start = self.last[0].end
+        if self.measure.length == self.position:
+            self.measure.length = self.last[0].end
+        self.position = self.last[0].end
+
+    def _start_tuplet(self, text: str) -> None:
+        count, time, notes = (*text[1:].split(":"), "", "")[:3]
+        compound = self.setting.metre and self.setting.metre.is_compound
+        usual = 3 if count in "248" or (count in "579" and compound) else 2
+        if int(count) > 1:
+            self.tuplet = Fraction(int(time or 0) or usual, int(count))
+            self.tuplet_left = int(notes or count)
+
+    def _bar(self, text: str) -> None:
+        if self.measure.length:
+            self.staff.measures.append(Measure())
+        self.position, self.layer, self.accidentals = ZERO, 1, {}
+        line = text.rstrip("0123456789,-[ ")
+        for closed in self.staff.measures[-2:-1]:
+            if line.startswith(":"):
+                closed.marks |= Mark.CLOSES_REPEAT
+            if re.search(r"\|\||\|\]|\[\|(?!\])", line):
+                closed.marks |= Mark.DOUBLE_BAR
+        if line.endswith(":"):
+            self.measure.marks |= Mark.OPENS_REPEAT
+        if line != text:
+            self.measure.start_ending(text)
+
+    def _words(self, text: str) -> None:
+        words = text[1:-1].lstrip("^_<>@")
+        self.fermata |= words in ("fermata", "invertedfermata")
+        for tone in self.last if words == "breath" or words.endswith("phrase") else ():
+            tone.breath = True
+        # A direction written just after a bar line closes the bar before, unless it is the sign.
+        closes = not self.measure.length and len(self.staff.measures) > 1 and words != "segno"
+        self.staff.measures[-2 if closes and words[:1] == "D" else -1].read_words(words)
+
+    def _sign(self, sign: str) -> None:
+        if sign == "-":
+            for tone in self.last:
+                tone.tied = True
+        elif sign == "H":
+            self.fermata = True
+        elif sign == "S":
+            self.measure.marks |= Mark.SEGNO
+        elif sign == "&":
+            self.position, self.layer = ZERO, self.layer + 1
+
+    def read(self, kind: str, text: str) -> None:
+        """Take one match of `TOKEN`, by the name of its group."""
+        if kind == "note":
+            self._strike(list(_NOTE.finditer(text)), Fraction(1))
+        elif kind == "chord":
+            inside, _, length = text[1:].rpartition("]" if text[0] == "[" else "+")
+            if notes := list(_NOTE.finditer(re.sub(r'![^!]*!|"[^"]*"', "", inside))):
+                self._strike(notes, _length(length))
+        elif kind == "wrong":
+            raise ValueError(
+                f"{text} is never closed" if text in '"{[' else f"{text} is not a note"
+            )
+        else:
+            {
+                "rest": self._rest, "graces": self._graces, "broken": self._break_rhythm,
+                "tuplet": self._start_tuplet, "bar": self._bar, "words": self._words,
+                "sign": self._sign,
+            }[kind](text)  # fmt: skip
+
+    def read_words(self, line: str) -> None:
+        self.verse += 1
+        lay_words(line, self.verse, self.sung)

@@ -1,0 +1,165 @@
+"""Bar lines for a tune that has none, or none to be trusted: its metre and its pickup."""
+
+from bisect import bisect_right
+from collections.abc import Collection, Sequence
+from itertools import pairwise
+
+import numpy as np
+
+from generator.music.metre import QUARTER, SIXTEENTH, Bar, Metre
+from generator.music.piece import Note
+
+COMMON = Metre(4, 4)
+CANDIDATES = tuple(map(Metre.parse, ("4/4", "2/4", "3/4", "6/8", "9/8", "3/2", "4/2")))
+LEVELS = 5  # bar, half bar, beat, division of the beat, anything finer
+# Log odds, fitted to folk songs, dances and chorales by `benchmarks/melodies.py --fit`.
+# The first rows go with `note_traits` and have a column for each level.
+ACCENTS = np.array([
+    [1.0, 0.5, 0.3, 0.0, 0.0],
+    [1.0, 0.5, 0.3, 0.0, -1.0],
+    [2.0, 1.0, 0.3, -1.0, -1.0],
+    [3.0, 1.0, 0.3, -1.0, -1.0],
+    [0.0, 0.0, 0.0, 0.0, 0.0],
+    [0.0, 0.0, 0.0, 0.0, 0.0],
+    [0.0, 0.0, 0.0, 0.0, 0.0],
+    [0.0, 0.0, 0.0, 0.0, 0.0],
+    [0.0, 0.0, 0.0, 0.0, 0.0],
+    [0.0, 0.0, 0.0, 0.0, 0.0],
+])  # fmt: skip
+SHAPES = np.array([0.0] * 19)  # fmt: skip
+SLIP_COST = 7.0  # of moving the bar lines after a long note, as between a hymn's verses
+OWN_LINES, OWN_METRE, ACCOMPANIMENT = 2.5, 3.0, 6.0
+
+
+def levels(metre: Metre) -> np.ndarray:
+    """How weak each tick of a bar is, from 0 on the bar line."""
+    level = np.full(metre.length, LEVELS - 1)
+    level[:: max(metre.beat // (3 if metre.is_compound else 2), 1)] = 3
+    level[:: metre.beat] = 2
+    if metre.length // metre.beat % 4 == 0:
+        level[:: metre.length // 2] = 1
+    level[0] = 0
+    return level
+
+
+def phases(metre: Metre) -> np.ndarray:
+    """The ticks at which the first bar line may fall."""
+    return np.arange(0, metre.length, SIXTEENTH if metre.length % SIXTEENTH == 0 else 3)
+
+
+def _gaps(notes: Sequence[Note]) -> np.ndarray:
+    return np.diff([note.start for note in notes], append=notes[-1].end)
+
+
+def _weight(notes: Sequence[Note]) -> float:
+    """Notes are not independent witnesses, but a long tune still says more than a short one."""
+    return min(len(notes), 100) ** -0.5
+
+
+def note_traits(notes: Sequence[Note]) -> np.ndarray:
+    """For each note, the traits that make a place in the bar likelier or less so."""
+    gaps, steps = _gaps(notes), np.diff([note.pitch for note in notes], prepend=notes[0].pitch)
+    ratio, place = gaps / np.median(gaps), np.arange(len(notes))
+    lengths = [ratio < 1, ratio == 1, (ratio > 1) & (ratio <= 2), ratio > 2]
+    contour = [gaps > np.roll(gaps, 1), steps == 0, np.roll(steps, -1) == 0, abs(steps) > 2]
+    ends = [place == 0, place == place[-1]]
+    return np.array([*(np.array(lengths + contour) * _weight(notes)), *ends]).T
+
+
+def shape_traits(notes: Sequence[Note], metre: Metre) -> np.ndarray:
+    """What speaks for a metre wherever its bar lines fall: figures that come round with it."""
+    gaps = _gaps(notes).tolist()
+    struck = {note.start: (gap, note.pitch) for note, gap in zip(notes, gaps, strict=True)}
+    echoes = []
+    for lag in (1, 2, 4, 8):
+        pairs = [(struck[at], struck.get(at - lag * metre.length, (0, 0))) for at in struck]
+        echoes += [sum(a[0] == b[0] for a, b in pairs), sum(a == b for a, b in pairs)]
+    bars = (notes[-1].end - notes[0].start) / metre.length
+    amounts = np.array([*echoes, bars, bars * metre.length / metre.beat]) * _weight(notes)
+    crowding = np.log2(len(notes) / bars / 4)
+    return np.array([*amounts, crowding, crowding**2, *(metre == known for known in CANDIDATES)])
+
+
+def note_levels(starts: np.ndarray, metre: Metre) -> np.ndarray:
+    """Shaped (phases, notes)."""
+    return levels(metre)[(starts - phases(metre)[:, None]) % metre.length]
+
+
+def _best_phases(fits: np.ndarray, costs: dict[int, float]) -> tuple[float, dict[int, int]]:
+    """The best total, and the phase from each note on, where `costs` allow a change (Viterbi)."""
+    firsts = [0, *sorted(costs)]
+    stretches = np.add.reduceat(fits, firsts, axis=1).T
+    totals, paths = stretches[0], []
+    for first, stretch in zip(firsts[1:], stretches[1:], strict=True):
+        slipped = totals.max() - costs[first]
+        paths.append(np.where(totals >= slipped, np.arange(len(totals)), totals.argmax()))
+        totals = totals.clip(min=slipped) + stretch
+    chosen = [int(totals.argmax())]
+    for path in paths[::-1]:
+        chosen.append(int(path[chosen[-1]]))
+    return float(totals.max()), dict(zip(firsts, chosen[::-1], strict=True))
+
+
+def _fit(
+    notes: Sequence[Note],
+    metre: Metre,
+    declared: bool,
+    cuts: Collection[int],
+    backing: Sequence[tuple[int, int]],
+) -> tuple[float, dict[int, int]]:
+    """How well a metre fits, and from which ticks on its bar lines have which phase."""
+    starts = np.array([note.start for note in notes])
+    odds = note_traits(notes) @ ACCENTS
+    fits = odds[np.arange(len(notes)), note_levels(starts, metre)]
+    if backing:  # long notes in the other parts fall on bar lines
+        onsets, lengths = np.array(backing).T
+        shares = lengths.clip(max=4 * QUARTER) / lengths.clip(max=4 * QUARTER).sum()
+        strong = (note_levels(onsets, metre) == 0) - QUARTER / metre.length
+        under = (np.searchsorted(starts, onsets, side="right") - 1).clip(min=0)
+        np.add.at(fits.T, under, (ACCOMPANIMENT * shares * strong).T)
+    if declared:  # whoever left a rest before the tune was counting the file's bars
+        fits[0] += OWN_LINES * (3 if starts[0] else 1) / min(len(notes), 100)
+    gaps = _gaps(notes)
+    pauses = np.flatnonzero(gaps[:-1] >= max(metre.length, 3 * np.median(gaps))) + 1
+    costs = dict.fromkeys(pauses.tolist(), SLIP_COST)
+    costs |= dict.fromkeys(np.searchsorted(starts, list(cuts)).tolist(), 1.0)
+    total, chosen = _best_phases(fits, {i: c for i, c in costs.items() if 0 < i < len(notes)})
+    since = {notes[i - 1].end if i else 0: int(phases(metre)[p]) for i, p in chosen.items()}
+    return total + float(shape_traits(notes, metre) @ SHAPES), since
+
+
+def find_metre(
+    notes: Sequence[Note], declared: Metre | None, backing: Sequence[tuple[int, int]] = ()
+) -> Metre:
+    """Sequencers declare 4/4 unasked, so that alone is doubted. `backing` is onsets and lengths."""
+    if len(notes) < 8 or declared not in (None, COMMON):
+        return declared or COMMON
+    rivals = [m for m in CANDIDATES if not declared or m == COMMON or m.count % 3 == 0]
+    trust = OWN_METRE * max(1, len(notes) / 100)
+    return max(
+        rivals, key=lambda m: _fit(notes, m, False, (), backing)[0] + trust * (m == declared)
+    )
+
+
+def draw_bars(
+    notes: Sequence[Note],
+    metre: Metre,
+    old: Sequence[Bar],
+    cuts: Collection[int] = (),
+    backing: Sequence[tuple[int, int]] = (),
+) -> tuple[Bar, ...]:
+    """Bars in `metre` in place of the `old` ones, with a line at each of the `cuts` too."""
+    since = _fit(notes, metre, old[0].metre == metre, cuts, backing)[1]
+    end = old[-1].end
+    lines = {0, end, *cuts, *(b.start for a, b in pairwise(old) if a.signature != b.signature)}
+    changes = list(since)
+    for (start, phase), stop in zip(since.items(), [*changes[1:], end], strict=True):
+        lines.update(range(start + (phase - start) % metre.length, stop + 1, metre.length))
+    bars = []
+    for start, stop in pairwise(sorted(lines)):
+        phase = since[changes[bisect_right(changes, start) - 1]]
+        signature = old[bisect_right(old, start, key=lambda bar: bar.start) - 1].signature
+        offset = (start - phase) % metre.length
+        fits = offset + stop - start <= metre.length
+        bars.append(Bar(start, stop - start, metre, signature, offset if fits else 0))
+    return tuple(bars)

@@ -1,0 +1,226 @@
+"""What a piece needs and a file may not say: its bars, key, spelling and phrases."""
+
+from bisect import bisect_left
+from dataclasses import dataclass, replace
+from itertools import pairwise
+
+import numpy as np
+
+from generator.errors import UserError
+from generator.music.key import Key
+from generator.music.metre import QUARTER, Bar, Metre
+from generator.music.piece import Note, Piece, Repeat, Voice
+from generator.music.spelling import spell
+from generator.readers.barring import draw_bars, find_metre
+from generator.readers.key_finding import Clues, find_melody_key, modulations, share_outside
+from generator.readers.layout import Layout, lay_out
+from generator.readers.phrasing import Signs, find_phrase_ends
+from generator.readers.score import Score, Staff
+
+CREDIBLE_TEMPI = (20, 600)
+LONGEST_BAR = 64 * QUARTER
+PIANO = range(21, 109)
+
+
+@dataclass(frozen=True)
+class Overrides:
+    """What the user knows better than the file."""
+
+    key: Key | None = None
+    metre: Metre | None = None
+    fermatas: str | None = None
+
+
+def lead(piece: Piece) -> Voice:
+    """The highest voice that has notes."""
+    return next(voice for voice in piece.voices if voice)
+
+
+def _backing(score: Score) -> list[tuple[int, int, int]]:
+    """Start, length and pitch of every note in the file."""
+    staves = [staff for staff in score.staves if staff.notes]
+    placed = (p for staff in lay_out(score, staves).staves for p in staff)
+    return [(p.start, p.end - p.start, p.pitch) for p in placed if p.pitch >= 0 and p.end > p.start]
+
+
+def _barred(
+    piece: Piece, score: Score, asked: Metre | None, backing: list[tuple[int, int]]
+) -> tuple[Piece, list[str]]:
+    notes, declared = lead(piece), piece.metre
+    unlined = len(piece.bars) == 1 and piece.length > 2 * (declared or Metre(8, 4)).length
+    if score.barred and not (unlined and declared) and not asked:
+        return piece, []
+    if (
+        asked
+        and score.barred
+        and {b.metre and b.metre.length for b in piece.bars} == {asked.length}
+    ):
+        return replace(piece, bars=tuple(replace(bar, metre=asked) for bar in piece.bars)), []
+    metre = asked or find_metre(notes, declared, backing)
+    cuts = {tick for repeat in piece.repeats for tick in repeat if tick is not None}
+    bars = draw_bars(notes, metre, piece.bars, cuts, backing)
+    remarks = []
+    if not asked and metre != declared:
+        said = f"the file declares {declared}" if declared else "there is no time signature"
+        remarks.append(f"{said}; the tune moves in {metre} (--metre)")
+    return replace(piece, bars=bars), remarks
+
+
+def _spelled(voice: Voice, key: Key) -> Voice:
+    every = [tone for note in voice for tone in (*note.graces, note)]
+    names = iter(spell(np.array([tone.pitch for tone in every]), key).tolist() if every else [])
+    return tuple(
+        replace(
+            note,
+            graces=tuple(replace(grace, spelling=next(names)) for grace in note.graces),
+            spelling=next(names),
+        )
+        for note in voice
+    )
+
+
+def _between(voice: Voice, start: int, end: int) -> Voice:
+    first, last = (bisect_left(voice, tick, key=lambda note: note.start) for tick in (start, end))
+    return voice[first:last]
+
+
+def _keyed_by_ear(piece: Piece, clues: Clues, asked: Key | None) -> Piece:
+    """Give MIDI's notes a key, signatures and spellings, stretch by stretch."""
+    notes = lead(piece)
+    changes = [] if asked else modulations(notes)
+    lines = sorted({0, *(piece.bars[piece.bar_index(notes[i].start)].start for i in changes)})
+    voices: list[Voice] = [()] * len(piece.voices)
+    bars: list[Bar] = []
+    key = asked or piece.key
+    for start, end in pairwise([*lines, piece.length]):
+        if not asked and (stretch := _between(notes, start, end)):
+            key = find_melody_key(stretch, clues if end == piece.length else Clues(), spelled=False)
+        for index, voice in enumerate(piece.voices):
+            voices[index] += _spelled(_between(voice, start, end), key)
+        bars += [replace(b, signature=key.signature) for b in piece.bars if start <= b.start < end]
+    return replace(piece, voices=tuple(voices), key=key, bars=tuple(bars))
+
+
+def _keyed(
+    piece: Piece, notated: bool, named: Key | None, bass: int | None, asked: Key | None
+) -> Piece:
+    """A tune that changes its signature is given the key in which it ends."""
+    notes = lead(piece)
+    if not notated:
+        piece = _keyed_by_ear(piece, Clues(named and named.signature, None, bass), asked)
+    signature = piece.bars[piece.bar_index(notes[-1].start)].signature
+    since = max(
+        (
+            bar.end
+            for bar in piece.bars[: piece.bar_index(notes[-1].start)]
+            if bar.signature != signature
+        ),
+        default=0,
+    )
+    closing = _between(notes, since, piece.length)
+    if asked and share_outside(closing, asked) > 0.4:
+        raise UserError(
+            f"the tune is not in {asked}: --key names the key that it is in, "
+            "and --transpose moves it to another"
+        )
+    if notated:
+        piece = replace(piece, key=asked or find_melody_key(closing, Clues(signature, named, bass)))
+    return piece
+
+
+def _check_notes(piece: Piece) -> None:
+    for note in (tone for voice in piece.voices for n in voice for tone in (*n.graces, n)):
+        if note.pitch not in PIANO or abs(note.alter) > 2:
+            raise UserError(
+                f"bar {piece.place(note.start)[0]} has a note that cannot be sung or printed "
+                f"(MIDI number {note.pitch}); mend it, or choose another --part"
+            )
+
+
+def _within_seven(piece: Piece) -> Piece:
+    """Signatures that can be printed: a transposing instrument's may sound as eight sharps."""
+    bars = (
+        bar if abs(bar.signature) <= 7 else replace(bar, signature=(bar.signature + 6) % 12 - 6)
+        for bar in piece.bars
+    )
+    return replace(piece, bars=tuple(bars))
+
+
+def _lined_at_phrases(piece: Piece) -> Piece:
+    """Unmetred music that has no bar lines gets one after each phrase, so that it can be printed."""
+    bars: list[Bar] = []
+    for bar in piece.bars:
+        ends = [end.end for end in piece.phrase_ends if bar.start < end.end < bar.end]
+        crowded = bar.length > LONGEST_BAR or (len(piece.bars) == 1 and not bar.metre)
+        lines = [bar.start, *(ends if crowded else ()), bar.end]
+        bars += [replace(bar, start=start, length=end - start) for start, end in pairwise(lines)]
+    return replace(piece, bars=tuple(bars))
+
+
+def _without_empty_bars(piece: Piece, exact_end: bool) -> tuple[Piece, int]:
+    """Drop the bars before the first note and after the last, unless a repeat needs them."""
+    first = min([v[0].start for v in piece.voices if v] + [r.start for r in piece.repeats])
+    needed = [r.end + (r.first_ending is not None) for r in piece.repeats]
+    last = max([v[-1].end for v in piece.voices if v] + needed)
+    bars = list(piece.bars[piece.bar_index(first) : piece.bar_index(last - 1) + 1])
+    if not exact_end and (metre := bars[0].metre):  # MIDI: open with a pickup, close on a beat
+        rest = (first - bars[0].start) // min(metre.beat, QUARTER) * min(metre.beat, QUARTER)
+        bars[0] = Bar(
+            bars[0].start + rest,
+            bars[0].length - rest,
+            metre,
+            bars[0].signature,
+            bars[0].offset + rest,
+        )
+        beat = (bars[-1].metre or metre).beat
+        reach = -(-(last - bars[-1].start + bars[-1].offset) // beat) * beat - bars[-1].offset
+        bars[-1] = replace(bars[-1], length=reach)
+    shift = bars[0].start
+
+    def moved(note: Note) -> Note:
+        return replace(note, start=note.start - shift, graces=tuple(map(moved, note.graces)))
+
+    trimmed = replace(
+        piece,
+        voices=tuple(tuple(map(moved, voice)) for voice in piece.voices),
+        bars=tuple(replace(bar, start=bar.start - shift) for bar in bars),
+        repeats=tuple(Repeat(a - shift, b - shift, c and c - shift) for a, b, c in piece.repeats),
+    )
+    return trimmed, shift
+
+
+def finish(
+    score: Score,
+    staff: Staff,
+    layout: Layout,
+    voices: tuple[Voice, ...],
+    overrides: Overrides,
+    trim: bool,
+) -> tuple[Piece, list[str]]:
+    """The voices as a whole piece, and remarks on what was inferred or changed."""
+    credible = score.tempo and CREDIBLE_TEMPI[0] <= score.tempo <= CREDIBLE_TEMPI[1]
+    tempo = score.tempo if credible else None
+    piece = Piece(voices, Key(0), layout.bars, (), layout.repeats, score.title, tempo)
+    notes = lead(piece)
+    everything = _backing(score)
+    accompanied = len(everything) > 1.5 * len(notes)
+    backing = [(start, length) for start, length, _ in everything] if accompanied else []
+    piece, remarks = _barred(piece, score, overrides.metre, backing)
+    closing = notes[-1].end - 1
+    under = [pitch for start, length, pitch in everything if start <= closing < start + length]
+    bass = min(under) if len(under) > 1 else None
+    piece = _keyed(_within_seven(piece), score.notated, staff.key, bass, overrides.key)
+    _check_notes(piece)
+    shift, bar_count = 0, len(piece.bars)
+    if trim or not score.barred:
+        piece, shift = _without_empty_bars(piece, exact_end=score.notated)
+    if len(piece.bars) < bar_count and score.notated:
+        remarks.append(f"left out {bar_count - len(piece.bars)} empty bar(s) at the start or end")
+    placed = [p for tones in layout.staves for p in tones]
+    signs = Signs(
+        fermatas={p.start - shift for p in placed if p.tone.fermata},
+        breaths={p.start - shift for p in layout.staves[0] if p.tone.breath},
+        closes={tick - shift for tick in layout.closes},
+    )
+    piece = replace(piece, phrase_ends=find_phrase_ends(piece, signs, overrides.fermatas))
+    return _lined_at_phrases(piece), [*score.remarks, *layout.remarks, *remarks]

@@ -1,0 +1,92 @@
+"""Repeats, endings and jumps: which measures stand on the page, and which are played twice."""
+
+from dataclasses import replace
+from typing import NamedTuple
+
+from generator.readers.score import Mark, Measure
+
+_REPEAT_SIGNS = Mark.OPENS_REPEAT | Mark.CLOSES_REPEAT | Mark.MANY_PASSES
+_JUMPS = Mark.DA_CAPO | Mark.DAL_SEGNO
+
+
+class Section(NamedTuple):
+    """A repeat, by indices of measures."""
+
+    start: int
+    end: int
+    first_ending: int | None
+
+
+def _second_ending_end(signs: list[Measure], start: int, usual: int) -> int:
+    """An ending runs to a double bar close by, or else is as long as the first one."""
+    for index in range(start, min(start + usual + 1, len(signs))):
+        if signs[index].marks & (Mark.DOUBLE_BAR | Mark.CLOSES_REPEAT):
+            return index + 1
+    return start + usual
+
+
+def find_sections(signs: list[Measure]) -> list[Section]:
+    """A repeat with no opening sign goes back to the end of the one before, or to the start."""
+    sections: list[Section] = []
+    start, first_ending = 0, None
+    for index, measure in enumerate(signs):
+        if Mark.OPENS_REPEAT in measure.marks:
+            start, first_ending = index, None
+        if measure.ending == 1 and index > start:
+            first_ending = index
+        if Mark.CLOSES_REPEAT in measure.marks and index >= start:
+            last = index + 1 == len(signs)
+            sections.append(Section(start, index + 1, None if last else first_ending))
+            start = index + 1
+            if first_ending is not None:
+                start = _second_ending_end(signs, start, start - first_ending)
+            first_ending = None
+    return sections
+
+
+def _once(signs: list[Measure], indices: range | list[int]) -> list[tuple[int, Measure]]:
+    return [
+        (i, replace(signs[i], marks=signs[i].marks & ~(_REPEAT_SIGNS | _JUMPS), ending=None))
+        for i in indices
+    ]
+
+
+def _return(signs: list[Measure], jump: int) -> list[int]:
+    """What is played after a D.C. or D.S.: up to Fine or the coda, by the second endings."""
+    segno = next((i for i in range(jump + 1) if Mark.SEGNO in signs[i].marks), 0)
+    start = segno if Mark.DAL_SEGNO in signs[jump].marks else 0
+    stops = [i for i in range(start, jump) if signs[i].marks & (Mark.FINE | Mark.TO_CODA)]
+    if not stops:
+        return []
+    skipped = {
+        index
+        for section in find_sections(signs)
+        for index in range(section.first_ending or section.end, section.end)
+    }
+    return [i for i in range(start, stops[0] + 1) if i not in skipped or stops[0] in skipped]
+
+
+def write_out(signs: list[Measure], remarks: list[str]) -> list[tuple[int, Measure]]:
+    """The measures with their first indices, in an order that needs only two-pass repeats."""
+    page: list[tuple[int, Measure]] = []
+    sections = find_sections(signs)
+    said: set[tuple[int, str]] = set()
+    jump = next((i for i, measure in enumerate(signs) if measure.marks & _JUMPS), None)
+    for index, measure in enumerate(signs):
+        if (measure.ending or 0) > 2 and len(said) < 8:
+            before = [s for s in sections if s.end < index and s.first_ending]
+            if before and Mark.CLOSES_REPEAT in signs[index - 1].marks:
+                page[-1:] = _once(signs, [index - 1])
+                page += _once(signs, range(before[-1].start, before[-1].first_ending or 0))
+                measure = _once(signs, [index])[0][1]
+                said.add((index, "endings after the second are written out"))
+        if Mark.MANY_PASSES in measure.marks:
+            said.add((0, "a section marked for three passes or more is played twice"))
+        page.append((index, measure))
+        if index == jump:
+            again = _return(signs, jump)
+            page += _once(signs, again)
+            outcome = "is written out" if again else "has no Fine or coda, and is left out"
+            said.add((0, f"the return (D.C. or D.S.) {outcome}"))
+    remarks += sorted({remark for _, remark in said})
+    return page

@@ -1,0 +1,229 @@
+"""Humdrum kern as a score."""
+
+import re
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from itertools import pairwise
+
+from generator.errors import UserError
+from generator.music.key import MODES, Key, spelling_of
+from generator.readers.score import (
+    ZERO,
+    Mark,
+    Measure,
+    Score,
+    Staff,
+    Tone,
+    check_tone_count,
+    choose_tune,
+    dotted,
+    plain_text,
+    syllable,
+    written_metre,
+)
+
+_INSTRUMENTS = {"vox": "voice", "soprn": "soprano"}
+_WORDS = ("**text", "**silbe")
+
+
+@dataclass
+class _Spine:
+    """A column. One of words belongs to the staff on its left and has a `verse`."""
+
+    staff: Staff | None
+    verse: int = 0
+    layer: str = "1"
+    position: Fraction = ZERO
+    last_value: Fraction = Fraction(1)
+
+    @property
+    def measure(self) -> Measure:
+        assert self.staff
+        return self.staff.measures[-1]
+
+
+def _value(token: str) -> Fraction | None:
+    """4 is a quarter, 0 a breve, 00 a long, and 3%2 two thirds of a whole note."""
+    found = re.search(r"(\d{1,4})(?:%(\d{1,4}))?", token)
+    if not found:
+        return None
+    parts = int(found[1])
+    value = Fraction(4 * int(found[2] or 1), parts) if parts else Fraction(4 * 2 ** len(found[1]))
+    return dotted(value, token.count("."))
+
+
+def _read_notes(spine: _Spine, token: str) -> list[Tone]:
+    tones = []
+    for word in token.split():
+        value, letters = _value(word), re.search(r"([a-gA-G])\1*", word)
+        if not letters and "r" not in word:
+            raise ValueError(f"{word[:20]!r} is neither a note nor a rest")
+        spine.last_value = value or spine.last_value
+        tone = Tone(spine.position, spine.last_value, layer=spine.layer, grace="q" in word.lower())
+        if letters and "r" not in word:
+            octave = 3 + len(letters[0]) if letters[1].islower() else 4 - len(letters[0])
+            tone.set_pitch(letters[1], word.count("#") - word.count("-"), octave)
+        tone.stem = ("/" in word) - ("\\" in word)
+        tone.tied = "[" in word or "_" in word
+        tone.fermata, tone.breath = ";" in word, "}" in word or "," in word
+        tones.append(tone)
+        if tone.pitch is not None or "yy" not in word:
+            spine.measure.add(tone)
+    if not tones[0].grace:
+        spine.position = tones[0].end
+    return tones
+
+
+class _Reader:
+    def __init__(self, heading: list[str]) -> None:
+        self.staves: list[Staff] = []
+        self.spines: list[_Spine] = []
+        self.tempo: float | None = None
+        self.order: list[str] = []
+        self.sections: dict[str, int] = {}
+        self.count = 0
+        for kind in heading:
+            self.spines.append(self._new_spine(kind.lower()))
+
+    def _new_spine(self, kind: str) -> _Spine:
+        if kind == "**kern":
+            self.staves.append(Staff(measures=[Measure()]))
+            return _Spine(self.staves[-1])
+        if kind in _WORDS and self.staves:
+            return _Spine(self.staves[-1], sum(s.staff is self.staves[-1] for s in self.spines))
+        return _Spine(None)
+
+    def _interpret(self, spine: _Spine, staff: Staff, token: str) -> None:
+        if found := re.fullmatch(r"\*M([\d+]+)/(\d+)(%\d+)?|\*M[X?]", token):
+            count, unit = found[1] or "", found[2] or ""
+            if unit == "0":  # breves, which no time signature can count
+                count, unit = f"{count}+{count}", "1"
+            spine.measure.metre = None if found[3] else written_metre(count, unit)
+        elif found := re.fullmatch(r"\*k\[(.*)\]", token):
+            spine.measure.signature = found[1].count("#") - found[1].count("-")
+        elif found := re.fullmatch(r"\*([a-gA-G])([#-]?):([a-z]{3})?", token):
+            usual = "minor" if found[1].islower() else "major"
+            mode = next((mode for mode in MODES if mode[:3] == found[3]), usual)
+            staff.key = Key(spelling_of(found[1], {"#": 1, "-": -1, "": 0}[found[2]]), mode)
+        elif found := re.match(r"\*MM(\d+\.?\d*)", token):
+            self.tempo = self.tempo or float(found[1])
+        elif token.startswith('*I"'):
+            staff.name = plain_text(token[3:])
+        elif found := re.fullmatch(r"\*I([a-z]+)", token):
+            staff.name = staff.name or _INSTRUMENTS.get(found[1], plain_text(found[1]))
+        elif token.startswith("*>["):
+            self.order = token[3:].rstrip("]").split(",")
+        elif token.startswith("*>") and "[" not in token:
+            self.sections.setdefault(token[2:], len(staff.measures) - (not spine.measure.length))
+
+    def _interpretations(self, tokens: list[str]) -> None:
+        """Besides setting attributes, these split, join, add, swap and end columns."""
+        spines: list[_Spine] = []
+        swapped = []
+        for place, (spine, token) in enumerate(zip(self.spines, tokens, strict=True)):
+            if token == "*-" or (token == "*v" and place and tokens[place - 1] == "*v"):
+                continue
+            spines.append(self._new_spine(token.lower()) if token.startswith("**") else spine)
+            if token == "*^":
+                spines.append(replace(spine, layer=spine.layer + "'"))
+            elif token == "*+":
+                spines.append(_Spine(None))
+            elif token == "*x":
+                swapped.append(len(spines) - 1)
+            elif spine.staff and not spine.verse:
+                self._interpret(spine, spine.staff, token)
+        if len(swapped) == 2:
+            spines[swapped[0]], spines[swapped[1]] = spines[swapped[1]], spines[swapped[0]]
+        self.spines = spines
+
+    def _bar_line(self, token: str) -> None:
+        for staff in self.staves:
+            last = staff.measures[-1]
+            if last.length:
+                staff.measures.append(Measure(last.metre, last.signature))
+            if len(staff.measures) > 1 and re.search(r":[|!]", token):
+                staff.measures[-2].marks |= Mark.CLOSES_REPEAT
+            if len(staff.measures) > 1 and re.search(r"==|[|!]{2}", token):
+                staff.measures[-2].marks |= Mark.DOUBLE_BAR
+            if re.search(r"[|!]:", token):
+                staff.measures[-1].marks |= Mark.OPENS_REPEAT
+        for spine in self.spines:
+            spine.position = ZERO
+
+    def _data(self, tokens: list[str]) -> None:
+        struck: dict[int, Tone] = {}
+        for spine, token in zip(self.spines, tokens, strict=True):
+            if token == "." or not spine.staff:
+                continue
+            if not spine.verse:
+                self.count += token.count(" ") + 1
+                check_tone_count(self.count)
+                struck.setdefault(id(spine.staff), _read_notes(spine, token)[0])
+            elif (tone := struck.get(id(spine.staff))) and token.strip("-|%_"):
+                word = token.replace("|", "")
+                tone.lyrics += (
+                    syllable(word.strip("-"), spine.verse, word[0] == "-", word[-1] == "-"),
+                )
+
+    def read(self, tokens: list[str]) -> None:
+        if len(tokens) != len(self.spines):
+            raise ValueError(f"it has {len(tokens)} columns between tabs, not {len(self.spines)}")
+        if tokens[0].startswith("*"):
+            self._interpretations(tokens)
+        elif tokens[0].startswith("="):
+            self._bar_line(tokens[0])
+        else:
+            self._data(tokens)
+
+    def mark_sections(self) -> None:
+        """Kern gives endings, and may give repeats, as an order of sections: A, A1, A, A2."""
+        for staff in self.staves:
+            starts = [*self.sections.values(), len(staff.measures)]
+            sections = {
+                name: [measure for measure in staff.measures[start:end] if measure.length]
+                for name, (start, end) in zip(self.sections, pairwise(starts), strict=True)
+            }
+            for place, name in enumerate(self.order):
+                body, after = sections.get(name), self.order[place + 1 : place + 4]
+                if body and after[:1] == [name]:
+                    body[0].marks |= Mark.OPENS_REPEAT
+                    body[-1].marks |= Mark.CLOSES_REPEAT
+                elif body and len(set(after)) == 3 and after[1] == name:
+                    first, second = sections.get(after[0]), sections.get(after[2])
+                    if first and second and after[0][-1:].isdigit():
+                        body[0].marks |= Mark.OPENS_REPEAT
+                        first[-1].marks |= Mark.CLOSES_REPEAT
+                        first[0].ending, second[0].ending = 1, 2
+
+
+def _title(text: str) -> str:
+    found = re.search(r"(?mi)^!!!OTL(@+\w*)?:(.*)", text)
+    return plain_text(found[2]) if found else ""
+
+
+def read_kern(text: str, tune: str | None = None) -> Score:
+    ends = [found.end() for found in re.finditer(r"(?m)^\*-(\t+\*-)*[ \t]*$", text)]
+    starts = [0, *ends[:-1]]
+    texts = [text[start:end] for start, end in pairwise([*starts, len(text)])]
+    chosen = choose_tune([_title(piece) for piece in texts], tune)
+    reader, last = None, ""
+    first_line = text.count("\n", 0, starts[chosen]) + 1
+    for number, line in enumerate(texts[chosen].split("\n"), first_line):
+        tokens = [token.strip() for token in line.split("\t") if token.strip()]
+        if not tokens or tokens[0].startswith("!") or (reader and not reader.spines):
+            continue
+        if not reader:
+            reader = _Reader(tokens) if tokens[0].startswith("**") else None
+            continue
+        try:
+            reader.read(tokens)
+        except ValueError as error:
+            bar = len(reader.staves[0].measures) if reader.staves else 1
+            raise UserError(f"line {number} (bar {bar}) is not kern: {error}; mend it") from error
+        last = tokens[0]
+    if not reader or (reader.spines and not last.startswith("==")):
+        raise UserError("it is cut short: kern ends with a line of *-; save it again")
+    reader.mark_sections()
+    remarks = [f"read tune {chosen + 1} of {len(texts)} (--tune)"] if len(texts) > 1 else []
+    # Kern lays a score on its side, with the top staff at the right.
+    return Score(reader.staves[::-1], _title(texts[chosen]), reader.tempo, remarks=remarks)

@@ -1,0 +1,158 @@
+"""A score's measures laid end to end: bars and repeats, and every tone at its tick."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from fractions import Fraction
+from functools import reduce
+from operator import or_
+from typing import NamedTuple
+
+from generator.errors import UserError
+from generator.music.metre import QUARTER, Bar, Metre
+from generator.music.piece import Repeat
+from generator.readers.form import find_sections, write_out
+from generator.readers.score import ZERO, Mark, Measure, Score, Staff, Tone
+
+LONGEST = 4000  # quarters as written
+USUAL_METRES = {
+    metre.length: metre
+    for metre in map(Metre.parse, ("3/8", "2/4", "3/4", "4/4", "9/8", "3/2", "4/2"))
+}
+
+
+class Placed(NamedTuple):
+    start: int
+    end: int
+    bar: int
+    tone: Tone
+
+    @property
+    def pitch(self) -> int:
+        """A rest lies below every note."""
+        return -1 if self.tone.pitch is None else self.tone.pitch
+
+
+@dataclass
+class Layout:
+    """`closes` holds the ticks of double bars and repeat signs."""
+
+    staves: list[list[Placed]]
+    bars: tuple[Bar, ...]
+    repeats: tuple[Repeat, ...]
+    closes: set[int]
+    remarks: list[str] = field(default_factory=list)
+
+
+def _written(staff: Staff) -> list[Measure]:
+    """Without the measure that a closing bar line opens."""
+    last = staff.measures[-1:]
+    return staff.measures[:-1] if last and not last[0].length else staff.measures
+
+
+def _common(own: Sequence[Measure], others: Sequence[Measure]) -> Measure:
+    """What the staves share of one measure. Signs are often printed on the top staff alone."""
+    everyone = [*own, *others]
+
+    def longest(measures: Sequence[Measure]) -> Fraction:
+        # A bar's rest is written as a whole bar even in a pickup.
+        sounding = (m for m in measures if any(tone.pitch is not None for tone in m.tones))
+        return max((measure.length for measure in sounding), default=ZERO)
+
+    full = own[0].full_length
+    length = max(longest(own), min(longest(others), full) if full else longest(others))
+    length = length or max(measure.length for measure in everyone) or full
+    marks = reduce(or_, (measure.marks for measure in everyone))
+    ending = next((measure.ending for measure in everyone if measure.ending), None)
+    return Measure(own[0].metre, own[0].signature, length, [], marks, ending)
+
+
+def _ticks(time: Fraction) -> int:
+    return (2 * QUARTER * time.numerator + time.denominator) // (2 * time.denominator)
+
+
+def _regular_metre(lengths: list[int], onsets: list[int]) -> Metre | None:
+    """The metre of bars that have no time signature, if nearly all of them agree."""
+    counts = Counter(length for length in lengths if length in USUAL_METRES)
+    for usual in sorted(counts, key=lambda length: -length * counts[length]):
+        shorter = [length for length in lengths if length < usual]
+        whole = counts[usual] * usual
+        if (
+            counts[usual] > 1
+            and whole + sum(shorter) > 0.85 * sum(lengths)
+            and whole > sum(shorter)
+        ):
+            metre = USUAL_METRES[usual]
+            halves, thirds = onsets.count(usual // 2), onsets.count(usual // 3)
+            compound = metre.count == 3 and metre.unit < 8 and halves > 1.2 * thirds
+            return Metre(6, 2 * metre.unit) if compound else metre
+    return None
+
+
+def _with_upbeats(bars: list[Bar], closes: set[int]) -> tuple[Bar, ...]:
+    """A short bar is an upbeat at the start, after another short bar or after a section's end."""
+    placed: list[Bar] = []
+    for bar in bars:
+        missing = bar.metre.length - bar.length if bar.metre else 0
+        last = placed[-1] if placed else None
+        room = last.metre.length - last.offset - last.length if last and last.metre else 0
+        opens = bar.start in closes and bar.end not in closes and bar is not bars[-1]
+        is_upbeat = missing > 0 and (not last or room >= bar.length or opens)
+        placed.append(replace(bar, offset=missing) if is_upbeat else bar)
+    return tuple(placed)
+
+
+def _in_step(staves: Sequence[Staff]) -> list[list[Measure]]:
+    """The staves' measures, with empty ones added to any voice that stops early."""
+    columns = [_written(staff) for staff in staves]
+    longest = max(columns, key=len)
+    return [
+        column + [Measure(m.metre, m.signature) for m in longest[len(column) :]]
+        for column in columns
+    ]
+
+
+def lay_out(score: Score, staves: Sequence[Staff]) -> Layout:
+    columns = _in_step(staves)
+    others = [_written(s) for s in score.staves if not any(s is staff for staff in staves)]
+    others = [column for column in others if len(column) == len(columns[0])]
+    signs = [
+        _common([column[index] for column in columns], [column[index] for column in others])
+        for index in range(len(columns[0]))
+    ]
+    layout = Layout([[] for _ in staves], (), (), set())
+    page = [(i, sign) for i, sign in write_out(signs, layout.remarks) if _ticks(sign.length)]
+    if (length := sum(sign.length for _, sign in page)) > LONGEST:
+        raise UserError(
+            f"it lasts {round(length):,} quarter notes, over the limit of {LONGEST:,}; "
+            "save a shorter extract"
+        )
+    bars: list[Bar] = []
+    rounded = []
+    for number, (index, sign) in enumerate(page):
+        start = bars[-1].end if bars else 0
+        bars.append(Bar(start, _ticks(sign.length), sign.metre, sign.signature))
+        if sign.marks & (Mark.DOUBLE_BAR | Mark.CLOSES_REPEAT):
+            layout.closes.add(bars[-1].end)
+        for placed, column in zip(layout.staves, columns, strict=True):
+            for tone in column[index].tones:
+                onset = _ticks(tone.start)
+                end = onset if tone.grace else _ticks(tone.end)
+                placed.append(Placed(start + onset, start + end, number, tone))
+                if QUARTER % tone.start.denominator and abs(onset - tone.start * QUARTER) > 0.15:
+                    rounded.append(number + 1)
+    if rounded:
+        layout.remarks.append(
+            f"notes finer than a 24th of a quarter were rounded, first in measure {rounded[0]}"
+        )
+    if score.barred and not any(bar.metre for bar in bars):
+        onsets = [p.start - bars[p.bar].start for p in layout.staves[0] if p.pitch >= 0]
+        if metre := _regular_metre([bar.length for bar in bars], onsets):
+            bars = [replace(bar, metre=metre) for bar in bars]
+            layout.remarks.append(f"there is no time signature; the bars are in {metre} (--metre)")
+    layout.bars = _with_upbeats(bars, layout.closes)
+    layout.repeats = tuple(
+        Repeat(bars[start].start, bars[end - 1].end, ending and bars[ending].start)
+        for start, end, ending in find_sections([sign for _, sign in page])
+    )
+    return layout

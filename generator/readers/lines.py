@@ -1,0 +1,136 @@
+"""One singable line out of a staff that may hold chords and several voices."""
+
+from bisect import bisect_left
+from collections import defaultdict
+from dataclasses import replace
+from itertools import groupby, pairwise
+from statistics import fmean, median
+
+from generator.music.metre import QUARTER
+from generator.music.piece import Note, Voice
+from generator.readers.layout import Placed
+
+TOP, BOTTOM = 1, -1
+MOST_GRACES = 16
+
+
+def _outermost(tones: list[Placed], side: int) -> list[Placed]:
+    """The top or bottom note at each onset. A chord's words and signs go with it."""
+    line = []
+    for _, together in groupby(sorted(tones, key=lambda p: p.start), lambda p: p.start):
+        chord = list(together)
+        best = max(chord, key=lambda p: (p.pitch >= 0, side * p.pitch))
+        for other in chord:
+            best.tone.lyrics = best.tone.lyrics or other.tone.lyrics
+        line.append(best)
+    return line
+
+
+def _without_overlaps(line: list[Placed]) -> list[Placed]:
+    notes = [placed for placed in line if placed.pitch >= 0]
+    cut = [a if a.end <= b.start else a._replace(end=b.start) for a, b in pairwise(notes)]
+    return cut + notes[-1:]
+
+
+def _height(tones: list[Placed]) -> float:
+    return fmean([placed.pitch for placed in tones if placed.pitch >= 0] or [0])
+
+
+def _layer_order(tones: list[Placed], side: int) -> list[str]:
+    """Layers from the outer one inward. One that seldom sings comes after those that do."""
+    layers = defaultdict(list)
+    for placed in tones:
+        if placed.pitch >= 0:
+            layers[placed.tone.layer].append(placed)
+    sung = {name: len({placed.bar for placed in layer}) for name, layer in layers.items()}
+    enough = max(sung.values(), default=0) / 2
+    return sorted(layers, key=lambda name: (sung[name] < enough, -side * _height(layers[name])))
+
+
+def written_line(tones: list[Placed], side: int = TOP) -> list[Placed]:
+    """Follow the outer voice of notated music, through its rests and under a crossing voice.
+
+    Where stems point both ways they say which voice is which. Other voices fill only the
+    stretches in which the outer one has neither a note nor a printed rest.
+    """
+    tones = [placed for placed in tones if placed.end > placed.start]
+    rank = {name: place for place, name in enumerate(_layer_order(tones, side))}
+    line: list[Placed] = []
+    for _, in_bar in groupby(tones, lambda placed: placed.bar):
+        layers = defaultdict(list)
+        for placed in in_bar:
+            layers[placed.tone.layer].append(placed)
+        order = sorted(layers.keys() & rank.keys(), key=rank.__getitem__)
+        stems = {name: {placed.tone.stem for placed in layers[name]} - {0} for name in order}
+        if order and stems[order[0]] == {-side}:
+            order.sort(key=lambda name: stems[name] != {side})
+        taken = bytearray()
+        origin = min(placed.start for layer in layers.values() for placed in layer)
+        for name in order:
+            free = [
+                placed
+                for placed in _outermost(layers[name], side)
+                if 1 not in taken[placed.start - origin : placed.end - origin]
+            ]
+            for placed in free:
+                taken = taken.ljust(placed.end - origin, b"\0")
+                taken[placed.start - origin : placed.end - origin] = b"\1" * (
+                    placed.end - placed.start
+                )
+            line += free
+    return _without_overlaps(sorted(line, key=lambda placed: placed.start))
+
+
+def played_line(tones: list[Placed], side: int = TOP) -> list[Placed]:
+    """The outer voice where nothing names the voices: not what moves inside a held note."""
+    tones = [placed for placed in tones if placed.end > placed.start and placed.pitch >= 0]
+    outer = _outermost(tones, side)
+    inside = sum(b.end <= a.end for a, b in pairwise(outer))
+    if len(tones) - len(outer) + inside <= len(tones) // 25:
+        return _without_overlaps(outer)  # one line, perhaps played so smoothly that it overlaps
+    line: list[Placed] = []
+    for placed in outer:
+        if not line or placed.start >= line[-1].end or side * (placed.pitch - line[-1].pitch) >= 0:
+            line.append(placed)
+    return _without_overlaps(line)
+
+
+def without_accompaniment(line: list[Placed], tones: list[Placed]) -> list[Placed]:
+    """Drop what a played accompaniment sounds, far below the tune, while the tune rests."""
+    if len(line) > 0.75 * len(tones):
+        return line
+    kept = {id(placed.tone) for placed in line}
+    below = median(placed.pitch for placed in tones if id(placed.tone) not in kept)
+    # The tune's height is taken from notes that have something under them.
+    covered = {p.start for p in tones if id(p.tone) not in kept}
+    above = median([p.pitch for p in line if p.start in covered] or [below])
+    return [p for p in line if p.pitch > above - 10 or p.pitch > (above + 2 * below) / 3]
+
+
+def sung_notes(line: list[Placed], staff: list[Placed]) -> Voice:
+    """The line's notes, with ties joined and the staff's grace notes before them."""
+    graces = defaultdict(list)
+    starts = [placed.start for placed in line]
+    for placed in staff:
+        index = bisect_left(starts, placed.start)
+        is_grace = placed.end == placed.start and placed.pitch >= 0 and index < len(line)
+        if is_grace and line[index].tone.layer == placed.tone.layer:
+            value = min(max(round(placed.tone.duration * QUARTER), 3), 2 * QUARTER)
+            graces[index].append(Note(starts[index], value, placed.pitch, placed.tone.spelling))
+    notes: list[Note] = []
+    for index, placed in enumerate(line):
+        tone, before = placed.tone, line[index - 1]
+        held = (
+            index
+            and before.tone.tied
+            and (before.end, before.pitch) == (placed.start, placed.pitch)
+        )
+        if held and not graces[index]:
+            notes[-1] = replace(notes[-1], duration=placed.end - notes[-1].start)
+        else:
+            leading = tuple(graces[index][-MOST_GRACES:])
+            duration = placed.end - placed.start
+            notes.append(
+                Note(placed.start, duration, placed.pitch, tone.spelling, tone.lyrics, leading)
+            )
+    return tuple(notes)

@@ -1,0 +1,132 @@
+"""The notes and rests of an MEI layer."""
+
+import re
+from fractions import Fraction
+from xml.etree.ElementTree import Element
+
+from generator.music.piece import Lyric
+from generator.readers.score import ZERO, Measure, Tone, dotted, signature_alter, syllable
+
+_ID = "{http://www.w3.org/XML/1998/namespace}id"
+_ALTERS = {"n": 0, "s": 1, "f": -1, "ss": 2, "x": 2, "ff": -2, "ns": 1, "nf": -1}
+_VALUES = {"long": Fraction(16), "breve": Fraction(8)} | {
+    str(2**power): Fraction(4, 2**power) for power in range(9)
+}
+_PREFERRED = ("lem", "corr", "reg", "expan")
+Alters = dict[tuple[str, int], int]
+
+
+def chosen_children(element: Element) -> list[Element]:
+    """The children, or the editor's own reading where they are alternatives."""
+    if element.tag in ("app", "choice"):
+        return sorted(element, key=lambda child: child.tag not in _PREFERRED)[:1]
+    return [child for child in element if child.tag != "del"]
+
+
+def _ratio(tuplet: Element) -> Fraction:
+    return Fraction(int(tuplet.get("numbase", "2")), int(tuplet.get("num", "3")))
+
+
+class Spans:
+    """The ties, fermatas and tuplets that stand apart and point at notes."""
+
+    def __init__(self, music: Element) -> None:
+        def starting(tag: str) -> dict[str, Element]:
+            return {sign.get("startid", "?").lstrip("#"): sign for sign in music.iter(tag)}
+
+        self.ties, self.fermatas = starting("tie"), starting("fermata")
+        self.tuplets = starting("tupletSpan")
+        self.originals = {element.get(_ID): element for element in music.iter()}
+
+
+def _lyrics(note: Element) -> tuple[Lyric, ...]:
+    lyrics = [syllable(note.attrib["syl"], 1, False, False)] if "syl" in note.attrib else []
+    for place, verse in enumerate([*note.findall("verse"), note], 1):
+        if parts := verse.findall("syl"):
+            text = "‿".join("".join(part.itertext()).strip() for part in parts)
+            number = verse.get("n", "") if verse is not note else "1"
+            continues = parts[0].get("wordpos") in ("m", "t")
+            goes_on = parts[-1].get("wordpos") in ("i", "m") or parts[-1].get("con") == "d"
+            known = re.fullmatch(r"[1-9]\d?", number)
+            lyrics.append(syllable(text, int(number) if known else place, continues, goes_on))
+    return tuple(lyric for lyric in lyrics if lyric.text)
+
+
+class Layer:
+    """Adds a layer's tones to a measure. `written` pairs those that await a pitch with notes."""
+
+    def __init__(self, measure: Measure, name: str, value: str, spans: Spans) -> None:
+        self.measure, self.name, self.value, self.spans = measure, name, value, spans
+        self.position = ZERO
+        self.written: list[tuple[Tone, Element]] = []
+        self.tuplet: Element | None = None
+
+    def read(self, parent: Element, scale: Fraction = Fraction(1), grace: bool = False) -> None:
+        for element in chosen_children(parent):
+            if element.tag in ("note", "chord", "rest", "space"):
+                self._event(element, scale, grace)
+            elif element.tag == "tuplet":
+                self.read(element, scale * _ratio(element), grace)
+            elif element.tag == "fTrem":  # each of its two notes is written with the whole value
+                self.read(element, scale / 2, grace)
+            else:
+                self.read(element, scale, grace or element.tag == "graceGrp")
+
+    def _event(self, source: Element, scale: Fraction, grace: bool) -> None:
+        names = {element.get(_ID, "") for element in source.iter()}
+        event = self.spans.originals.get(source.get("copyof", "?").lstrip("#"), source)
+        notes = list(event.iter("note"))
+        said = (notes[0].attrib if notes else {}) | event.attrib
+        self.value = said.get("dur", self.value)
+        if self.value not in _VALUES:
+            raise ValueError(f"{self.value[:20]!r} is not a note value")
+        for name in names & self.spans.tuplets.keys() if scale == 1 else ():
+            self.tuplet = self.spans.tuplets[name]
+        if self.tuplet is not None:
+            scale *= _ratio(self.tuplet)
+            if self.tuplet.get("endid", "?").lstrip("#") in names:
+                self.tuplet = None
+        dots = int(said.get("dots", len(event.findall("dot"))))
+        duration = dotted(_VALUES[self.value], abs(dots)) * abs(scale)
+        grace = grace or "grace" in said
+        for note in notes or ([event] if event.tag == "rest" else []):
+            tone = Tone(self.position, duration, layer=self.name, grace=grace)
+            tone.stem = {"up": 1, "down": -1}.get(said.get("stem.dir", ""), 0)
+            tone.fermata = "fermata" in said or bool(names & self.spans.fermatas.keys())
+            tone.tied = any(
+                element.get(_ID) in self.spans.ties
+                or bool(set(element.get("tie", "")) & {"i", "m"})
+                for element in (note, event)
+            )
+            tone.lyrics = _lyrics(note) or _lyrics(event)
+            self.measure.add(tone)
+            if "pname" in note.attrib:
+                self.written.append((tone, note))
+        if not grace:
+            self.position += duration
+            self.measure.length = max(self.measure.length, self.position)
+
+
+def pitch_tones(written: list[tuple[Tone, Element]], signature: int, held: Alters) -> Alters:
+    """Give a measure's tones their pitches, and return the notes tied into the next.
+
+    A file may state each sounding accidental, or only those that are printed: then the
+    signature, the bar's earlier accidentals and the notes `held` over the bar line decide.
+    """
+    in_force: Alters = {}
+    held = dict(held)
+    for tone, note in sorted(written, key=lambda pair: pair[0].start):
+        step, octave = note.attrib["pname"].lower(), int(note.get("oct", "4"))
+        if not re.fullmatch("[a-g]", step):
+            raise ValueError(f"{step[:20]!r} is not the name of a note")
+        said = {name: value for sign in note.iter() for name, value in sign.attrib.items()}
+        alter = held.pop(
+            (step, octave), in_force.get((step, octave), signature_alter(step, signature))
+        )
+        if said.get("accid") in _ALTERS:
+            alter = in_force[step, octave] = _ALTERS[said["accid"]]
+        alter = _ALTERS.get(said.get("accid.ges", ""), alter)
+        tone.set_pitch(step, alter, int(note.get("oct.ges", octave)))
+        if tone.tied:
+            held[step, octave] = alter
+    return held

@@ -1,0 +1,99 @@
+"""A user's file as a piece: its tune alone, or all four of its voices."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from generator.errors import UserError
+from generator.music.piece import VOICES, Piece, Voice
+from generator.readers.choir import choir_staves, divide_choir
+from generator.readers.finishing import Overrides, finish
+from generator.readers.formats import read_score
+from generator.readers.layout import Layout, lay_out
+from generator.readers.lines import played_line, sung_notes, without_accompaniment, written_line
+from generator.readers.parts import label, listing, named_staff, sounding_staves, tune_staff
+from generator.readers.score import Score, Staff, plain_text
+
+AS_WRITTEN = Overrides()
+
+
+@dataclass(frozen=True)
+class Reading:
+    """`part` says which staves were read; `remarks` what was inferred, changed or left out."""
+
+    piece: Piece
+    part: str
+    remarks: tuple[str, ...]
+
+
+@contextmanager
+def naming(path: Path) -> Iterator[None]:
+    """Put the file's name before any complaint about it."""
+    try:
+        yield
+    except UserError as error:
+        raise UserError(f"{path}: {error}") from error
+
+
+def _open(path: Path, tune: str | None) -> Score:
+    score = read_score(path, tune)
+    sounding_staves(score)
+    return replace(score, title=score.title or plain_text(path.stem.replace("_", " ")))
+
+
+def _choir_voice(score: Score, part: str) -> tuple[Staff, Layout, Voice]:
+    """A voice that shares its staff, as in a hymnal."""
+    if part.lower() not in VOICES:
+        raise UserError(f"it has no part {part!r}; give --part one of {listing(score)}")
+    staves = choir_staves(score)
+    layout = lay_out(score, staves)
+    return staves[0], layout, divide_choir(score, staves, layout).voices[VOICES.index(part.lower())]
+
+
+def read_melody(
+    path: Path, part: str | None = None, tune: str | None = None, overrides: Overrides = AS_WRITTEN
+) -> Reading:
+    """The tune of a file as a one-voice piece. `part` is a staff's number or name, or a voice."""
+    with naming(path):
+        score = _open(path, tune)
+        staff = named_staff(score, part) if part else tune_staff(score)
+        shared = staff and part and part.lower() in VOICES and len(score.staves) == 2
+        if staff and not (shared and staff.name.lower() != part):
+            layout = lay_out(score, [staff])
+            tones = layout.staves[0]
+            line = written_line(tones) if score.notated else played_line(tones)
+            line = line if score.notated else without_accompaniment(line, tones)
+            notes, name = sung_notes(line, tones), f"{label(score, staff)} of {len(score.staves)}"
+            if sum(placed.pitch >= 0 and placed.end > placed.start for placed in tones) > len(line):
+                name += ", its top line"
+        else:
+            staff, layout, notes = _choir_voice(score, part or "")
+            name = f"the {part}"
+        if not notes:
+            raise UserError(f"part {name} has no notes; give --part one of {listing(score)}")
+        piece, remarks = finish(score, staff, layout, (notes,), overrides, trim=True)
+    return Reading(piece, name, tuple(remarks))
+
+
+def read_choir(
+    path: Path, tune: str | None = None, overrides: Overrides = AS_WRITTEN, strict: bool = False
+) -> Reading:
+    """A four-part score, perhaps partly written. If `strict`, no note may be left out."""
+    with naming(path):
+        score = _open(path, tune)
+        staves = choir_staves(score)
+        layout = lay_out(score, staves)
+        voices, spare = divide_choir(score, staves, layout)
+        if not any(voices):
+            raise UserError(f"its four voices have no notes; its staves are {listing(score)}")
+        piece, remarks = finish(score, staves[0], layout, voices, overrides, trim=False)
+        if spare:
+            bar = piece.place(min(spare[0].start, piece.length - 1))[0]
+            if strict:
+                raise UserError(
+                    f"bar {bar} has more notes at once than four voices can hold; "
+                    "remove the extra ones, or leave out --keep to set the tune alone"
+                )
+            remarks.append(f"left out {len(spare)} note(s) beyond four voices, first in bar {bar}")
+    return Reading(piece, ", ".join(label(score, staff) for staff in staves), tuple(remarks))

@@ -1,0 +1,221 @@
+"""MusicXML as a score."""
+
+import re
+from collections import defaultdict
+from dataclasses import replace
+from fractions import Fraction
+from xml.etree.ElementTree import Element
+
+from generator.errors import UserError
+from generator.music.key import MODES, Key
+from generator.music.metre import Metre
+from generator.music.piece import Lyric
+from generator.readers.score import (
+    ZERO,
+    Mark,
+    Measure,
+    Score,
+    Staff,
+    Tone,
+    check_tone_count,
+    dotted,
+    plain_text,
+    written_metre,
+)
+
+_TYPES = ("long", "breve", "whole", "half", "quarter", "eighth", "16th", "32nd", "64th")
+_VALUES = {name: Fraction(16, 2**place) for place, name in enumerate(_TYPES)}
+_SOUNDS = {
+    "dacapo": Mark.DA_CAPO, "dalsegno": Mark.DAL_SEGNO, "segno": Mark.SEGNO,
+    "fine": Mark.FINE, "tocoda": Mark.TO_CODA,
+}  # fmt: skip
+_SYLLABICS = ("single", "begin", "middle", "end")
+MOST_STAVES = 8
+
+
+def _number(text: str | None) -> Fraction:
+    if not re.fullmatch(r"\s*[+-]?\d{1,12}(\.\d*)?\s*", text or ""):
+        raise ValueError(f"{(text or '')[:20]!r} is not a number")
+    return Fraction(text or "")
+
+
+def _lyrics(note: Element) -> tuple[Lyric, ...]:
+    verses: dict[int, Lyric] = {}
+    for lyric in note.findall("lyric"):
+        text = plain_text("‿".join(part.text or "" for part in lyric.findall("text")))
+        digits = re.search(r"\d{1,2}$", lyric.get("number", ""))
+        verse = max(int(digits[0]), 1) if digits else 1
+        while verse in verses:
+            verse += 1
+        place = lyric.findtext("syllabic", "")
+        if text:
+            verses[verse] = Lyric(text, verse, place if place in _SYLLABICS else "single")
+    return tuple(verses.values())
+
+
+class _PartReader:
+    """Reads one part measure by measure, keeping the attributes that stay in force."""
+
+    def __init__(self) -> None:
+        self.staves: dict[int, list[Measure]] = {1: []}
+        self.divisions = Fraction(1)
+        self.metre: Metre | None = None
+        self.written_signature = 0
+        self.mode = ""
+        self.semitones = self.fifths = 0
+        self.opens_next = False
+
+    @property
+    def signature(self) -> int:
+        return self.written_signature + self.fifths
+
+    def _attributes(self, element: Element) -> None:
+        if element.findtext("divisions"):
+            self.divisions = _number(element.findtext("divisions"))
+        if (key := element.find("key")) is not None:
+            self.written_signature = int(key.findtext("fifths", "0"))
+            self.mode = key.findtext("mode", "").strip().lower()
+        if (time := element.find("time")) is not None:
+            self.metre = written_metre(time.findtext("beats", ""), time.findtext("beat-type", ""))
+        if (shift := element.find("transpose")) is not None:
+            chromatic = round(_number(shift.findtext("chromatic", "0")))
+            diatonic = int(shift.findtext("diatonic", str(round(chromatic * 7 / 12))))
+            self.semitones = chromatic + 12 * int(shift.findtext("octave-change", "0"))
+            self.fifths = 7 * chromatic - 12 * diatonic
+
+    def _duration(self, element: Element) -> Fraction:
+        if element.find("duration") is not None:
+            return abs(_number(element.findtext("duration")) / self.divisions)
+        value = _VALUES.get(element.findtext("type", ""), Fraction(1, 2))
+        return dotted(value, len(element.findall("dot")))
+
+    def _tone(self, note: Element, start: Fraction) -> Tone:
+        tone = Tone(start, self._duration(note), layer=note.findtext("voice", "1").strip())
+        tone.grace = note.find("grace") is not None
+        if (pitch := note.find("pitch")) is not None:
+            step = pitch.findtext("step", "").strip().upper()
+            if not re.fullmatch("[A-G]", step):
+                raise ValueError(f"{step[:20]!r} is not the name of a note")
+            alter = round(_number(pitch.findtext("alter") or "0"))
+            tone.set_pitch(step, alter, int(pitch.findtext("octave", "")))
+            tone.transpose(self.semitones, self.fifths)
+            tone.stem = {"up": 1, "down": -1}.get(note.findtext("stem", ""), 0)
+            tone.lyrics = _lyrics(note)
+        for sign in note.iter():
+            if sign.tag in ("tie", "tied"):
+                tone.tied |= sign.get("type") in ("start", "continue")
+            elif sign.tag == "fermata":
+                tone.fermata = True
+            elif sign.tag in ("breath-mark", "caesura"):
+                tone.breath = True
+        return tone
+
+    def _signs(self, element: Element, measure: Measure) -> None:
+        at_left = element.get("location") == "left"
+        for sign in element.iter():
+            if sign.tag == "repeat" and sign.get("direction") == "backward":
+                measure.marks |= Mark.CLOSES_REPEAT
+                if int(sign.get("times", "2")) > 2:
+                    measure.marks |= Mark.MANY_PASSES
+            elif sign.tag == "repeat" and (at_left or not measure.length):
+                measure.marks |= Mark.OPENS_REPEAT
+            elif sign.tag == "repeat":
+                self.opens_next = True
+            elif sign.tag == "ending" and sign.get("type") == "start":
+                measure.start_ending(sign.get("number") or sign.text or "")
+            elif sign.tag == "bar-style" and not at_left:
+                if sign.text in ("light-light", "light-heavy"):
+                    measure.marks |= Mark.DOUBLE_BAR
+            elif sign.tag in ("words", "segno"):
+                measure.read_words(sign.text or sign.tag)
+            elif sign.tag == "sound":
+                for name in _SOUNDS.keys() & sign.attrib.keys():
+                    measure.marks |= _SOUNDS[name] if sign.get(name) != "no" else Mark.NONE
+
+    def read(self, source: Element) -> None:
+        measure = Measure(marks=Mark.OPENS_REPEAT if self.opens_next else Mark.NONE)
+        self.opens_next = False
+        tones = defaultdict(list)
+        position = onset = ZERO
+        for element in source:
+            if element.tag == "attributes":
+                self._attributes(element)
+            elif element.tag == "backup":
+                position = max(position - self._duration(element), ZERO)
+            elif element.tag == "forward":
+                position += self._duration(element)
+            elif element.tag == "note":
+                in_chord = element.find("chord") is not None
+                tone = self._tone(element, onset if in_chord else position)
+                if not in_chord:
+                    onset, position = position, position if tone.grace else tone.end
+                hidden_rest = tone.pitch is None and element.get("print-object") == "no"
+                if element.find("cue") is None and not hidden_rest:
+                    tones[min(int(element.findtext("staff", "1")), MOST_STAVES)].append(tone)
+            elif element.tag in ("barline", "direction", "sound"):
+                self._signs(element, measure)
+            measure.length = max(measure.length, position)
+        measure.metre, measure.signature = self.metre, self.signature
+        for number in tones.keys() - self.staves.keys():
+            self.staves[max(number, 1)] = [replace(m, tones=[]) for m in self.staves[1]]
+        for number, measures in self.staves.items():
+            measures.append(replace(measure, tones=tones[number]))
+
+
+def _read_part(name: str, measures: list[tuple[str, Element]]) -> list[Staff]:
+    reader = _PartReader()
+    for number, measure in measures:
+        try:
+            reader.read(measure)
+        except (ValueError, ZeroDivisionError) as error:
+            raise UserError(f"bar {number[:9]} is damaged ({error}); export it again") from error
+    # Programs write "major" when nobody chose a mode, so it says no more than the signature.
+    mode = {"aeolian": "minor", "major": ""}.get(reader.mode, reader.mode)
+    key = Key(reader.signature - MODES[mode], mode) if mode in MODES else None
+    several = len(reader.staves) > 1
+    return [
+        Staff(f"{name} staff {number}".strip() if several else name, staff, key)
+        for number, staff in sorted(reader.staves.items())
+    ]
+
+
+def _title(root: Element) -> str:
+    def size(words: Element) -> float:
+        found = re.match(r"\d+", words.get("font-size", ""))
+        return float(found[0]) if found else 0
+
+    headings = sorted(root.findall("credit/credit-words"), key=size, reverse=True)
+    titles = [root.findtext("work/work-title"), root.findtext("movement-title")]
+    return next(filter(None, map(plain_text, titles + [words.text for words in headings])), "")
+
+
+def _tempo(root: Element) -> float | None:
+    for sound in root.iter("sound"):
+        if re.fullmatch(r"\d+(\.\d*)?", sound.get("tempo", "")):
+            return float(sound.attrib["tempo"])
+    for mark in root.iter("metronome"):
+        count, unit = re.search(r"\d{1,3}", mark.findtext("per-minute", "")), mark.find("beat-unit")
+        if count and unit is not None and unit.text in _VALUES:
+            return float(
+                int(count[0]) * dotted(_VALUES[unit.text], len(mark.findall("beat-unit-dot")))
+            )
+    return None
+
+
+def read_musicxml(root: Element) -> Score:
+    check_tone_count(sum(element.tag in ("note", "measure") for element in root.iter()))
+    names = {
+        part.get("id"): plain_text(part.findtext("part-name")) for part in root.iter("score-part")
+    }
+    parts = defaultdict(list)
+    for place, part in enumerate(root.findall("part")):
+        parts[part.get("id"), place] = [(m.get("number", "?"), m) for m in part.findall("measure")]
+    for measure in root.findall("measure"):  # a timewise score nests them the other way round
+        for part in measure.findall("part"):
+            parts[part.get("id"), 0].append((measure.get("number", "?"), part))
+    staves = [
+        staff
+        for (identity, _), measures in parts.items()
+        for staff in _read_part(names.get(identity, ""), measures)
+    ]
+    return Score(staves, _title(root), _tempo(root))

@@ -1,0 +1,165 @@
+"""Where a tune's phrases end."""
+
+import re
+from collections.abc import Collection
+from dataclasses import dataclass
+
+import numpy as np
+
+from generator.errors import UserError
+from generator.music.metre import QUARTER
+from generator.music.piece import Note, PhraseEnd, Piece
+
+# Log odds that a phrase ends with a note, by its traits; the order is that of `ending_traits`.
+WEIGHTS = np.array([-4.0, 1.2, 1.0, 2.0, 2.0, 0.7, 0.4, -1.0, 0.3, 0.3])
+MARKED, PUNCTUATED, SECTION = 7.0, 1.5, 3.5
+LENGTH_COST, SQUARE = 3.0, 1.0
+
+
+@dataclass(frozen=True)
+class Signs:
+    """The ticks of the file's fermatas, breath marks and double bars."""
+
+    fermatas: Collection[int] = ()
+    breaths: Collection[int] = ()
+    closes: Collection[int] = ()
+
+
+def _line(piece: Piece) -> tuple[Note, ...]:
+    return next(voice for voice in piece.voices if voice)
+
+
+def ending_traits(piece: Piece) -> np.ndarray:
+    """For each note, what makes it sound like the last of a phrase."""
+    notes = _line(piece)
+    starts, ends, pitches = np.array([(n.start, n.end, n.pitch) for n in notes]).T
+    gaps = np.diff(starts, append=max(piece.length, ends[-1]))
+    bars = [piece.bars[piece.bar_index(note.start)] for note in notes]
+    places = np.array(
+        [n.start - bar.start + bar.offset for n, bar in zip(notes, bars, strict=True)]
+    )
+    beats = np.array([bar.metre.beat if bar.metre else QUARTER for bar in bars])
+    steps = np.diff(pitches, prepend=pitches[0])
+    return np.array(
+        [
+            np.ones(len(notes)),
+            np.log2(gaps / np.median(gaps)).clip(-1, 2.5),
+            np.log2(gaps / np.roll(gaps, -1)).clip(-2, 2),
+            starts + gaps > ends,
+            np.roll(places, -1) == places[0],  # the next phrase sets out as the first did
+            places == 0,
+            places % beats == 0,
+            (steps > 2) | (np.roll(steps, -1) == 0),
+            (steps < 0) & (steps >= -2),
+            np.isin((pitches - piece.key.pitch_class) % 12, (0, 2, 7)),
+        ]
+    ).T
+
+
+def _holding(notes: tuple[Note, ...], ticks: Collection[int]) -> list[int]:
+    """The indices of the last notes to begin at or before these ticks."""
+    found = np.searchsorted([note.start for note in notes], list(ticks), side="right") - 1
+    return sorted(set(found[found >= 0].tolist()))
+
+
+def _ending_odds(piece: Piece, signs: Signs) -> np.ndarray:
+    notes = _line(piece)
+    odds = ending_traits(piece) @ WEIGHTS
+    odds[_holding(notes, signs.breaths)] += MARKED
+    odds[_holding(notes, [tick - 1 for tick in signs.closes])] += SECTION
+    if not piece.metre:  # chant is barred by its phrases
+        odds[_holding(notes, [bar.end - 1 for bar in piece.bars])] += MARKED
+    sung = [index for index, note in enumerate(notes) if note.lyrics]
+    for index, following in zip(sung, [*sung[1:], len(notes)], strict=False):
+        lyric = notes[index].lyrics[0]
+        if re.search(r"[,.;:!?/]\W*$", lyric.text):
+            odds[following - 1] += PUNCTUATED
+        odds[index : following - (lyric.syllabic in ("single", "end"))] -= PUNCTUATED
+    return odds
+
+
+def _usual_length(piece: Piece) -> tuple[float, int]:
+    """The ticks in a typical phrase, two to four bars of nine notes or so, and in a bar."""
+    notes = _line(piece)
+    sung = 9 * float(np.mean([note.duration for note in notes]))
+    if not piece.metre:
+        return 1.2 * sung, 0
+    bar = piece.metre.length
+    shortest = min(max(2 * bar, 8 * QUARTER), 4 * bar) if bar <= 8 * QUARTER else sung
+    fast = len(notes) * bar / piece.length > 5
+    return float(np.clip(sung, 3 * bar if fast and bar <= 4 * QUARTER else shortest, 4 * bar)), bar
+
+
+def infer_ends(piece: Piece, signs: Signs, fixed: Collection[int] = ()) -> list[int]:
+    """The indices of the notes that end phrases: the likeliest ones at credible distances."""
+    notes = _line(piece)
+    odds = _ending_odds(piece, signs)
+    usual, bar = _usual_length(piece)
+    starts = np.array([*(note.start for note in notes), max(piece.length, notes[-1].end)])
+    best, before = np.zeros(len(notes) + 1), np.zeros(len(notes) + 1, int)
+    floor = 0
+    for after in range(1, len(notes) + 1):
+        first = max(floor, after - 120)
+        lengths = starts[after] - starts[first:after]
+        totals = best[first:after] - LENGTH_COST * np.log(lengths / usual) ** 2
+        if bar:
+            totals += SQUARE * (lengths % (2 * bar) == 0)
+        best[after], before[after] = totals.max() + odds[after - 1], first + totals.argmax()
+        floor = after if after - 1 in fixed else floor
+    ends = [len(notes)]
+    while before[ends[-1]]:
+        ends.append(int(before[ends[-1]]))
+    return [after - 1 for after in reversed(ends)]
+
+
+def _asked(piece: Piece, signs: Signs, places: str) -> list[int]:
+    """The notes at places such as "4, 8:3": a bar's likeliest ending, or the note on a beat."""
+    notes, odds = _line(piece), _ending_odds(piece, signs)
+    where = [piece.place(note.start) for note in notes]
+    chosen = []
+    for place in re.split(r"[,\s]+", places.strip(", ")):
+        found = re.fullmatch(r"(\d{1,5})(?::(\d{1,2}(?:\.\d+)?))?", place)
+        if not found:
+            raise UserError(
+                f"{place!r} is not a place; give --fermatas bars like 4,8, "
+                "bars and beats like 4:3,8:1, 'all' or 'none'"
+            )
+        bar = int(found[1])
+        struck = [index for index, (number, _) in enumerate(where) if number == bar]
+        if found[2]:
+            beat = float(found[2])
+            reached = [i for i in struck if where[i] <= (bar, beat) < piece.place(notes[i].end - 1)]
+            struck = reached[-1:]
+        else:
+            held = (
+                i for i, n in enumerate(notes) if where[i][0] < bar <= piece.place(n.end - 1)[0]
+            )
+            struck = struck or list(held)
+        if not struck:
+            raise UserError(
+                f"--fermatas {place}: the tune has no note there; "
+                f"its bars run from {where[0][0]} to {piece.bar_numbers[-1]}"
+            )
+        chosen.append(max(struck, key=odds.__getitem__))
+    return chosen
+
+
+def find_phrase_ends(piece: Piece, signs: Signs, asked: str | None = None) -> tuple[PhraseEnd, ...]:
+    """Fermatas end phrases; stretches too long for one phrase are divided without a sign.
+
+    `asked` replaces the file's fermatas: "none", "all" for one on every phrase, or places.
+    """
+    notes = _line(piece)
+    word = (asked or "").strip().lower()
+    placed = word not in ("", "all", "none")
+    fixed = set(_asked(piece, signs, word) if placed else _holding(notes, signs.fermatas))
+    bounds = [-1, *sorted(fixed | {len(notes) - 1})]
+    ends = set(bounds[1:])
+    usual = _usual_length(piece)[0]
+    longest = usual * (3 if placed else 2.1 if len(bounds) > 2 else 0)
+    for index in infer_ends(piece, signs, fixed):
+        after = int(np.searchsorted(bounds, index))
+        if notes[bounds[after]].end - notes[bounds[after - 1] + 1].start > longest:
+            ends.add(index)
+    held = ends if word == "all" else set() if word == "none" else fixed
+    return tuple(PhraseEnd(notes[i].start, notes[i].end, i in held) for i in sorted(ends))
