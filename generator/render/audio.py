@@ -1,6 +1,8 @@
 """A performance as sound: the sum of its notes from a bank, at an even loudness, as MP3."""
 
+from collections.abc import Iterable
 from dataclasses import replace
+from functools import lru_cache
 
 import lameenc
 import numpy as np
@@ -15,51 +17,70 @@ LOUDNESS, CEILING = -20.0, -1.5  # decibels below full scale: RMS, and the highe
 ENCODER_DELAY = 1105
 _BACKGROUND = 0.25
 _BLOCK = RATE // 10
+_STRETCH = 120 * RATE  # mixed at a time, so that length costs no memory
 
 
-def mix(performance: Performance, bank: Bank) -> np.ndarray:
-    """Stereo samples at the bank's own level."""
-    sound = np.zeros((round(performance.seconds * RATE), 2), np.float32)
+def mix(
+    performance: Performance, bank: Bank, first: int = 0, last: int | None = None
+) -> np.ndarray:
+    """Stereo samples at the bank's own level: all of them, or from `first` up to `last`."""
+    length = round(performance.seconds * RATE)
+    last = min(last or length, length)
+    sound = np.zeros((last - first, 2), np.float32)
     for played in performance.notes:
         start, held = round(played.start * RATE), round((played.end - played.start) * RATE)
-        note = bank.note(played.pitch, held + len(bank.release)) * np.float32(played.gain)
+        if start >= last or start + held + len(bank.release) <= first:
+            continue
+        frames = min(held + len(bank.release), last - start)
+        note = bank.note(played.pitch, frames) * np.float32(played.gain)
         note[held:] *= bank.release[: max(0, len(note) - held)]
-        sound[start : start + len(note)] += note
+        note, at = note[max(0, first - start) :], max(0, start - first)
+        sound[at : at + len(note)] += note
     return sound
 
 
-def levelled(sound: np.ndarray) -> np.ndarray:
-    """16-bit samples at `LOUDNESS`, or as near as the highest peak allows. Changes `sound`."""
-    blocks = sound[: len(sound) // _BLOCK * _BLOCK].reshape(-1, 2 * _BLOCK)
-    power = np.einsum("ij,ij->i", blocks, blocks) / (2 * _BLOCK)
-    if power.any():
-        # Rests do not count, or a piece with many would be played louder.
-        level = np.sqrt(power[power > power.mean() / 10].mean())
-        peak = max(sound.max(), -sound.min())
-        sound *= 32767 * min(10 ** (LOUDNESS / 20) / level, 10 ** (CEILING / 20) / peak)
-    return sound.astype(np.int16)
+def _even_gain(stretches: Iterable[np.ndarray]) -> float:
+    """The factor that brings a sound to `LOUDNESS`, or as near as its highest peak allows."""
+    powers, peak = [], 0.0
+    for sound in stretches:
+        blocks = sound[: len(sound) // _BLOCK * _BLOCK].reshape(-1, 2 * _BLOCK)
+        powers.append(np.einsum("ij,ij->i", blocks, blocks) / (2 * _BLOCK))
+        peak = max(peak, sound.max(), -sound.min())
+    power = np.concatenate(powers)
+    if not power.any():
+        return 1.0
+    # Rests do not count, or a piece with many would be played louder.
+    level = np.sqrt(power[power > power.mean() / 10].mean())
+    return float(min(10 ** (LOUDNESS / 20) / level, 10 ** (CEILING / 20) / peak))
 
 
-def encode(samples: np.ndarray) -> bytes:
-    """Constant-bitrate MP3 with no tag. It starts a little way in, so that no note comes late."""
+def _encode(stretches: Iterable[np.ndarray], gain: float) -> bytes:
     encoder = lameenc.Encoder()
     encoder.set_in_sample_rate(RATE)
     encoder.set_out_sample_rate(RATE)
     encoder.set_channels(2)
     encoder.set_bit_rate(KILOBITS)
-    encoder.set_quality(7)
+    encoder.set_quality(7)  # the quickest: 8 and 9 give the same file
     encoder.silence()
-    return bytes(encoder.encode(samples[ENCODER_DELAY:].tobytes()) + encoder.flush())
+    samples = ((sound * (32767 * gain)).astype(np.int16) for sound in stretches)
+    return b"".join([*(encoder.encode(part.tobytes()) for part in samples), encoder.flush()])
 
 
 def to_mp3(
     piece: Piece, bank: Bank, tempo: float = DEFAULT_TEMPO, forward: int | None = None
 ) -> bytes:
-    """With a voice `forward`, the others are 12 dB softer, for rehearsal."""
+    """Constant-bitrate MP3 with no tag. With a voice `forward`, the others are 12 dB softer."""
     performance = perform(piece, tempo)
     if forward is not None:
         notes = (
             n._replace(gain=1 if n.voice == forward else _BACKGROUND) for n in performance.notes
         )
         performance = replace(performance, notes=tuple(notes))
-    return encode(levelled(mix(performance, bank)))
+
+    @lru_cache(maxsize=2)
+    def stretch(first: int) -> np.ndarray:
+        return mix(performance, bank, first, first + _STRETCH)
+
+    # Skipping that much of the opening silence puts each note where the performance says.
+    firsts = range(ENCODER_DELAY, round(performance.seconds * RATE), _STRETCH)
+    return _encode(map(stretch, firsts), _even_gain(map(stretch, firsts)))

@@ -1,4 +1,4 @@
-"""A note bank: `bank.json` and one MP3 for each pitch, which the mixer and the browser both read."""
+"""A note bank: `bank.json` and an MP3 for each pitch, read by the mixer and the browser alike."""
 
 import hashlib
 import json
@@ -10,7 +10,7 @@ import numpy as np
 import soundfile
 
 from generator.errors import UserError
-from generator.paths import DEFAULT_CACHE
+from generator.paths import current_cache
 from generator.render.instruments import CELLO, PIANO, program_of
 
 BANK_VERSION = 1
@@ -110,10 +110,10 @@ def _load(program: int, soundfont: Path | None, cache_folder: Path) -> Bank:
 
 
 def load_bank(
-    instrument: str | int = PIANO, soundfont: Path | None = None, cache: Path = DEFAULT_CACHE
+    instrument: str | int = PIANO, soundfont: Path | None = None, cache: Path | None = None
 ) -> Bank:
     """FluidR3's piano or cello as shipped, or another bank, made once and kept in `cache`.
 
     `soundfont` may also be a folder that the `bank` command made, which needs no FluidSynth.
     """
-    return _load(program_of(instrument), soundfont, cache)
+    return _load(program_of(instrument), soundfont, cache or current_cache())

@@ -30,7 +30,7 @@ _OPTIONS = {
 _LAYOUTS: dict[str, dict[str, Any]] = {
     "page": {"pageWidth": 2100, "pageMarginLeft": 120, "pageMarginRight": 100},
     "wide": {"pageWidth": 2000},
-    "narrow": {"pageWidth": 1000, "spacingLinear": 0.21, "spacingSystem": 5},
+    "narrow": {"pageWidth": 960, "spacingLinear": 0.21, "spacingSystem": 5},
     "incipit": {
         "pageWidth": 800, "pageMarginLeft": 2, "pageMarginRight": 2,
         "breaks": "line", "minLastJustification": 0, "spacingLinear": 0.15,

@@ -82,8 +82,9 @@ def synthesize(midi: MidiFile, soundfont: Path, rate: int) -> np.ndarray:
         # Channel 9 asks for drums, which few SoundFonts have and no note here uses.
         complaints = [line for line in complaints if "channel 9" not in line]
         if done.returncode or complaints or not sound.exists():
+            reason = (complaints or said or ["it gave no reason"])[0]
             raise UserError(
-                f"FluidSynth could not play {soundfont} ({(complaints or said or ['no reason'])[0]}); "
+                f"FluidSynth could not play {soundfont} ({reason}); "
                 "check that the SoundFont is whole and has this program"
             )
         return soundfile.read(sound, dtype="float32")[0]

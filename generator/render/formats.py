@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING
 
 from generator.errors import UserError
 from generator.music.piece import Piece
-from generator.paths import DEFAULT_CACHE
 from generator.render.annotations import Mark
 from generator.render.instruments import CELLO, program_of
 from generator.render.performance import DEFAULT_TEMPO, quarters_a_minute
@@ -28,7 +27,7 @@ class Sound:
     instrument: str | int = "piano"
     soundfont: Path | None = None
     tempo: float = DEFAULT_TEMPO
-    cache: Path = DEFAULT_CACHE
+    cache: Path | None = None
 
     def program(self, piece: Piece) -> int:
         return CELLO if len(piece.voices) == 1 else program_of(self.instrument)
@@ -77,14 +76,14 @@ def _render_one(piece: Piece, name: str, sound: Sound, marks: Sequence[Mark]) ->
 def render(
     piece: Piece,
     formats: Iterable[str] = FORMATS,
-    sound: Sound = Sound(),  # noqa: B008 (it is frozen)
+    sound: Sound = Sound(),
     marks: Sequence[Mark] = (),
 ) -> dict[str, bytes]:
     """The contents of one file for each format, by its suffix."""
     return {name: _render_one(piece, name, sound, marks) for name in formats}
 
 
-def rehearsal(piece: Piece, sound: Sound = Sound()) -> dict[str, bytes]:  # noqa: B008
+def rehearsal(piece: Piece, sound: Sound = Sound()) -> dict[str, bytes]:
     """An MP3 for each voice, by its name, in which that voice stands forward."""
     from generator.render.audio import to_mp3
     from generator.render.notation import voice_names

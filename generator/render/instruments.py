@@ -24,6 +24,6 @@ def program_of(instrument: str | int) -> int:
         return instrument_name_to_program(name)
     except ValueError:
         raise UserError(
-            f"there is no instrument {instrument!r}; give one of {', '.join(SHORT_NAMES)}, a General "
-            "MIDI name such as 'Reed Organ', or a program number from 0 to 127"
+            f"there is no instrument {instrument!r}; give one of {', '.join(SHORT_NAMES)}, "
+            "a General MIDI name such as 'Reed Organ', or a program number from 0 to 127"
         ) from None

@@ -134,7 +134,8 @@ def _texts(
         placement = f'placement="{side}"'
         if label.kind == "chord":
             element = (
-                f'<harmony {placement}><numeral><numeral-root text="{text(label.text)}">1</numeral-root>'
+                f"<harmony {placement}><numeral>"
+                f'<numeral-root text="{text(label.text)}">1</numeral-root>'
                 f'</numeral><kind text="">none</kind>{offset}</harmony>'
             )
         else:
@@ -148,16 +149,19 @@ def _texts(
 
 
 def _music(measure: Measure, writers: dict[int, VoiceWriter]) -> Iterator[str]:
-    bar = measure.bar
-    for count, (voice, writer) in enumerate(writers.items()):
-        heads = measure.voices[voice]
-        if count:
-            yield f"<backup><duration>{bar.length * writer.divisions // QUARTER}</duration></backup>"
+    bar, staff = measure.bar, [measure.voices[voice] for voice in writers]
+    # Two voices that rest together share one rest.
+    rests = [{(head.start, head.end) for head in heads if not head.note} for heads in staff]
+    shared = rests[0] & rests[1] if len(staff) == 2 else set()
+    for heads, writer in zip(staff, writers.values(), strict=True):
+        if writer.number > 1:
+            ticks = bar.length * writer.divisions // QUARTER
+            yield f"<backup><duration>{ticks}</duration></backup>"
         silent = not any(head.note or head.start in writer.held for head in heads)
         if silent and bar.metre and bar.length == bar.metre.length:
-            yield writer.bar_rest(bar.length)
+            yield writer.bar_rest(bar.length, shared=not any(h.note for v in staff for h in v))
         else:
-            yield from map(writer.write, heads)
+            yield from (writer.write(head, (head.start, head.end) in shared) for head in heads)
 
 
 def to_musicxml(
@@ -192,6 +196,7 @@ def to_musicxml(
             voice: VoiceWriter(
                 number=place + 1,
                 stem=("up", "down")[place] if shared else None,
+                bass_clef=staff.clef == _BASS,
                 divisions=divisions,
                 sung=voice in sung,
                 signed=signed,

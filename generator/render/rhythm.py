@@ -30,7 +30,7 @@ class Tuplet(NamedTuple):
 
 
 class Figure(NamedTuple):
-    """One note head or rest. `event` counts the notes and rests of the bar; tied figures share it."""
+    """A note head or rest. `event` counts the bar's notes and rests; tied figures share it."""
 
     event: int
     start: int

@@ -20,7 +20,8 @@ _CLASSES = {
 
 _GLYPH = re.compile(r'<g id="(\w{4})-\w+"><path transform="scale\(1,-1\)" d="([^"]+)"')
 _USE = re.compile(
-    r'<use href="#(\w{4})-\w+" transform="translate\((-?\d+), (-?\d+)\) scale\(([\d.]+), [\d.]+\)"/>'
+    r'<use href="#(\w{4})-\w+" transform="translate\((-?\d+), (-?\d+)\) '
+    r'scale\(([\d.]+), [\d.]+\)"/>'
 )
 _UNSEEN = re.compile(
     r'<g [^>]*placeholder[^>]*>(?:<ellipse[^>]*>)?</g>|<g [^>]*class="mNum"><text[^>]*/></g>'

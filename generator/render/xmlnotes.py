@@ -15,6 +15,8 @@ _SIGNS = {
     -3: "triple-flat", -2: "flat-flat", -1: "flat", 0: "natural",
     1: "sharp", 2: "double-sharp", 3: "triple-sharp",
 }  # fmt: skip
+# The middle line and, for whole rests, the one above it: in the treble clef, then the bass.
+_REST_LINES = (("B4", "D5"), ("D3", "F3"))
 # XML 1.0 has no way to write most of these, and the rest would act on a terminal.
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]+")
 
@@ -58,17 +60,29 @@ class VoiceWriter:
 
     number: int
     stem: str | None
+    bass_clef: bool
     divisions: int
     sung: bool
     signed: Collection[tuple[int, Note]]
     held: Collection[int]
     marked: Collection[tuple[int, Note | None]]
 
-    def bar_rest(self, ticks: int) -> str:
+    def _rest(self, shared: bool, whole: bool, attributes: str = "") -> str:
+        """A rest that two voices share is printed once, where a lone voice would have it."""
+        if not (shared and self.stem):
+            return f"<note><rest{attributes}/>"
+        if self.stem == "down":
+            return f'<note print-object="no"><rest{attributes}/>'
+        step, octave = _REST_LINES[self.bass_clef][whole]
         return (
-            f'<note><rest measure="yes"/><duration>{ticks * self.divisions // QUARTER}</duration>'
-            f"<voice>{self.number}</voice></note>"
+            f"<note><rest{attributes}><display-step>{step}</display-step>"
+            f"<display-octave>{octave}</display-octave></rest>"
         )
+
+    def bar_rest(self, ticks: int, shared: bool) -> str:
+        rest = self._rest(shared, whole=True, attributes=' measure="yes"')
+        length = ticks * self.divisions // QUARTER
+        return f"{rest}<duration>{length}</duration><voice>{self.number}</voice></note>"
 
     def _sign(self, voice: int, note: Note) -> str:
         if (voice, note) not in self.signed:
@@ -87,7 +101,7 @@ class VoiceWriter:
                 f"{self._sign(voice, grace)}<stem>{self.stem or 'up'}</stem>{beams}</note>"
             )
 
-    def write(self, head: Head) -> str:
+    def write(self, head: Head, shared: bool) -> str:
         note, figure = head.note, head.figure
         struck = note if not head.tied_back else None
         ties = ["stop"] * head.tied_back + ["start"] * head.tied_on
@@ -96,7 +110,9 @@ class VoiceWriter:
             colour = f' color="{MARK_COLOUR}"' if (head.voice, note) in self.marked else ""
             parts.append(f'<note id="{head.id}"{colour}>{_pitch(note)}')
         else:
-            parts.append("<note><rest/>")
+            parts.append(
+                self._rest(shared and not figure.tuplet, VALUES[figure.value][0] == "whole")
+            )
         parts.append(f"<duration>{duration(figure, self.divisions)}</duration>")
         parts += (f'<tie type="{tie}"/>' for tie in ties)
         parts.append(f"<voice>{self.number}</voice>{_type(figure.value)}")

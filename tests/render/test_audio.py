@@ -60,6 +60,13 @@ def test_a_long_cello_note_goes_on_evenly():
     assert max(levels) - min(levels) < 4
 
 
+def test_mixing_in_stretches_leaves_no_seam():
+    performance, bank = perform(HYMN), load_bank()
+    whole = mix(performance, bank)
+    parts = [mix(performance, bank, at, at + 50_001) for at in range(0, len(whole), 50_001)]
+    assert np.array_equal(np.concatenate(parts), whole)
+
+
 def test_a_piece_of_rests_is_silence():
     assert not decoded(to_mp3(replace(HYMN, voices=((),) * 4), load_bank(), 240)).any()
 

@@ -119,3 +119,8 @@ def test_a_score_that_verovio_reads_in_part_is_an_error(monkeypatch):
     monkeypatch.setattr(engraving, "to_musicxml", lambda *_, **__: broken)
     with pytest.raises(RuntimeError, match="Verovio drew"):
         to_svg(HYMN)
+
+
+def test_voices_that_rest_together_share_a_rest():
+    piece = piece_of("C5 r C5:48", "E4 r E4:48", "G3 r G3:48", "C3:48 C3:48")
+    assert [len(of_class(staff, "rest")) for staff in of_class(to_svg(piece), "staff")] == [1, 1]
