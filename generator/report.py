@@ -23,6 +23,7 @@ def describe(order: Order, outcome: Outcome) -> Iterator[str]:
     yield f"{state} {order.out}: {_pieces(site['shown'])}, {site['bytes'] / 1e6:,.0f} MB."
     budget = f"the budget of {order.config.budget_mb:g} MB"
     if site["full"] < site["shown"]:
-        yield f"Within {budget}, the newest {site['full']:,} have MP3s; the rest play from the bank."
+        full = site["full"]
+        yield f"Within {budget}, the newest {full:,} have MP3s; the rest play from the note bank."
     if left_out := site["archived"] - site["shown"]:
         yield f"The oldest {_pieces(left_out)} no longer fit {budget}, and are in the archive only."

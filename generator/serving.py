@@ -1,5 +1,6 @@
 """A preview server. The standard library's lacks Range requests, so its audio cannot seek."""
 
+import os
 import re
 from contextlib import suppress
 from functools import partial
@@ -54,7 +55,7 @@ class _Handler(SimpleHTTPRequestHandler):
 
     def do_GET(self) -> None:
         path = Path(self.translate_path(self.path))
-        size = path.stat().st_size if path.is_file() else 0
+        size = path.stat().st_size if os.path.isfile(path) else 0  # noqa: PTH113 (never raises)
         wanted = requested_bytes(self.headers.get("Range", ""), size)
         if wanted is None or not size:
             super().do_GET()

@@ -1,9 +1,14 @@
+import shutil
 from pathlib import Path
 
 import pytest
 from hypothesis import settings
 
+from generator.cli import main
+from generator.compose.models import MODEL_NAMES
+from generator.paths import CACHE_VARIABLE, current_cache
 from generator.readers.corpus import load_corpus
+from tests.doubles import LittleComposer
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -21,3 +26,37 @@ def shared():
     if not (folder / "data").is_dir():
         pytest.skip("../shared/data is absent")
     return folder
+
+
+@pytest.fixture
+def composers(monkeypatch):
+    """Doubles by name, in the models' place in a build with one job. Any piece of theirs passes."""
+    doubles = {name: LittleComposer(name) for name in MODEL_NAMES}
+    monkeypatch.setattr("generator.night.composing._composer", lambda name, _: doubles[name])
+    monkeypatch.setattr("generator.night.composing.objections", lambda *_: [])
+    return doubles
+
+
+@pytest.fixture(scope="session")
+def product_cache(tmp_path_factory, corpus):
+    """One cache for the builds of a session, so that the articles' scores are engraved once."""
+    folder = tmp_path_factory.mktemp("cache")
+    for parsed in current_cache().glob("corpus-*"):
+        shutil.copy(parsed, folder)
+    return folder
+
+
+@pytest.fixture
+def fermata(tmp_path, monkeypatch, capsys, product_cache):
+    """Runs a command in this process and in an empty folder; returns its status and messages."""
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv(CACHE_VARIABLE, str(product_cache))
+
+    def run(*words):
+        try:
+            status = main([str(word) for word in words])
+        except SystemExit as refusal:
+            status = refusal.code
+        return status, "".join(capsys.readouterr())
+
+    return run

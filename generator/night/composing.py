@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from generator.compose.models import Composer, load_composer
 from generator.errors import UserError
-from generator.evaluate.copying import CopyIndex
+from generator.evaluate.reference import bach
 from generator.evaluate.standards import objections
 from generator.music.entry import Entry
 from generator.music.piece import Piece
@@ -30,11 +30,6 @@ class _Candidate(NamedTuple):
     seed: int
     task: Task | None
     source: str
-
-
-@cache
-def bach_index() -> CopyIndex:
-    return CopyIndex({chorale.name: chorale.piece for chorale in load_corpus().chorales})
 
 
 def prepare_worker(model: str, models: Path) -> None:
@@ -65,7 +60,7 @@ def _objections(batch: Batch, candidate: _Candidate, piece: Piece) -> list[str]:
         load_corpus().named(candidate.source).piece
     ):
         return ["it is Bach's own setting"]
-    return objections(piece, bach_index() if batch.kind == "chorale" else None, candidate.task)
+    return objections(piece, bach().index if batch.kind == "chorale" else None, candidate.task)
 
 
 def _pitches(piece: Piece) -> list[list[tuple[int, int]]]:

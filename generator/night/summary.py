@@ -4,8 +4,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from string import punctuation
 
 from generator.evaluate.figures import copying, part_writing
+from generator.evaluate.reference import bach
 from generator.music.entry import Entry
-from generator.night.composing import bach_index
 from generator.readers.corpus import load_corpus
 
 # GitHub drops a summary of more than 1 MiB.
@@ -46,7 +46,7 @@ def _figures(entries: Sequence[Entry]) -> Iterator[str]:
         yield (
             "The longest passage that a new chorale shares with Bach: median {copied_median:g} "
             "beats, at most {copied_max:g}. Patchwork: {patchwork:.0%}.\n"
-        ).format(**copying(sets["New chorales"], bach_index()))
+        ).format(**copying(sets["New chorales"], bach().index))
 
 
 def _row(entry: Entry) -> list[object]:
