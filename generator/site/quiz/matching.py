@@ -87,7 +87,8 @@ def performed_alike(
     chance.shuffle(moves)
 
     def awkwardness(pair: tuple[int, int]) -> tuple[bool, int]:
-        return abs(first.transposed(pair[0]).key.signature) > 4, max(map(abs, pair))
+        key = replace(first, voices=()).transposed(pair[0]).key
+        return abs(key.signature) > 4, max(map(abs, pair))
 
     one, other = min(moves, key=awkwardness)
     pace = round(quarters_a_minute(first, tempo) * chance.choice(TEMPO_FACTORS), 1)

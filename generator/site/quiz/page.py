@@ -40,11 +40,9 @@ def _write_tracks(
             stored.place(suffix, folder / f"{track_name(piece)}.{suffix}")
 
 
-def write_quiz(
-    folder: Path, entries: Sequence[Entry], settings: SiteSettings, workshop: Workshop
+def write_pool(
+    folder: Path, pool: Sequence[Pair], settings: SiteSettings, workshop: Workshop
 ) -> None:
-    """Write quiz/ into the site at `folder`. With too few entries, the page says so."""
-    pool = draw_pool(entries, load_corpus(), settings.sound.tempo) if entries else []
     terms = {
         "format": protocol.LOG_FORMAT,
         "version": protocol.LOG_VERSION,
@@ -67,3 +65,11 @@ def write_quiz(
     questions = {"version": QUESTIONS_VERSION, "questions": list(map(_question, pool))}
     (folder / "quiz/questions.json").write_bytes(json.dumps(questions).encode())
     _write_tracks(folder / "quiz/tracks", pool, settings, workshop)
+
+
+def write_quiz(
+    folder: Path, entries: Sequence[Entry], settings: SiteSettings, workshop: Workshop
+) -> None:
+    """Write quiz/ into the site at `folder`. With too few entries, the page says so."""
+    pool = draw_pool(entries, load_corpus(), settings.sound.tempo) if entries else []
+    write_pool(folder, pool, settings, workshop)

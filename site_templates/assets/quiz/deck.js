@@ -2,15 +2,16 @@
 
 /** Dispatches "change" whenever there is something new to show, "start" and "fail". */
 export class Deck extends EventTarget {
-  #audio = new Audio();
+  #audio;
   #tracks = [];
   #linked = false;
   #asked = false;
   /** The index of the track in the element, or -1. */
   side = -1;
 
-  constructor() {
+  constructor(audio) {
     super();
+    this.#audio = audio;
     for (const name of ["play", "pause", "timeupdate", "durationchange"]) {
       this.#audio.addEventListener(name, () => this.#follow());
     }

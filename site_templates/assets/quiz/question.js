@@ -10,7 +10,7 @@ export function questionView({ onAnswer, onFail, onPlay }) {
   const section = byId("question");
   const form = section.querySelector("form");
   const panels = SIDES.map((side) => byId(`side-${side}`));
-  const deck = new Deck();
+  const deck = new Deck(byId("sound"));
   let turn = null;
   let since = 0;
 
@@ -108,7 +108,7 @@ export function questionView({ onAnswer, onFail, onPlay }) {
     const { position, pairs, round, sameTune } = turn;
     byId("question-heading").textContent = `${round > 1 ? `Round ${round}, pair` : "Pair"} ${position} of ${pairs}`;
     byId("question-hint").textContent = sameTune
-      ? "Two settings of the same chorale. Switching keeps your place."
+      ? "Two settings of the same chorale."
       : "Two different chorales.";
     const steps = Array.from({ length: pairs }, (_, index) =>
       element("span", { class: index < position ? "reached" : "" }),

@@ -76,6 +76,9 @@ function verdict(answer, questions) {
   return details;
 }
 
+const tick = (answer) =>
+  isRight(answer) ? element("span", { class: "right" }, "✓") : element("span", { class: "wrong" }, "×");
+
 function comparison(answers) {
   return [...TYPE_NAMES].map(([type, name]) => {
     const own = answers.filter((answer) => answer.type === type);
@@ -114,6 +117,7 @@ export function showReveal(rounds, questions, left) {
   if (!answers.length) return;
   byId("reveal-round").textContent = `Round ${answers[0].round}`;
   byId("reveal-heading").textContent = `You found Bach in ${rightIn(answers)} of ${answers.length}`;
+  byId("marks").replaceChildren(...answers.map(tick));
   byId("guessing").textContent = againstGuessing(answers);
   byId("standing").textContent = standing(rounds);
   byId("again").textContent = `Another round (${counted(left, "pair")} left)`;

@@ -127,6 +127,8 @@ export function turnOf(run, questions) {
     tracks: swapped ? [...question.tracks].reverse() : question.tracks,
     tally,
     add(field, amount) {
+      // A tab that has fallen behind must not write over the next pair's tally.
+      if (wasAnswered(run.id, run.position)) return;
       keep("tally", { turn: name, ...tally(), [field]: tally()[field] + amount });
     },
     answer(side) {

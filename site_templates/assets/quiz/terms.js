@@ -3,4 +3,5 @@ export const terms = JSON.parse(document.getElementById("terms").textContent);
 export const SIDES = ["A", "B"];
 export const TYPE_NAMES = new Map(terms.types);
 export const byId = (id) => document.getElementById(id);
-export const counted = (count, one, many = `${one}s`) => `${count} ${count === 1 ? one : many}`;
+export const counted = (count, one, many = `${one}s`) =>
+  `${count || "no"} ${count === 1 ? one : many}`;
