@@ -32,8 +32,19 @@ class Overrides:
 
 
 def lead(piece: Piece) -> Voice:
-    """The highest voice that has notes."""
-    return next(voice for voice in piece.voices if voice)
+    """The highest voice that has notes; in a sketch, lower ones stand in where it is missing."""
+    line: list[Note] = []
+    for voice in piece.voices:
+        edges = [
+            -LONGEST_BAR,
+            *(t for n in line for t in (n.start, n.end)),
+            piece.length + LONGEST_BAR,
+        ]
+        for start, end in zip(edges[::2], edges[1::2], strict=True):
+            if end - start > 4 * QUARTER:
+                line += [note for note in _between(voice, start, end) if note.end <= end]
+        line.sort(key=lambda note: note.start)
+    return tuple(line)
 
 
 def _backing(score: Score) -> list[tuple[int, int, int]]:
@@ -147,7 +158,7 @@ def _within_seven(piece: Piece) -> Piece:
 
 
 def _lined_at_phrases(piece: Piece) -> Piece:
-    """Unmetred music that has no bar lines gets one after each phrase, so that it can be printed."""
+    """Unmetred music with no bar lines gets one after each phrase, so that it can be printed."""
     bars: list[Bar] = []
     for bar in piece.bars:
         ends = [end.end for end in piece.phrase_ends if bar.start < end.end < bar.end]
@@ -222,5 +233,6 @@ def finish(
         breaths={p.start - shift for p in layout.staves[0] if p.tone.breath},
         closes={tick - shift for tick in layout.closes},
     )
-    piece = replace(piece, phrase_ends=find_phrase_ends(piece, signs, overrides.fermatas))
+    tune = replace(piece, voices=(lead(piece),))
+    piece = replace(piece, phrase_ends=find_phrase_ends(tune, signs, overrides.fermatas))
     return _lined_at_phrases(piece), [*score.remarks, *layout.remarks, *remarks]

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from functools import reduce
 from operator import or_
+from statistics import mode
 from typing import NamedTuple
 
 from generator.errors import UserError
@@ -50,7 +51,7 @@ def _written(staff: Staff) -> list[Measure]:
     return staff.measures[:-1] if last and not last[0].length else staff.measures
 
 
-def _common(own: Sequence[Measure], others: Sequence[Measure]) -> Measure:
+def _common(own: Sequence[Measure], others: Sequence[Measure], usual: Fraction) -> Measure:
     """What the staves share of one measure. Signs are often printed on the top staff alone."""
     everyone = [*own, *others]
 
@@ -59,8 +60,9 @@ def _common(own: Sequence[Measure], others: Sequence[Measure]) -> Measure:
         sounding = (m for m in measures if any(tone.pitch is not None for tone in m.tones))
         return max((measure.length for measure in sounding), default=ZERO)
 
+    # Another staff may fill a bar out, but its own miscounted bars must not stretch these.
     full = own[0].full_length
-    length = max(longest(own), min(longest(others), full) if full else longest(others))
+    length = max(longest(own), min(longest(others), full or usual))
     length = length or max(measure.length for measure in everyone) or full
     marks = reduce(or_, (measure.marks for measure in everyone))
     ending = next((measure.ending for measure in everyone if measure.ending), None)
@@ -112,16 +114,19 @@ def _in_step(staves: Sequence[Staff]) -> list[list[Measure]]:
     ]
 
 
-def lay_out(score: Score, staves: Sequence[Staff]) -> Layout:
+def lay_out(score: Score, staves: Sequence[Staff], unfold: bool = True) -> Layout:
+    """With `unfold`, jumps and third endings are written out."""
     columns = _in_step(staves)
     others = [_written(s) for s in score.staves if not any(s is staff for staff in staves)]
     others = [column for column in others if len(column) == len(columns[0])]
+    usual = mode(measure.length for measure in columns[0])
     signs = [
-        _common([column[index] for column in columns], [column[index] for column in others])
-        for index in range(len(columns[0]))
+        _common([column[i] for column in columns], [column[i] for column in others], usual)
+        for i in range(len(columns[0]))
     ]
     layout = Layout([[] for _ in staves], (), (), set())
-    page = [(i, sign) for i, sign in write_out(signs, layout.remarks) if _ticks(sign.length)]
+    page = write_out(signs, layout.remarks) if unfold else list(enumerate(signs))
+    page = [(index, sign) for index, sign in page if _ticks(sign.length)]
     if (length := sum(sign.length for _, sign in page)) > LONGEST:
         raise UserError(
             f"it lasts {round(length):,} quarter notes, over the limit of {LONGEST:,}; "

@@ -96,15 +96,20 @@ def played_line(tones: list[Placed], side: int = TOP) -> list[Placed]:
 
 
 def without_accompaniment(line: list[Placed], tones: list[Placed]) -> list[Placed]:
-    """Drop what a played accompaniment sounds, far below the tune, while the tune rests."""
-    if len(line) > 0.75 * len(tones):
-        return line
-    kept = {id(placed.tone) for placed in line}
-    below = median(placed.pitch for placed in tones if id(placed.tone) not in kept)
-    # The tune's height is taken from notes that have something under them.
-    covered = {p.start for p in tones if id(p.tone) not in kept}
-    above = median([p.pitch for p in line if p.start in covered] or [below])
-    return [p for p in line if p.pitch > above - 10 or p.pitch > (above + 2 * below) / 3]
+    """Drop what a played accompaniment sounds, down in its own register, while the tune rests."""
+    in_line = {id(placed.tone) for placed in line}
+    under = {
+        p.start: p.pitch for p in sorted(tones, key=lambda p: p.pitch) if id(p.tone) not in in_line
+    }
+    kept = []
+    for index, placed in enumerate(line):
+        near = [p for p in line[max(index - 8, 0) : index + 9] if p.start in under]
+        if len(near) >= 4:
+            tune, chords = median(p.pitch for p in near), median(under[p.start] for p in near)
+            if placed.pitch < tune - 11 and placed.pitch <= chords + 2:
+                continue
+        kept.append(placed)
+    return kept
 
 
 def sung_notes(line: list[Placed], staff: list[Placed]) -> Voice:

@@ -77,20 +77,27 @@ def read_melody(
 
 
 def read_choir(
-    path: Path, tune: str | None = None, overrides: Overrides = AS_WRITTEN, strict: bool = False
+    path: Path,
+    tune: str | None = None,
+    overrides: Overrides = AS_WRITTEN,
+    to_complete: bool = False,
 ) -> Reading:
-    """A four-part score, perhaps partly written. If `strict`, no note may be left out."""
+    """A four-part score, perhaps partly written.
+
+    In one that is read `to_complete`, no note may be left out and a da capo is written out.
+    Otherwise the bars keep the numbers that they have on the page.
+    """
     with naming(path):
         score = _open(path, tune)
         staves = choir_staves(score)
-        layout = lay_out(score, staves)
+        layout = lay_out(score, staves, unfold=to_complete)
         voices, spare = divide_choir(score, staves, layout)
         if not any(voices):
             raise UserError(f"its four voices have no notes; its staves are {listing(score)}")
         piece, remarks = finish(score, staves[0], layout, voices, overrides, trim=False)
         if spare:
             bar = piece.place(min(spare[0].start, piece.length - 1))[0]
-            if strict:
+            if to_complete:
                 raise UserError(
                     f"bar {bar} has more notes at once than four voices can hold; "
                     "remove the extra ones, or leave out --keep to set the tune alone"

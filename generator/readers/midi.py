@@ -94,15 +94,17 @@ def _open(data: bytes) -> _Contents:
     return contents
 
 
-def _written_end(
-    start: Fraction, heard: float, gate: float, following: Fraction | None
-) -> Fraction:
+def _written_end(start: Fraction, heard: float, gate: float, onsets: list[Fraction]) -> Fraction:
     """Where a note ends on paper. Players release early: they sound `gate` of its value."""
     end = float(start) + heard / gate
-    if following is not None:
-        gap, room = float(following) - end, float(following - start)
-        if -min(0.3, room / 2) < gap < min(0.45, room * 0.4):
-            return following
+    # The onset nearest the release, since others may come and go under a held note.
+    index = max(
+        bisect_left(onsets, float(start) + heard - min(0.3, heard / 3)), bisect_right(onsets, start)
+    )
+    while index + 1 < len(onsets) and onsets[index + 1] <= float(start) + heard + 0.03:
+        index += 1
+    if index < len(onsets) and onsets[index] - end < min(0.45, 0.4 * (onsets[index] - start)):
+        return onsets[index]
     parts = 2 if heard > 0.8 else 4 if heard > 0.15 else 8
     return max(Fraction(round(end * parts), parts), start + Fraction(1, 8))
 
@@ -114,19 +116,14 @@ def _tones(notes: np.ndarray) -> list[Tone]:
     following = dict(pairwise(onsets))
     rows = [(places[start], start, end, int(pitch)) for start, end, pitch in notes.tolist()]
     shares = [(end - start) / (following[at] - at) for at, start, end, _ in rows if at in following]
-    gate = float(np.clip(np.median(shares or [1]), 0.5, 1))
+    gate = float(np.clip(np.percentile(shares or [1], 70), 0.5, 1))
     latest = {at: start for at, start, _, _ in sorted(rows)}
     tones = []
     for at, start, end, pitch in rows:
         if start < end <= latest[at] + 0.01 and start < latest[at]:
             tones.append(Tone(at, Fraction(1, 2), pitch, grace=True))
         elif end > start:
-            # The onset nearest the release: under a held note, others come and go.
-            index = bisect_left(onsets, float(at) + (end - start) / gate - 0.1)
-            nearest = (
-                onsets[index] if index < len(onsets) and onsets[index] > at else following.get(at)
-            )
-            tones.append(Tone(at, _written_end(at, end - start, gate, nearest) - at, pitch))
+            tones.append(Tone(at, _written_end(at, end - start, gate, onsets) - at, pitch))
     return tones
 
 

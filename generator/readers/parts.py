@@ -1,6 +1,7 @@
 """Which staff carries the tune."""
 
 import re
+from itertools import pairwise
 from statistics import median
 
 from generator.errors import UserError
@@ -51,7 +52,7 @@ def _tunefulness(staff: Staff, is_first: bool, length: float) -> float:
         origin += float(measure.length)
     present = len({int(at / 4) for at in tops}) / (length / 4 + 1)
     line = [tops[at] for at in sorted(tops)]
-    steps = sum(0 < abs(a - b) <= 4 for a, b in zip(line, line[1:], strict=False)) / len(line)
+    steps = sum(0 < abs(a - b) <= 4 for a, b in pairwise(line)) / len(line)
     return (
         2.5 * _name_fit(staff)
         + 2.5 * any(tone.lyrics for tone in staff.notes)

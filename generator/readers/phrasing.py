@@ -25,13 +25,9 @@ class Signs:
     closes: Collection[int] = ()
 
 
-def _line(piece: Piece) -> tuple[Note, ...]:
-    return next(voice for voice in piece.voices if voice)
-
-
 def ending_traits(piece: Piece) -> np.ndarray:
     """For each note, what makes it sound like the last of a phrase."""
-    notes = _line(piece)
+    notes = piece.voices[0]
     starts, ends, pitches = np.array([(n.start, n.end, n.pitch) for n in notes]).T
     gaps = np.diff(starts, append=max(piece.length, ends[-1]))
     bars = [piece.bars[piece.bar_index(note.start)] for note in notes]
@@ -63,7 +59,7 @@ def _holding(notes: tuple[Note, ...], ticks: Collection[int]) -> list[int]:
 
 
 def _ending_odds(piece: Piece, signs: Signs) -> np.ndarray:
-    notes = _line(piece)
+    notes = piece.voices[0]
     odds = ending_traits(piece) @ WEIGHTS
     odds[_holding(notes, signs.breaths)] += MARKED
     odds[_holding(notes, [tick - 1 for tick in signs.closes])] += SECTION
@@ -80,7 +76,7 @@ def _ending_odds(piece: Piece, signs: Signs) -> np.ndarray:
 
 def _usual_length(piece: Piece) -> tuple[float, int]:
     """The ticks in a typical phrase, two to four bars of nine notes or so, and in a bar."""
-    notes = _line(piece)
+    notes = piece.voices[0]
     sung = 9 * float(np.mean([note.duration for note in notes]))
     if not piece.metre:
         return 1.2 * sung, 0
@@ -92,7 +88,7 @@ def _usual_length(piece: Piece) -> tuple[float, int]:
 
 def infer_ends(piece: Piece, signs: Signs, fixed: Collection[int] = ()) -> list[int]:
     """The indices of the notes that end phrases: the likeliest ones at credible distances."""
-    notes = _line(piece)
+    notes = piece.voices[0]
     odds = _ending_odds(piece, signs)
     usual, bar = _usual_length(piece)
     starts = np.array([*(note.start for note in notes), max(piece.length, notes[-1].end)])
@@ -114,7 +110,7 @@ def infer_ends(piece: Piece, signs: Signs, fixed: Collection[int] = ()) -> list[
 
 def _asked(piece: Piece, signs: Signs, places: str) -> list[int]:
     """The notes at places such as "4, 8:3": a bar's likeliest ending, or the note on a beat."""
-    notes, odds = _line(piece), _ending_odds(piece, signs)
+    notes, odds = piece.voices[0], _ending_odds(piece, signs)
     where = [piece.place(note.start) for note in notes]
     chosen = []
     for place in re.split(r"[,\s]+", places.strip(", ")):
@@ -149,7 +145,7 @@ def find_phrase_ends(piece: Piece, signs: Signs, asked: str | None = None) -> tu
 
     `asked` replaces the file's fermatas: "none", "all" for one on every phrase, or places.
     """
-    notes = _line(piece)
+    notes = piece.voices[0]
     word = (asked or "").strip().lower()
     placed = word not in ("", "all", "none")
     fixed = set(_asked(piece, signs, word) if placed else _holding(notes, signs.fermatas))

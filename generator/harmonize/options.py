@@ -1,0 +1,37 @@
+"""The controls of a harmonization."""
+
+from dataclasses import dataclass
+
+from generator.errors import UserError
+from generator.music.key import Key
+from generator.music.metre import Metre
+from generator.music.piece import VOICES
+
+STYLES = ("bach", "plain")
+WIDEST_TRANSPOSITION = 24
+MOST_VARIANTS = 20
+
+
+@dataclass(frozen=True)
+class Options:
+    """Each field is the flag of the same name; what is None is read or inferred from the file."""
+
+    voice: str = "soprano"
+    part: str | None = None
+    tune: str | None = None
+    key: Key | None = None
+    metre: Metre | None = None
+    fermatas: str | None = None
+    transpose: int = 0
+    style: str = "bach"
+    keep: bool = False
+
+    def __post_init__(self) -> None:
+        if self.voice not in VOICES:
+            raise UserError(f"there is no voice {self.voice!r}; choose from {', '.join(VOICES)}")
+        if self.style not in STYLES:
+            raise UserError(f"there is no style {self.style!r}; choose from {', '.join(STYLES)}")
+        if abs(self.transpose) > WIDEST_TRANSPOSITION:
+            raise UserError(f"--transpose takes up to {WIDEST_TRANSPOSITION} semitones either way")
+        if self.keep and (self.part or self.voice != "soprano"):
+            raise UserError("--keep holds every voice where it is; leave out --part and --voice")

@@ -1,0 +1,59 @@
+"""Where the voices to be written sing, and where they rest with the given ones."""
+
+from collections.abc import Iterable, Iterator
+
+from generator.music.metre import QUARTER
+from generator.music.piece import Piece, Span
+
+
+def _gaps(spans: Iterable[tuple[int, int]], length: int) -> Iterator[Span]:
+    """What is left of 0 to `length` without the spans."""
+    reached = 0
+    for start, end in [*sorted(spans), (length, length)]:
+        if start > reached:
+            yield Span(reached, start)
+        reached = max(reached, end)
+
+
+def _silences(piece: Piece) -> Iterator[Span]:
+    """The stretches in which no given voice sounds."""
+    return _gaps(((n.start, n.end) for voice in piece.voices for n in voice), piece.length)
+
+
+def _beat_and_bar(piece: Piece, tick: int) -> tuple[int, int]:
+    """The tick of the beat in which `tick` falls, and the length of a full bar there."""
+    bar = piece.bars[piece.bar_index(tick)]
+    beat = bar.metre.beat if bar.metre else QUARTER
+    since = (tick - bar.start + bar.offset) % min(beat, QUARTER if beat % QUARTER == 0 else beat)
+    return max(tick - since, bar.start), bar.metre.length if bar.metre else 4 * QUARTER
+
+
+def under_tune(piece: Piece) -> tuple[Span, ...]:
+    """The choir breathes with the tune between phrases and in long rests, and sings through
+    short ones. It comes back on a beat, even where the tune comes in after it.
+    """
+    breaths = {0, *(close.end for close in piece.phrase_ends)}
+    rests = []
+    for start, end in _silences(piece):
+        beat, bar = _beat_and_bar(piece, min(end, piece.length - 1))
+        if end == piece.length:
+            rests.append((start, end))
+        elif (start in breaths or end - start >= bar) and beat > start:
+            rests.append((start, beat))
+    return tuple(_gaps(rests, piece.length))
+
+
+def around_notes(piece: Piece) -> tuple[tuple[Span, ...], ...]:
+    """For a sketch, all that each voice leaves empty, but for rests that all voices share.
+
+    A shared rest that takes in a whole bar is a gap to be filled.
+    """
+    rests = []
+    for start, end in _silences(piece):
+        spanned = piece.bars[piece.bar_index(start) : piece.bar_index(end - 1) + 1]
+        if not any(start <= bar.start and bar.end <= end for bar in spanned):
+            rests.append((start, end))
+    return tuple(
+        tuple(_gaps([*rests, *((note.start, note.end) for note in voice)], piece.length))
+        for voice in piece.voices
+    )

@@ -1,0 +1,59 @@
+"""What was understood of a file, in lines for its owner to check."""
+
+import textwrap
+from collections.abc import Iterable
+
+from generator.music.piece import PhraseEnd, Piece
+
+MOST_LISTED = 24
+
+
+def _place(piece: Piece, close: PhraseEnd) -> str:
+    """In the form that --fermatas takes."""
+    bar, beat = piece.place(close.start)
+    return f"{bar}:{round(beat, 2):g}"
+
+
+def _phrases(piece: Piece) -> str:
+    groups = []
+    for origin, held in (("fermatas", True), ("inferred", False)):
+        places = [_place(piece, close) for close in piece.phrase_ends if close.fermata == held]
+        more = f" and {len(places) - MOST_LISTED} more" if len(places) > MOST_LISTED else ""
+        groups += [f"{', '.join(places[:MOST_LISTED])}{more} ({origin})"] if places else []
+    return "; ".join(groups)
+
+
+def _metre(piece: Piece) -> str:
+    metres = [str(metre or "unmetred") for metre in dict.fromkeys(b.metre for b in piece.bars)]
+    facts = [
+        metres[0]
+        if len(metres) == 1
+        else f"changing ({', '.join(metres[:6])}{', …' * (len(metres) > 6)})"
+    ]
+    if piece.pickup:
+        facts.append(f"pickup from beat {round(piece.place(0)[1], 2):g}")
+    facts.append(f"{piece.bar_numbers[-1]} bars")
+    if piece.repeats:
+        facts.append(f"{len(piece.repeats)} repeat{'s' * (len(piece.repeats) > 1)}")
+    return ", ".join(facts)
+
+
+def row(name: str, text: str, wrap: bool = True) -> str:
+    line = f"{name + ':':<13}{text}"
+    return (
+        textwrap.fill(line, 96, subsequent_indent=" " * 13, break_on_hyphens=False)
+        if wrap
+        else line
+    )
+
+
+def summarize(piece: Piece, part: str, remarks: Iterable[str]) -> list[str]:
+    rows = [
+        ("title", piece.title),
+        ("part", part),
+        ("key", str(piece.key)),
+        ("metre", _metre(piece)),
+        ("phrase ends", _phrases(piece)),
+        *(("note", remark) for remark in remarks),
+    ]
+    return [row(name, text) for name, text in rows]
