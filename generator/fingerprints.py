@@ -23,6 +23,12 @@ def files_digest(paths: Iterable[Path]) -> str:
     return digest([(path.name, hashlib.sha256(path.read_bytes()).digest()) for path in paths])
 
 
+def states_digest(paths: Iterable[Path]) -> str:
+    """A hash of names, sizes and times, for users' files, which may be large."""
+    states = ((path.name, path.stat()) for path in paths if path.is_file())
+    return digest([(name, state.st_size, state.st_mtime_ns) for name, state in states])
+
+
 def files_under(folder: Path) -> list[Path]:
     found = (path for path in folder.rglob("*") if "__pycache__" not in path.parts)
     return sorted(path for path in found if path.is_file())

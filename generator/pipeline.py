@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from generator.archive import Archive, Night
-from generator.fingerprints import digest, files_digest, files_under, product_digest
+from generator.fingerprints import digest, product_digest, states_digest
 from generator.locks import locked
 from generator.order import Order
 from generator.output import Output, check_place, claim_output
@@ -50,7 +50,7 @@ def _compose_and_publish(order: Order, archive: Archive, output: Output, is_new:
 def _stamp(order: Order, archive: Archive) -> str:
     """A hash of all that the site is made from."""
     config = order.config
-    melodies = files_digest(files_under(config.melodies)) if config.melodies else None
-    font = config.soundfont and (config.soundfont.stat().st_size, config.soundfont.stat().st_mtime)
+    named = [config.soundfont] if config.soundfont else []
+    named += sorted(config.melodies.glob("[!.]*")) if config.melodies else []
     nights = sorted(night.checksum for night in archive.nights)
-    return digest(nights, config, melodies, font, product_digest())
+    return digest(nights, config, states_digest(named), product_digest())

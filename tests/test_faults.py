@@ -82,7 +82,7 @@ def test_a_build_killed_at_any_moment_leaves_a_whole_site_and_the_next_finishes(
     with Path("events").open("wb", buffering=0) as log:
         status_of(start(NIGHT, lambda: on_every_change(lambda e: log.write(f"{e}\n".encode()))))
     events = Path("events").read_text().split()
-    # Each side of the two steps that commit, the archive's and the site's, and the long runs between.
+    # Each side of the two steps that commit, the archive's and the site's, and the runs between.
     archived, swapped = events.index("os.rename"), events.index("ctypes.dlopen")
     moments = [
         archived - 1,

@@ -97,24 +97,31 @@ def test_the_summary_shows_the_nights_pieces_and_keeps_a_seed_as_text(build):
     assert "Parallel fifths and octaves" in summary and "shares with Bach" in summary
 
 
-def test_a_tight_budget_takes_mp3s_from_the_oldest_and_then_the_oldest_from_the_site(build):
-    Archive(Path("archive")).add("a", "2020-01-01", little_entries("a", 16))
-    build("--count", 0)
-    every, room = [piece["id"] for piece in pieces()], folder_bytes(Path("output"))
-    archived, seen = contents("archive"), []
-    while not seen or seen[-1][0] == 16:
-        room -= 1_500_000 if not seen or seen[-1][1] > 8 else 400_000
-        Path("fermata.toml").write_text(f"budget_mb = {room / 1e6}")
+def test_a_tight_budget_takes_away_the_oldest_mp3s_and_then_the_oldest_pages(build):
+    Archive(Path("archive")).add("a", "2020-01-01", little_entries("a", 12))
+    archived, every = contents("archive"), [entry.id for entry in little_entries("a", 12)]
+
+    def build_within(size):
+        Path("fermata.toml").write_text(f"budget_mb = {size / 1e6}")
         status, said = build("--count", 0)
-        if status:
-            break
-        assert sum(map(len, contents("output").values())) <= room
+        assert status == 0 and sum(map(len, contents("output").values())) <= size
         assert [piece["id"] for piece in pieces()] == every[: len(pieces())]
-        recorded = [bool(piece["audio"]) for piece in pieces()]
-        assert recorded == sorted(recorded, reverse=True)
-        seen.append((len(recorded), sum(recorded)))
-    assert seen[0][0] == 16 and 0 < seen[0][1] < 16
-    assert "budget" in said and contents("archive") == archived
+        return [piece["audio"] is not None for piece in pieces()], said
+
+    assert build_within(900e6)[0] == [True] * 12
+    full = folder_bytes(Path("output/pieces"))
+    fixed = folder_bytes(Path("output")) - full
+    recorded, said = build_within(fixed + full / 2)
+    assert len(recorded) == 12 and recorded == sorted(recorded, reverse=True)
+    assert recorded[0] and not recorded[-1] and "the rest play from the note bank" in said
+    recorded, said = build_within(fixed + folder_bytes(Path("output/pieces", every[-1])) * 6)
+    assert 0 < len(recorded) < 12 and "in the archive only" in said
+
+    last_site = contents("output")
+    Path("fermata.toml").write_text("budget_mb = 1")
+    status, said = build("--count", 0)
+    assert status == 2 and "raise budget_mb" in said
+    assert contents("output") == last_site and contents("archive") == archived
 
 
 def test_deleting_the_site_and_the_cache_loses_nothing(build, product_cache):

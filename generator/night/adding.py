@@ -45,7 +45,8 @@ def compose_shard(order: Order, shard: Shard, parts: Path) -> int:
 
 
 def _melody_batch(path: Path) -> Batch:
-    from generator.harmonize.tasks import Options, prepare
+    from generator.harmonize.options import Options
+    from generator.harmonize.tasks import prepare
 
     job = prepare(path, Options())
     # Seeded by its notes, a tune is set once, however often its file is saved or renamed.
