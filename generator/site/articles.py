@@ -1,4 +1,4 @@
-"""Articles: Markdown that takes every number, plot and example from the experiments' result files."""
+"""Articles: Markdown that takes every number, plot and example from the experiments' results."""
 
 import json
 import re
@@ -40,7 +40,7 @@ class Article:
     examples: dict[str, Piece] = field(default_factory=dict)
 
     def playable(self, piece: dict[str, Any] | str, caption: str, id: str = "") -> Markup:
-        """An engraved piece that plays from the note bank, given in the codec's form or by Bach's name."""
+        """A score that plays: a piece in the codec's form, or a chorale of Bach's by name."""
         example = (
             load_corpus().named(piece).piece if isinstance(piece, str) else piece_from_json(piece)
         )
@@ -48,12 +48,18 @@ class Article:
         return macros("article_parts.html").playable(f"examples/{example.id}", caption, id)
 
 
+def _read_result(path: Path) -> dict[str, Any]:
+    try:
+        result = json.loads(path.read_bytes())
+    except ValueError:
+        raise UserError(f"{path} is damaged; restore it, or run its experiment again") from None
+    if result.get("format", RESULTS_FORMAT) > RESULTS_FORMAT:
+        raise UserError(f"{path} is from a newer Fermata; upgrade to read it")
+    return result
+
+
 def read_results(folder: Path) -> dict[str, Any]:
-    results = {path.stem: json.loads(path.read_bytes()) for path in sorted(folder.glob("*.json"))}
-    for name, result in results.items():
-        if result.get("format", RESULTS_FORMAT) > RESULTS_FORMAT:
-            raise UserError(f"{folder / name}.json is from a newer Fermata; upgrade to read it")
-    return results
+    return {path.stem: _read_result(path) for path in folder.glob("*.json")}
 
 
 def read_article(path: Path, results: Mapping[str, Any]) -> Article:

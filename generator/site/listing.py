@@ -94,15 +94,11 @@ class Listing(Sheet):
 def list_entries(
     entries: Sequence[Entry], facts: Sequence[dict[str, Any]], full: Collection[str]
 ) -> list[Listing]:
-    """The entries, newest first."""
-    oldest_first = sorted(
-        zip(entries, facts, strict=True),
-        key=lambda pair: (pair[0].night, pair[0].seed, pair[0].number),
-    )
+    """Number the entries, which come newest first."""
     return [
-        Listing(f"pieces/{e.id}", name_of(e), e.piece, found, e.id in full, e, number)
-        for number, (e, found) in enumerate(oldest_first, 1)
-    ][::-1]
+        Listing(f"pieces/{e.id}", name_of(e), e.piece, found, e.id in full, e, len(entries) - place)
+        for place, (e, found) in enumerate(zip(entries, facts, strict=True))
+    ]
 
 
 def _demerits(listing: Listing) -> tuple[Any, ...]:

@@ -1,4 +1,4 @@
-"""Names for new pieces. Hymn tunes are called after places, so these are called after invented ones."""
+"""Names for new pieces. Hymn tunes are called after places, and these after invented ones."""
 
 import re
 
@@ -39,5 +39,5 @@ def name_of(entry: Entry) -> str:
 
 
 def catalogue_number(chorale: str) -> str:
-    """ "BWV 244.10" for the corpus's "bwv244.10"."""
+    """Turns the corpus's name bwv244.10 into BWV 244.10."""
     return chorale.replace("bwv", "BWV ")

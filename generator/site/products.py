@@ -4,11 +4,10 @@ import gzip
 import json
 import zipfile
 from collections.abc import Sequence
-from functools import cache
 from io import BytesIO
 from typing import Any
 
-from generator.evaluate.copying import CopyIndex
+from generator.evaluate.reference import bach
 from generator.jobs import Product
 from generator.music.faults import Fault
 from generator.music.piece import Piece
@@ -30,7 +29,7 @@ def _packed(text: str) -> bytes:
 
 
 def _mxl(musicxml: bytes) -> bytes:
-    """Compressed MusicXML: an uncompressed media type first, then a container that names the score."""
+    """Compressed MusicXML: the media type, uncompressed, then a container naming the score."""
     file = BytesIO()
     with zipfile.ZipFile(file, "w") as archive:
         archive.writestr(zipfile.ZipInfo("mimetype"), "application/vnd.recordare.musicxml")
@@ -39,13 +38,8 @@ def _mxl(musicxml: bytes) -> bytes:
     return file.getvalue()
 
 
-@cache
-def _bach_index() -> CopyIndex:
-    return CopyIndex({chorale.name: chorale.piece for chorale in load_corpus().chorales})
-
-
 def _shared_passage(piece: Piece) -> dict[str, Any] | None:
-    passage = _bach_index().longest(piece) if len(piece.voices) > 1 else None
+    passage = bach().index.longest(piece) if len(piece.voices) > 1 else None
     if passage is None:
         return None
     return {

@@ -1,4 +1,4 @@
-"""All that a browser needs to play a piece, follow it and analyse it; read by assets/timeline.js."""
+"""What a browser needs to play, follow and analyse a piece; read by assets/timeline.js."""
 
 from collections.abc import Sequence
 from typing import Any

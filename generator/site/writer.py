@@ -42,7 +42,7 @@ def _finish(groups: Sequence[list[Job]], workshop: Workshop, label: str) -> list
 def _write_bach(
     folder: Path, listings: Sequence[Listing], settings: SiteSettings, workshop: Workshop
 ) -> dict[str, Sheet]:
-    """A page for each of Bach's settings that was harmonized anew; full while a full piece cites it."""
+    """A page for each of Bach's settings that a piece cites; full while a full piece does."""
     names = sorted({listing.entry.source for listing in listings} - {""})
     full = {listing.entry.source for listing in listings if listing.full}
     pieces = {name: load_corpus().named(name).piece for name in names}
@@ -68,11 +68,10 @@ def write_pieces(
 ) -> list[Listing]:
     groups = [piece_jobs(entry, settings, entry.id in full) for entry in entries]
     finished = _finish(groups, workshop, "pieces")
-    products = {entry.id: stored for entry, stored in zip(entries, finished, strict=True)}
     listings = list_entries(entries, [stored[0].facts for stored in finished], full)
     bach = _write_bach(folder, listings, settings, workshop)
-    for listing in listings:
-        place_files(folder / listing.folder, products[listing.entry.id], listing.full)
+    for listing, stored in zip(listings, finished, strict=True):
+        place_files(folder / listing.folder, stored, listing.full)
         original = bach.get(listing.entry.source)
         write_page(folder, listing.page, "piece.html", settings, sheet=listing, original=original)
     return listings

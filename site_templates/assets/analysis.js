@@ -1,4 +1,4 @@
-// What the piece page adds to a score: numerals, cadences, faults and the band of the given voices.
+// What the piece page adds to a score: numerals, cadences, faults and the band along a voice.
 
 import { drawing, element } from "./dom.js";
 
@@ -41,7 +41,7 @@ function numeral([tick, key, degree, figures, target]) {
 }
 
 function cadence([tick, kind, key]) {
-  return [tick, element("span", {}, kind, element("br"), `in ${key}`)];
+  return [tick, element("span", {}, kind.endsWith("authentic") ? kind : `${kind} cadence`, element("br"), `in ${key}`)];
 }
 
 /** Draws those of "numerals", "cadences" and "faults" that are in the set `views`. */
@@ -63,13 +63,13 @@ export function drawAnalysis(score, views) {
 }
 
 /** Runs a band behind the notes of the named voices. */
-export function drawGiven(score, names) {
+export function drawBand(score, names) {
   for (const { group, notes } of score.systems) {
     for (const name of names) {
       const line = notes.filter(({ voice }) => VOICES[voice] === name);
       if (!line.length) continue;
       const points = [line[0], ...line].map(({ x, y }) => `${x},${y}`).join(" ");
-      group.prepend(drawing("polyline", { class: "given", points, "stroke-width": line[0].size * 1.75 }));
+      group.prepend(drawing("polyline", { class: "band", points, "stroke-width": line[0].size * 1.75 }));
     }
   }
 }

@@ -1,6 +1,6 @@
 // The piece page.
 
-import { drawAnalysis, drawGiven, drawPassage } from "./analysis.js";
+import { drawAnalysis, drawBand, drawPassage } from "./analysis.js";
 import { disclose } from "./dom.js";
 import { watchFavourites } from "./favourites.js";
 import { fetchPiece, pieceIn } from "./piece.js";
@@ -16,7 +16,7 @@ function offerViews(score) {
   const buttons = all("[data-view]");
   const stored = recall("views", []);
   const views = new Set(buttons.map(({ dataset }) => dataset.view).filter((view) => stored.includes?.(view)));
-  const given = sheet.dataset.given?.split(" ") ?? [];
+  const banded = sheet.dataset.banded?.split(" ") ?? [];
   const draw = () => {
     for (const button of buttons) button.setAttribute("aria-pressed", views.has(button.dataset.view));
     drawAnalysis(score, views);
@@ -29,7 +29,7 @@ function offerViews(score) {
     });
   }
   const drawAll = () => {
-    drawGiven(score, given);
+    drawBand(score, banded);
     draw();
   };
   score.addEventListener("drawn", drawAll);
@@ -101,10 +101,8 @@ function offerKeys(player) {
 
 watchFavourites(notice);
 sheet.querySelector("#print").addEventListener("click", () => print());
-// The desk covers the foot of the window, so what is scrolled to must stop above it.
-new ResizeObserver(() => {
-  document.documentElement.style.scrollPaddingBottom = `${desk.offsetHeight + 24}px`;
-}).observe(desk);
+// The desk covers the foot of the window, and the line being played must stay above it.
+new ResizeObserver(() => sheet.style.setProperty("--desk", `${desk.offsetHeight}px`)).observe(desk);
 
 const { score, player } = await pieceIn(sheet);
 offerViews(score);

@@ -6,12 +6,17 @@ from urllib.parse import urlsplit
 
 import pytest
 from axe_playwright_python.sync_playwright import Axe
-from playwright.sync_api import sync_playwright
+from playwright.sync_api import expect, sync_playwright
 
 from generator.serving import make_server
+from generator.site.writer import write_site
+from generator.workshop import open_workshop
+from tests.site.sample import SETTINGS, full_ids, sample_entries
 
 SUB_PATH = "/some/repository/"
 PHONE, DESKTOP = 375, 1100
+# A busy machine is slow to decode sound; a passing test does not wait this out.
+expect.set_options(timeout=30_000)
 
 
 @pytest.fixture(scope="session")
@@ -29,6 +34,25 @@ def serve():
     for server in servers:
         server.shutdown()
         server.server_close()
+
+
+@pytest.fixture(scope="session")
+def samples():
+    return sample_entries()
+
+
+@pytest.fixture(scope="session")
+def sample_folder(samples, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("site")
+    with open_workshop(tmp_path_factory.mktemp("cache"), jobs=1) as workshop:
+        write_site(folder, list(samples.values()), full_ids(samples), SETTINGS, workshop)
+    return folder
+
+
+@pytest.fixture(scope="session")
+def sample_site(sample_folder, serve):
+    """The address of a whole site made from tests/site/sample.py."""
+    return serve(sample_folder)
 
 
 @pytest.fixture(scope="session")

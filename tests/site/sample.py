@@ -1,0 +1,50 @@
+"""A small archive for the site's tests, with Bach's pieces standing in for a model's."""
+
+from dataclasses import replace
+
+from generator.music.entry import Entry
+from generator.music.piece import Piece
+from generator.readers.corpus import load_corpus
+from generator.site.settings import SiteSettings
+
+SETTINGS = SiteSettings(title="Hymns & <Tunes>", base_url="https://example.org/hymns/")
+AWKWARD_TITLE = """<script>alert(1)</script> "Ach" & 'Weh' {{ 7 * 7 }}"""
+EARLIER, LATER = "2027-01-01", "2027-01-02"
+
+
+def bach(name: str) -> Piece:
+    return load_corpus().named(name).piece
+
+
+def entry(piece: Piece, number: int, night: str = LATER, **changes) -> Entry:
+    plain = Entry(piece, "chorale", "cantor", "0123abcd", night, number, night)
+    return replace(plain, selection="The best of eight.", **changes)
+
+
+def with_parallel_octaves(piece: Piece) -> Piece:
+    """The bass doubles the tune two octaves below."""
+    bass = tuple(note.transposed(-24, 0) for note in piece.voices[0])
+    return replace(piece, voices=(*piece.voices[:3], bass))
+
+
+def sample_entries() -> dict[str, Entry]:
+    """Newest first. BWV 269 is in G major and 3/4, with a pickup and a repeat."""
+    line = bach("bwv255")
+    return {
+        "repeated": entry(bach("bwv269"), 3),
+        "harmonized": entry(
+            with_parallel_octaves(bach("bwv256")), 2,
+            kind="harmonization", made="ATB", source="bwv256",
+        ),
+        "users": entry(
+            replace(bach("bwv281"), title=AWKWARD_TITLE), 1, kind="harmonization", made="ATB"
+        ),
+        "melody": entry(
+            replace(line, voices=line.voices[3:]), 2, EARLIER, kind="melody", model="crbm", made=""
+        ),
+        "old": entry(line.transposed(-2), 1, EARLIER, model="bachbot"),
+    }  # fmt: skip
+
+
+def full_ids(entries: dict[str, Entry]) -> set[str]:
+    return {entries["repeated"].id, entries["harmonized"].id}
