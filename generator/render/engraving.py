@@ -38,6 +38,7 @@ _LAYOUTS: dict[str, dict[str, Any]] = {
 }  # fmt: skip
 _PAGE_MARGIN, _TITLE_LINE, _TITLE_COLUMNS = 800, 780, 56
 _UNITS_A_PIXEL = 21
+_SPACING, _STUB = 0.25, 0.35  # Verovio's own spacing; the share of a line that is too little
 _INCIPIT_NOTES, _INCIPIT_HEIGHT, _STAFF_HEIGHT = 11, 2100, 720
 _lock = Lock()
 
@@ -52,15 +53,38 @@ def _toolkit(layout: str) -> verovio.toolkit:
     return toolkit
 
 
+def _count(page: str, kind: str) -> int:
+    return len(re.findall(rf'<g id="[\w-]+" class="{kind}"', page))
+
+
+def _pages(toolkit: verovio.toolkit) -> list[str]:
+    return [toolkit.renderToSVG(page + 1) for page in range(toolkit.getPageCount())]
+
+
+def _without_a_stub(toolkit: verovio.toolkit, page: str, width: int) -> list[str]:
+    """The page spaced more widely, if that gives a very short last line some company."""
+    lines = _count(page, "system")
+    filled = int(re.findall(r'L(\d+) \d+" stroke-width="13"/>', page)[-1]) / (10 * width)
+    if lines < 2 or filled > _STUB:
+        return [page]
+    toolkit.setOptions({"spacingLinear": _SPACING * (lines - _STUB) / (lines - 1 + filled)})
+    toolkit.redoLayout()
+    wider = _pages(toolkit)
+    toolkit.setOptions({"spacingLinear": _SPACING})
+    return wider if len(wider) == 1 and _count(wider[0], "system") == lines else [page]
+
+
 def _engrave(piece: Piece, musicxml: str, layout: str, prefix: str) -> list[Drawing]:
     if not re.fullmatch(r"[A-Za-z0-9_-]*", prefix):
         raise ValueError(f"{prefix!r} cannot start an id")
     with _lock:
         toolkit = _toolkit(layout)
         toolkit.loadData(musicxml)
-        pages = [toolkit.renderToSVG(page + 1) for page in range(toolkit.getPageCount())]
+        pages = _pages(toolkit)
+        if len(pages) == 1 and layout in ("page", "wide"):
+            pages = _without_a_stub(toolkit, pages[0], _LAYOUTS[layout]["pageWidth"])
     # Verovio reports no failure: it draws what it understood.
-    drawn = sum(len(re.findall(r'<g id="[\w-]+" class="note"', page)) for page in pages)
+    drawn = sum(_count(page, "note") for page in pages)
     if not pages or drawn != musicxml.count("<pitch>"):
         raise RuntimeError(f"Verovio drew {drawn} of {musicxml.count('<pitch>')} notes")
     return [tidy(page, voice_names(piece), prefix, coloured=layout == "page") for page in pages]

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from generator.errors import UserError
 from generator.music.piece import Piece
 from generator.render.annotations import Mark
-from generator.render.instruments import CELLO, program_of
+from generator.render.instruments import program_of, usual_program
 from generator.render.performance import DEFAULT_TEMPO, quarters_a_minute
 
 if TYPE_CHECKING:
@@ -30,7 +30,7 @@ class Sound:
     cache: Path | None = None
 
     def program(self, piece: Piece) -> int:
-        return CELLO if len(piece.voices) == 1 else program_of(self.instrument)
+        return usual_program(piece, program_of(self.instrument))
 
     def bank(self, piece: Piece) -> "Bank":
         """A melody is always played on the cello that ships."""

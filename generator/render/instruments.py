@@ -3,12 +3,18 @@
 import re
 
 from generator.errors import UserError
+from generator.music.piece import Piece
 
 PIANO, CELLO = 0, 42
 SHORT_NAMES = {
     "piano": PIANO, "harpsichord": 6, "organ": 19, "harmonium": 20, "harp": 46,
     "cello": CELLO, "strings": 48, "choir": 52, "brass": 61,
 }  # fmt: skip
+
+
+def usual_program(piece: Piece, for_chorales: int = PIANO) -> int:
+    """A melody is always for the cello."""
+    return CELLO if len(piece.voices) == 1 else for_chorales
 
 
 def program_of(instrument: str | int) -> int:

@@ -13,7 +13,7 @@ from mido import Message, MetaMessage, MidiFile, MidiTrack
 from generator.music.key import alteration, letter
 from generator.music.metre import QUARTER
 from generator.music.piece import Piece
-from generator.render.instruments import CELLO, PIANO
+from generator.render.instruments import usual_program
 from generator.render.notation import voice_names
 from generator.render.performance import DEFAULT_TEMPO, Performance, perform, unfolded
 
@@ -91,7 +91,7 @@ def _voice(piece: Piece, performance: Performance, voice: int, program: int) -> 
 def to_midi(piece: Piece, tempo: float = DEFAULT_TEMPO, program: int | None = None) -> bytes:
     """With no General MIDI `program`, a melody is for cello and a chorale for piano."""
     if program is None:
-        program = CELLO if len(piece.voices) == 1 else PIANO
+        program = usual_program(piece)
     performance = perform(piece, tempo)
     tracks = [_track(_conductor(piece, performance))]
     tracks += (_track(_voice(piece, performance, v, program)) for v in range(len(piece.voices)))

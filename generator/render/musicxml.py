@@ -10,6 +10,7 @@ from typing import NamedTuple
 from generator.music.metre import QUARTER, Bar
 from generator.music.piece import ALTO, BASS, SOPRANO, TENOR, VOICES, Piece
 from generator.render.annotations import Label, Mark
+from generator.render.instruments import usual_program
 from generator.render.notation import Measure, accidentals, breakable, measures, voice_names
 from generator.render.xmlnotes import MARK_COLOUR, VoiceWriter, text
 
@@ -38,7 +39,8 @@ def _staves(piece: Piece, closed: bool) -> list[_Staff]:
     names = [name.capitalize() for name in voice_names(piece)]
     if len(piece.voices) != len(VOICES):
         pitches = [note.pitch for note in piece.voices[0]] or [_MIDDLE_C]
-        high = min(pitches) >= _LOWEST_TREBLE_PITCH and median(pitches) > _MIDDLE_C
+        # A line that goes down as a cello's does keeps the bass clef a little longer.
+        high = median(pitches) > _MIDDLE_C + (5 if min(pitches) < _LOWEST_TREBLE_PITCH else 0)
         return [_Staff("" if closed else names[0], _TREBLE if high else _BASS, (0,))]
     if closed:
         return [_Staff("", _TREBLE, (SOPRANO, ALTO)), _Staff("", _BASS, (TENOR, BASS))]
@@ -59,11 +61,19 @@ def _held(piece: Piece, printed: Sequence[Measure], voice: int) -> set[int]:
     return {starts[bisect_right(starts, close.end - 1) - 1] for close in piece.fermatas}
 
 
-def _part_list(piece: Piece, staves: Sequence[_Staff], closed: bool) -> str:
-    parts = "".join(
-        f'<score-part id="P{number}"><part-name>{staff.name}</part-name></score-part>'
-        for number, staff in enumerate(staves, 1)
+def _score_part(number: int, name: str, program: int) -> str:
+    instrument = (
+        f'<score-instrument id="I{number}"><instrument-name>{name}</instrument-name>'
+        f'</score-instrument><midi-instrument id="I{number}"><midi-channel>{number}</midi-channel>'
+        f"<midi-program>{program + 1}</midi-program></midi-instrument>"
     )
+    named = f"<part-name>{name}</part-name>{instrument if name else ''}"
+    return f'<score-part id="P{number}">{named}</score-part>'
+
+
+def _part_list(piece: Piece, staves: Sequence[_Staff], closed: bool) -> str:
+    program = usual_program(piece)
+    parts = "".join(_score_part(n, staff.name, program) for n, staff in enumerate(staves, 1))
     if len(staves) > 1:
         # Bar lines between the staves would run through the words.
         sung = any(note.lyrics for voice in piece.voices for note in voice)

@@ -160,7 +160,9 @@ def _figures(edges: Sequence[int], rests: Sequence[bool], metre: Metre | None) -
             start += ticks
 
 
-def _beam_group(place: int, metre: Metre | None) -> int:
+def _beam_group(place: int, metre: Metre | None, only_eighths: bool) -> int:
+    if metre and metre.unit <= 2 and only_eighths:
+        return place // (2 * QUARTER)
     if metre is None or metre.unit <= 4:
         return place // (metre.beat if metre and metre.is_compound else QUARTER)
     if metre.is_compound:
@@ -184,6 +186,8 @@ def write_rhythm(
     edges: tuple[int, ...], rests: tuple[bool, ...], metre: Metre | None
 ) -> tuple[Figure, ...]:
     """One voice's bar, whose notes and `rests` lie between successive `edges`."""
+    figures = list(_figures(edges, rests, metre))
+    only_eighths = all(flags(figure.value) < 2 for figure in figures)
 
     def beam_key(figure: Figure) -> object:
         if rests[figure.event] or not flags(figure.value):
@@ -191,10 +195,10 @@ def write_rhythm(
         tuplet = figure.tuplet
         if tuplet and tuplet.end - tuplet.start >= QUARTER:
             return tuplet
-        return _beam_group(figure.start, metre)
+        return _beam_group(figure.start, metre, only_eighths)
 
     written: list[Figure] = []
-    for _, members in groupby(_figures(edges, rests, metre), beam_key):
+    for _, members in groupby(figures, beam_key):
         group = list(members)
         counts = [flags(figure.value) for figure in group] if len(group) > 1 else [0]
         written += (f._replace(beams=tuple(_beams(counts, i))) for i, f in enumerate(group))

@@ -66,6 +66,12 @@ def test_a_piece_of_many_pages_is_one_picture():
     assert len(of_class(svg, "note")) == 2500
 
 
+def test_the_last_line_is_no_stub():
+    for bars in range(8, 24):
+        last = of_class(to_svg(piece_of("C4 D4 E4 F4 " * bars), layout="wide"), "system")[-1]
+        assert len(of_class(last, "measure")) > 1
+
+
 def test_a_long_unmetred_bar_is_broken_into_lines():
     piece = replace(piece_of("C4 " * 60), bars=(Bar(0, 60 * 24, None),))
     svg = to_svg(piece, layout="narrow")

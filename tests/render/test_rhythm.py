@@ -62,6 +62,7 @@ def test_beams_follow_the_beat():
         ("begin",), ("end", "backward hook"), ("begin",), ("end",),
     ]  # fmt: skip
     assert [f.beams[0] for f in written("6/8", [12] * 6)] == ["begin", "continue", "end"] * 2
+    assert [f.beams[0] for f in written("2/2", [12] * 8)].count("begin") == 2
     assert [f.beams for f in written("2/4", [12, -12, 24])] == [(), (), ()]
 
 
