@@ -3,14 +3,6 @@
 from typing import NamedTuple
 
 
-class Label(NamedTuple):
-    """A text under the score. Its `kind` is "chord" or "cadence", and each kind has a row."""
-
-    tick: int
-    text: str
-    kind: str = "chord"
-
-
 class Mark(NamedTuple):
     """The notes that sound at some (voice, tick) places, with a short text above the last."""
 

@@ -12,7 +12,7 @@ from typing import Any, Literal
 import verovio
 
 from generator.music.piece import Piece
-from generator.render.annotations import Label, Mark
+from generator.render.annotations import Mark
 from generator.render.musicxml import to_musicxml
 from generator.render.notation import voice_names
 from generator.render.svg import Drawing, document, tidy
@@ -104,7 +104,6 @@ def to_svg(
     piece: Piece,
     *,
     layout: Layout = "page",
-    labels: Sequence[Label] = (),
     marks: Sequence[Mark] = (),
     prefix: str = "",
 ) -> str:
@@ -112,7 +111,7 @@ def to_svg(
 
     Each note is a group with the id `{prefix}n{voice}-{tick}` and its voice's name as a class.
     """
-    musicxml = to_musicxml(piece, closed=True, labels=labels, marks=marks)
+    musicxml = to_musicxml(piece, closed=True, marks=marks)
     pages = _engrave(piece, musicxml, layout, prefix)
     width = pages[0].width
     body, height = _heading(piece.title, width) if layout == "page" else ("", 0)

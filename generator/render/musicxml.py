@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from generator.music.metre import QUARTER, Bar
 from generator.music.piece import ALTO, BASS, SOPRANO, TENOR, VOICES, Piece
-from generator.render.annotations import Label, Mark
+from generator.render.annotations import Mark
 from generator.render.instruments import usual_program
 from generator.render.notation import Measure, accidentals, breakable, measures, voice_names
 from generator.render.xmlnotes import MARK_COLOUR, VoiceWriter, text
@@ -128,33 +128,20 @@ def _bar_lines(piece: Piece, measure: Measure) -> tuple[str, str]:
     )
 
 
-def _texts(
-    printed: Sequence[Measure], labels: Sequence[Label], marks: Sequence[Mark], divisions: int
-) -> dict[tuple[str, int], list[str]]:
-    """The elements for ("above" or "below", the index of a measure)."""
+def _mark_texts(
+    printed: Sequence[Measure], marks: Sequence[Mark], divisions: int
+) -> dict[int, list[str]]:
+    """The words that stand above each measure, by its index."""
     placed = defaultdict(list)
-    above = [Label(max(tick for _, tick in m.notes), m.text, "mark") for m in marks if m.notes]
-    for label in [*labels, *dict.fromkeys(above)]:
-        if not text(label.text):
-            continue
-        index = bisect_right(printed, label.tick, key=lambda measure: measure.bar.start) - 1
-        ticks = label.tick - printed[index].bar.start
-        offset = f"<offset>{ticks * divisions // QUARTER}</offset>"
-        side = "above" if label.kind == "mark" else "below"
-        placement = f'placement="{side}"'
-        if label.kind == "chord":
-            element = (
-                f"<harmony {placement}><numeral>"
-                f'<numeral-root text="{text(label.text)}">1</numeral-root>'
-                f'</numeral><kind text="">none</kind>{offset}</harmony>'
-            )
-        else:
-            look = f'color="{MARK_COLOUR}" halign="center"' if side == "above" else 'halign="right"'
-            element = (
-                f"<direction {placement}><direction-type><words {look}>{text(label.text)}</words>"
-                f"</direction-type>{offset}</direction>"
-            )
-        placed[side, index].append(element)
+    texts = ((max(tick for _, tick in m.notes), text(m.text)) for m in marks if m.notes and m.text)
+    for tick, words in dict.fromkeys(texts):
+        index = bisect_right(printed, tick, key=lambda measure: measure.bar.start) - 1
+        offset = (tick - printed[index].bar.start) * divisions // QUARTER
+        placed[index].append(
+            '<direction placement="above"><direction-type>'
+            f'<words color="{MARK_COLOUR}" halign="center">{words}</words>'
+            f"</direction-type><offset>{offset}</offset></direction>"
+        )
     return placed
 
 
@@ -178,7 +165,6 @@ def to_musicxml(
     piece: Piece,
     *,
     closed: bool = False,
-    labels: Sequence[Label] = (),
     marks: Sequence[Mark] = (),
     tempo: float | None = None,
 ) -> str:
@@ -192,7 +178,7 @@ def to_musicxml(
     tuplets = {h.figure.tuplet for m in printed for heads in m.voices for h in heads}
     divisions = lcm(QUARTER, *(tuplet.actual for tuplet in tuplets if tuplet))
     marked = {(v, piece.note_at(v, tick)) for mark in marks for v, tick in mark.notes}
-    texts, sung = _texts(printed, labels, marks, divisions), _voices_with_words(piece, staves)
+    texts, sung = _mark_texts(printed, marks, divisions), _voices_with_words(piece, staves)
     bar_lines = [_bar_lines(piece, measure) for measure in printed]
     tempo = tempo or piece.tempo
 
@@ -224,9 +210,7 @@ def to_musicxml(
             lines.append(_attributes(piece, bar, last, staff.clef, divisions))
             if staff is staves[0]:
                 lines += [f'<sound tempo="{tempo:g}"/>'] if tempo and not (closed or index) else []
-                lines += texts.get(("above", index), ())
-            if staff is staves[-1]:
-                lines += texts.get(("below", index), ())
+                lines += texts.get(index, ())
             lines += [*_music(measure, writers), f"{right}</measure>"]
         lines.append("</part>")
     return "\n".join(filter(None, lines)) + "\n</score-partwise>\n"

@@ -10,13 +10,6 @@ from typing import NamedTuple
 from generator.render.xmlnotes import MARK_COLOUR
 
 GLYPH_SCALE = 0.72
-# Verovio sets these characters in its music font, which would have to be embedded.
-_FROM_MUSIC_FONT = str.maketrans("\ue551\uea64\uea65\uea66\ue260\ue261\ue262", "_♭♮♯♭♮♯")
-_CLASSES = {
-    "harm": 'class="label chord"',
-    "dir": 'class="label cadence" font-style="italic"',
-    "mNum": 'class="mNum" font-style="italic"',
-}
 
 _GLYPH = re.compile(r'<g id="(\w{4})-\w+"><path transform="scale\(1,-1\)" d="([^"]+)"')
 _USE = re.compile(
@@ -32,7 +25,8 @@ _MARK = re.compile(rf'<g id="\w+" class="dir">(<text[^>]*><tspan[^>]*) fill="{MA
 _NAMED = re.compile(r'<(g|tspan) id="\w+" class="([^"]*)"')
 _LINE = re.compile(r'<path d="M(-?\d+) (-?\d+) L(-?\d+) (-?\d+)" stroke-width="(\d+)"/>')
 _STAFF_LINES = re.compile(r'(?:<path d="[^"]*" stroke-width="13"/>){5}')
-_MUSIC_TEXT = re.compile(r'<tspan font-family="Leipzig" font-size="(\d+)px">([^<]*)')
+# Verovio turns an underscore into a larger sign from its music font, which is not embedded.
+_ELISION = re.compile(r'<tspan font-family="Leipzig" font-size="(\d+)px">\ue551')
 
 
 class Drawing(NamedTuple):
@@ -52,11 +46,12 @@ def _line(found: re.Match[str]) -> str:
 
 def _named(found: re.Match[str]) -> str:
     tag, name = found.groups()
-    return "<tspan" if tag == "tspan" else f"""<g {_CLASSES.get(name) or f'class="{name}"'}"""
+    italic = ' font-style="italic"' if name == "mNum" else ""
+    return "<tspan" if tag == "tspan" else f'<g class="{name}"{italic}'
 
 
-def _plain_text(found: re.Match[str]) -> str:
-    return f'<tspan font-size="{int(found[1]) * 9 // 16}px">{found[2].translate(_FROM_MUSIC_FONT)}'
+def _underscore(found: re.Match[str]) -> str:
+    return f'<tspan font-size="{int(found[1]) * 9 // 16}px">_'
 
 
 def tidy(page: str, voices: Sequence[str], prefix: str, coloured: bool) -> Drawing:
@@ -78,12 +73,12 @@ def tidy(page: str, voices: Sequence[str], prefix: str, coloured: bool) -> Drawi
     opening, _, body = rest.partition(">")
     width, height = map(int, re.findall(r"\d+", opening)[-2:])
     body = _UNSEEN.sub("", body[: body.rindex("</svg></svg>")])
-    body = _MARK.sub(rf'<g class="label mark"{red}>\1', _NOTE.sub(note, body))
+    body = _MARK.sub(rf'<g class="mark"{red}>\1', _NOTE.sub(note, body))
     body = _USE.sub(use, _NAMED.sub(_named, body))
     body = _STAFF_LINES.sub(
         lambda found: found[0].replace('" stroke-width="13"/><path d="', ""), _LINE.sub(_line, body)
     )
-    return Drawing(_MUSIC_TEXT.sub(_plain_text, body), width, height, dict(_GLYPH.findall(head)))
+    return Drawing(_ELISION.sub(_underscore, body), width, height, dict(_GLYPH.findall(head)))
 
 
 def document(attributes: str, body: str, glyphs: dict[str, str], prefix: str) -> str:

@@ -97,7 +97,7 @@ def test_the_same_piece_gives_the_same_picture_whatever_came_before_and_in_any_t
 @settings(max_examples=30)
 @given(st.text(st.characters(categories=["L", "N", "P", "S"]), min_size=1, max_size=12))
 @example('<script>"&amp;')
-@example("a_b♭~‿")
+@example("_a__b♭~‿")
 @example('class="note"')
 @example("<pitch>")
 def test_words_stay_text(words):
