@@ -24,8 +24,8 @@ class Cost(NamedTuple):
         return f"{self.seconds:.2f} s, {self.core_seconds:.1f} core-s, {self.peak_mb:.0f} MB"
 
 
-def measure(*words: object) -> Cost:
-    """Run `python -m generator` with these arguments."""
+def measure(*words: object, status: int = 0) -> Cost:
+    """Run `python -m generator` with these arguments; it must exit with `status`."""
     before, start, peak = os.times(), time.perf_counter(), 0
     command = [sys.executable, "-m", "generator", *map(str, words)]
     with psutil.Popen(command, cwd=CHECKOUT, stdout=subprocess.DEVNULL) as process:
@@ -35,7 +35,7 @@ def measure(*words: object) -> Cost:
                 peak = max(peak, sum(member.memory_info().rss for member in family))
             time.sleep(0.01 if time.perf_counter() - start < 2 else 0.1)
     seconds, after = time.perf_counter() - start, os.times()
-    if process.returncode:
+    if process.returncode != status:
         raise subprocess.CalledProcessError(process.returncode, command)
     cores = after.children_user + after.children_system
     return Cost(seconds, cores - before.children_user - before.children_system, peak / 1e6)

@@ -74,8 +74,13 @@ class Output:
             return {"stamp": manifest["stamp"]} | {
                 name: dict(manifest[name]) for name in ("figures", "files")
             }
-        except (FileNotFoundError, ValueError, TypeError, KeyError):
+        except FileNotFoundError:
             return {"stamp": None, "figures": {}, "files": {}}
+        except (ValueError, TypeError, KeyError):
+            raise UserError(
+                f"{self.name / MANIFEST} is damaged, so it is not known which files a build put "
+                f"there; delete {self.name} if none of them is yours, and build again"
+            ) from None
 
     def check_ours(self) -> None:
         made = self._manifest()["files"]

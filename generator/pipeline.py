@@ -11,11 +11,15 @@ from generator.output import Output, check_place, claim_output
 
 @dataclass(frozen=True)
 class Outcome:
-    """`night` holds the seed's pieces, which a repeat found there. `site` has its figures."""
+    """`night` holds the seed's pieces, which a repeat found there. `site` has its figures.
+
+    `missing` is how many more pieces the archive had when the last site was built.
+    """
 
     night: Night | None
     is_repeat: bool
     added: int
+    missing: int
     rebuilt: bool
     site: dict[str, int]
 
@@ -25,12 +29,14 @@ def build(order: Order) -> Outcome:
     with claim_output(order.out) as output, locked(order.archive):
         archive = Archive(order.archive)
         before = archive.size
+        missing = max(output.figures().get("archived", 0) - before, 0)
         is_new = order.count > 0 and not archive.seeded(order.seed)
         has_work = is_new or not output.is_current(_stamp(order, archive))
         if has_work:
             _compose_and_publish(order, archive, output, is_new)
         night = archive.seeded(order.seed) if order.count else None
-        return Outcome(night, not is_new, archive.size - before, has_work, output.figures())
+        added = archive.size - before
+        return Outcome(night, not is_new, added, missing, has_work, output.figures())
 
 
 def _compose_and_publish(order: Order, archive: Archive, output: Output, is_new: bool) -> None:

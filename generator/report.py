@@ -17,6 +17,11 @@ def describe(order: Order, outcome: Outcome) -> Iterator[str]:
             f"Seed {order.seed} has added its {_pieces(len(outcome.night.lines))} already; "
             "give another --seed for more."
         )
+    if outcome.missing:
+        yield (
+            f"{order.archive} has {_pieces(outcome.missing)} fewer than the last site was built "
+            "from; if that is not meant, check --archive, or put back its files."
+        )
     if outcome.added:
         yield f"Added {_pieces(outcome.added)} to {order.archive}."
     state = "Built" if outcome.rebuilt else "Nothing has changed in"

@@ -103,11 +103,17 @@ def open_workshop(
     executor: Executor = _ThisProcess()
     if jobs > 1:
         executor = ProcessPoolExecutor(jobs, multiprocessing.get_context("spawn"), _start_worker)
+    strangers = set(multiprocessing.active_children())
     try:
         yield CachedWorkshop(Cache(cache_folder), executor, jobs, salt)
     except BrokenProcessPool:
         raise UserError(
             "a worker process died, perhaps for lack of memory; run again with a smaller --jobs"
         ) from None
+    except BaseException:
+        # Else an error or Ctrl-C would wait for batches that nobody wants any more.
+        for worker in set(multiprocessing.active_children()) - strangers:
+            worker.terminate()
+        raise
     finally:
         executor.shutdown(cancel_futures=True)

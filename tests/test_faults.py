@@ -186,6 +186,10 @@ def test_a_damaged_or_newer_archive_file_stops_the_build(
     assert contents("archive") == damaged and contents("output") == last_site
 
 
+def test_an_archive_that_has_shrunk_is_reported(fermata, last_site):
+    assert "1 piece fewer" in fermata(*REBUILD, "--archive", "mistyped")[1]
+
+
 def test_a_night_that_cannot_pass_the_rules_changes_nothing(fermata, last_site, monkeypatch):
     monkeypatch.setattr("generator.night.composing.objections", lambda *_: ["parallel fifths"])
     archived = contents("archive")

@@ -19,7 +19,7 @@ OnEntry = Callable[[Entry], object]
 
 def _plan(order: Order, workshop: CachedWorkshop) -> list[Batch]:
     if not order.parts:
-        for _ in range(workshop.jobs):
+        for _ in range(min(workshop.jobs, order.count)):
             workshop.executor.submit(prepare_worker, DEFAULT_MODEL, order.models)
     return plan_night(order.seed, order.count, order.config.counts, load_corpus())
 

@@ -14,7 +14,7 @@ from generator.music.entry import Kind
 from generator.music.piece import Piece
 from generator.music.task import VOICE_LETTERS, Request, Task
 from generator.readers.corpus import Corpus
-from generator.site.quiz.matching import LONGEST
+from generator.site.quiz.matching import is_usable
 
 MELODY_MODEL = "crbm"
 # Shown as its paper made it, and never published: hardly a piece of its would pass the rules.
@@ -88,11 +88,11 @@ def in_batches(pattern: Batch, slots: Sequence[Slot]) -> list[Batch]:
 
 
 def _harmonization_slots(seed: str, numbers: Iterator[int], corpus: Corpus) -> Iterator[Slot]:
-    """Each held-out tune that is short enough for the quiz has a turn before any has two."""
+    """Each held-out tune that suits the quiz has a turn before any has two."""
     chance = random.Random(digest(seed))
     settings = defaultdict(list)
     for chorale in corpus.held_out:
-        if sum(end - start for start, end in chorale.piece.playing_order()) <= LONGEST:
+        if is_usable(chorale.piece):
             settings[chorale.tune].append(chorale.name)
     tunes = chance.sample(sorted(settings), len(settings))
     singles = cycle(chance.sample(VOICE_LETTERS, 4))
