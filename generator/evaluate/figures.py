@@ -1,14 +1,14 @@
 """The figures for a set of pieces. A beat is a quarter as written, with repeats folded."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
-from functools import cached_property
+from collections.abc import Sequence
 from statistics import fmean, median
 from typing import Any
 
 from generator.evaluate.copying import CopyIndex
+from generator.evaluate.reference import Reference
 from generator.evaluate.standards import objections
-from generator.evaluate.style import Profile, facet_distances, profile
+from generator.evaluate.style import facet_distances, profile
 from generator.music.dissonance import embellishments
 from generator.music.harmony import CADENCES, cadences
 from generator.music.metre import QUARTER
@@ -18,21 +18,6 @@ from generator.music.task import Task
 from generator.readers.tunes import group_by_tune
 
 Figures = dict[str, Any]
-
-
-class Reference:
-    """The named pieces that a set is compared with."""
-
-    def __init__(self, pieces: Mapping[str, Piece]) -> None:
-        self.pieces = pieces
-
-    @cached_property
-    def index(self) -> CopyIndex:
-        return CopyIndex(self.pieces)
-
-    @cached_property
-    def profiles(self) -> list[Profile]:
-        return list(map(profile, self.pieces.values()))
 
 
 def part_writing(pieces: Sequence[Piece]) -> Figures:
@@ -104,14 +89,17 @@ def chorale_figures(pieces: Sequence[Piece], bach: Reference) -> Figures:
     }
 
 
-def own_figures(bach: Reference, held_out: Sequence[str]) -> Figures:
-    """Bach by the same measures: each piece against the others, and held-out against the rest."""
+def own_figures(bach: Reference) -> Figures:
+    """Bach by the same measures: each piece against the others, and half the tunes against half."""
     pieces = list(bach.pieces.values())
-    rest = Reference({name: piece for name, piece in bach.pieces.items() if name not in held_out})
+    tunes = dict(zip(bach.pieces, group_by_tune(pieces), strict=True))
+    chosen = set(sorted(set(tunes.values()))[::2])
+    half = [piece for name, piece in bach.pieces.items() if tunes[name] in chosen]
+    rest = {name: piece for name, piece in bach.pieces.items() if tunes[name] not in chosen}
     return {
         **part_writing(pieces),
         **copying(pieces, bach.index, list(bach.pieces)),
-        **style([bach.pieces[name] for name in held_out], rest),
+        **style(half, Reference(rest)),
         **variety(pieces),
         "meet_standards": fmean(not objections(piece) for piece in pieces),
     }

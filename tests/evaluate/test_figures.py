@@ -3,8 +3,9 @@ from statistics import fmean
 
 import pytest
 
-from generator.evaluate.figures import Reference, copying, known_tunes, part_writing
+from generator.evaluate.figures import copying, known_tunes, part_writing
 from generator.evaluate.promotion import decide, spread_bound
+from generator.evaluate.reference import Reference
 from generator.evaluate.style import facet_distances, profile
 from tests.music.written import blocks
 

@@ -30,7 +30,8 @@ def test_minor_with_a_diminished_seventh_and_a_major_close():
 
 
 def test_a_cadence_in_the_dominant_is_a_modulation():
-    away = "G4,D4,B3,G2 F#4,D4,A3,D3 G4,D4,B3,G2 G4,E4,B3,E3 G4,D4,B3,G2 A4,E4,C4,C3 A4,F#4,C4,D3 G4,D4,B3,G2! "
+    away = "G4,D4,B3,G2 F#4,D4,A3,D3 G4,D4,B3,G2 G4,E4,B3,E3 "
+    away += "G4,D4,B3,G2 A4,E4,C4,C3 A4,F#4,C4,D3 G4,D4,B3,G2! "
     piece = blocks(OPENING + away + OPENING + "F4,B3,G3,D3 E4,C4,G3,C3!")
     assert [str(cadence.key) for cadence in cadences(piece)] == ["G major", "C major"]
 
