@@ -38,8 +38,8 @@ class WholePieces(CantorRecipe):
 
     restrikes = False
 
-    def lesson(self, chorale: examples.Chorale, rng: np.random.Generator) -> examples.Example:
-        return examples.opened(chorale.whole)
+    def lesson(self, chorale: examples.Example, rng: np.random.Generator) -> examples.Example:
+        return examples.opened(chorale)
 
 
 def script_from(frames: list[list[float]]) -> Script:

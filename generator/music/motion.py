@@ -69,3 +69,10 @@ def awkward_leap(before: Pitches, pitch: Pitches) -> np.ndarray:
     """A seventh, or more than an octave."""
     size = abs(pitch - before)
     return (size > 9) & (size != 12) & _sounding(before, pitch)
+
+
+def augmented(before: Pitches, pitch: Pitches, fifths: np.ndarray) -> np.ndarray:
+    """An augmented second or wider, where the spelling moves by `fifths`."""
+    # Rising six or more places on the line of fifths is augmented; a semitone is only chromatic.
+    rise = fifths * np.sign(pitch - before)
+    return (rise >= 6) & (abs(pitch - before) > 2) & _sounding(before, pitch)

@@ -98,9 +98,8 @@ class _Reading:
         for voice in self.voices:
             before, after = self.before[voice], self.after[voice]
             spellings = self.slices.spellings[:, voice]
-            fifths = (spellings[self.goals] - spellings[self.sources]) * np.sign(after - before)
-            # Rising six or more places on the line of fifths is augmented; seven is chromatic.
-            augmented = (fifths >= 6) & (abs(after - before) > 2) & (np.minimum(before, after) >= 0)
+            fifths = spellings[self.goals] - spellings[self.sources]
+            augmented = motion.augmented(before, after, fifths)
             for step in self.steps(augmented & self.in_phrase):
                 yield self.fault("augmented interval", (voice,), *step)
             for step in self.steps(motion.awkward_leap(before, after) & self.in_phrase):

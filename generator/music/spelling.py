@@ -9,7 +9,12 @@ NEIGHBOURHOOD = 8  # frames either side whose notes suggest the passing key
 CHORD_PULL, PASSAGE_PULL, KEY_PULL, SEMITONE_PULL = 1.0, 0.6, 0.5, 0.7
 
 
-def _nearest(pitches: np.ndarray, centre: float | np.ndarray) -> np.ndarray:
+def centre_of(key: Key) -> float:
+    """The middle of a key's notes on the line of fifths. A minor key adds its leading note."""
+    return key.signature + (3.3 if key.is_minor else 2.3)
+
+
+def nearest(pitches: np.ndarray, centre: float | np.ndarray) -> np.ndarray:
     """The spelling of each pitch that lies closest to `centre` on the line of fifths."""
     some = pitches * 7 % 12
     return some + 12 * np.round((centre - some) / 12).astype(int)
@@ -31,8 +36,8 @@ def spell(pitches: np.ndarray, key: Key) -> np.ndarray:
     if pitches.ndim == 1:
         return spell(pitches[:, None], key)[:, 0]
     sounding = pitches != REST
-    home = key.signature + (3.3 if key.is_minor else 2.3)  # a minor key adds its leading note
-    spelled = _nearest(pitches, home)
+    home = centre_of(key)
+    spelled = nearest(pitches, home)
     following = _next_pitches(pitches)
     step = np.take_along_axis(pitches, following, 0) - pitches
     notes = np.cumsum(np.diff(pitches.T, prepend=-99) != 0).reshape(pitches.T.shape).T
@@ -53,5 +58,5 @@ def spell(pitches: np.ndarray, key: Key) -> np.ndarray:
         centre = CHORD_PULL * chord + PASSAGE_PULL * passage + KEY_PULL * home + resolving * as_step
         centre /= CHORD_PULL + PASSAGE_PULL + KEY_PULL + resolving
         totals = np.bincount(notes.ravel(), centre.ravel())
-        spelled = _nearest(pitches, totals[notes] / np.bincount(notes.ravel())[notes])
+        spelled = nearest(pitches, totals[notes] / np.bincount(notes.ravel())[notes])
     return spelled * sounding

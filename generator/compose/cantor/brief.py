@@ -7,7 +7,7 @@ import numpy as np
 
 from generator.music.grid import REST, runs, sample_at
 from generator.music.piece import Note, Piece
-from generator.music.spelling import spell
+from generator.music.spelling import centre_of, spell
 from generator.music.task import Task
 from generator.neural.cantor.script import Script, closes, script_of
 from generator.neural.cantor.timeline import Timeline, timeline
@@ -23,6 +23,7 @@ class Demands(NamedTuple):
     differ from the last frame's where given notes are finer than the grid. An open voice
     changes only where `movable` and begins a note where it is `entering`. `chord` is FREE, CLOSE
     or FINAL. `leads_to` is the frame that follows when a repeat goes back, else -1.
+    `centre` is the key's place on the line of fifths.
     """
 
     given: np.ndarray
@@ -31,6 +32,7 @@ class Demands(NamedTuple):
     entering: np.ndarray
     chord: np.ndarray
     leads_to: np.ndarray
+    centre: np.ndarray
 
 
 class Brief(NamedTuple):
@@ -81,6 +83,7 @@ def brief_of(task: Task, time: Timeline | None = None) -> Brief:
         entering,
         _chords(task, time, given),
         leads_to,
+        np.full(len(open_), centre_of(piece.key)),
     )
     return Brief(task, time, script, demands)
 

@@ -10,7 +10,7 @@ import torch
 from generator.compose.cantor.brief import Brief, brief_of, realize
 from generator.compose.cantor.novelty import Quotation
 from generator.compose.cantor.plan import Planner
-from generator.compose.cantor.search import Critic, Drafts, Manner, search
+from generator.compose.cantor.search import Fine, Drafts, Manner, search
 from generator.evaluate.standards import objections
 from generator.music.piece import Piece
 from generator.music.task import Request, Task
@@ -20,10 +20,10 @@ from generator.neural.cantor.network import ENCODING, Cantor, Shape
 from generator.neural.weights import load_weights
 from generator.readers.corpus import load_corpus
 
-RAW = Manner(particles=1, rules=False)
-TUNE = Manner(particles=3, floor=0.01)
-SETTING = Manner(particles=6, floor=0.01)
-GUESS = Manner(particles=16, temperature=0.8, rules=False)
+RAW = Manner(particles=1, taste=0, rules=False)
+TUNE = Manner(particles=3, floor=0.003)
+SETTING = Manner(particles=6, floor=0.003)
+GUESS = Manner(particles=16, temperature=0.8, taste=0, rules=False)
 TUNE_FINES = {12: 3.0}  # by beats
 SETTING_FINES = {12: 2.0}  # by eighths
 TRIES = 3  # at a task, before the setting with the fewest objections is taken
@@ -52,7 +52,7 @@ class CantorComposer:
         return Planner(self._bach)
 
     @cached_property
-    def _critics(self) -> tuple[Critic, Critic]:
+    def _critics(self) -> tuple[Fine, Fine]:
         return Quotation(self._bach, 1, 4, TUNE_FINES), Quotation(self._bach, 4, 2, SETTING_FINES)
 
     def _search(
@@ -60,7 +60,7 @@ class CantorComposer:
         briefs: Sequence[Brief],
         randoms: Sequence[np.random.Generator],
         manner: Manner,
-        critic: Critic | None = None,
+        critic: Fine | None = None,
     ) -> list[Drafts]:
         longest = max((len(brief.script.plan) for brief in briefs), default=1)
         size = max(1, FRAMES_AT_ONCE // (longest * manner.particles))
@@ -74,13 +74,8 @@ class CantorComposer:
     def compose(self, requests: Sequence[Request], raw: bool = False) -> list[Piece]:
         randoms = [np.random.default_rng(request.seed) for request in requests]
         plans = map(self._planner.plan, requests, randoms)
-        tune_critic, critic = (None, None) if raw else self._critics
-        empty = [brief_of(Task.rewriting(plan, "S")) for plan in plans]
-        tunes = map(_first, empty, self._search(empty, randoms, RAW if raw else TUNE, tune_critic))
-        briefs = [
-            brief_of(Task.rewriting(tune, "ATB"), brief.time)
-            for tune, brief in zip(tunes, empty, strict=True)
-        ]
+        briefs = [brief_of(Task.rewriting(plan, "SATB")) for plan in plans]
+        critic = None if raw else self._critics[1]
         found = self._search(briefs, randoms, RAW if raw else SETTING, critic)
         if raw:
             return list(map(_first, briefs, found))

@@ -12,6 +12,7 @@ from generator.compose.cantor.brief import CLOSE, FINAL, Demands
 from generator.music import motion
 from generator.music.grid import REST
 from generator.music.piece import BASS
+from generator.music.spelling import nearest
 from generator.neural.cantor.script import CANDIDATES, LOWEST
 
 FORBIDDEN, AVOIDED = 40.0, 12.0
@@ -70,9 +71,17 @@ def _cadences(voice: int, moment: Moment, last_to_choose: np.ndarray) -> np.ndar
     return AVOIDED * restless + (kind == FINAL) * (AVOIDED * hollow + 2 * AVOIDED * astray)
 
 
+def _augmented(voice: int, moment: Moment) -> np.ndarray:
+    before, centre = moment.before[:, voice, None], moment.demands.centre[:, None]
+    fifths = nearest(CHOICES[voice], centre) - nearest(before, centre)
+    within_phrase = ~moment.demands.entering[:, voice, None]
+    return motion.augmented(before, CHOICES[voice], fifths) & within_phrase
+
+
 def costs(voice: int, moment: Moment, last_to_choose: np.ndarray) -> np.ndarray:
     """(rows, choices)."""
     cost = FORBIDDEN * (_parallels(voice, moment) | motion.out_of_range(voice, CHOICES[voice]))
+    cost += AVOIDED * _augmented(voice, moment)
     if moment.demands.chord.any():
         cost += _cadences(voice, moment, last_to_choose)
     return cost

@@ -16,23 +16,27 @@ from torch import Tensor
 from generator.compose.cantor.brief import Brief, Demands
 from generator.compose.cantor.constraints import CHOICES, FORBIDDEN, Moment, costs
 from generator.music.grid import REST
-from generator.neural.cantor.features import UNKNOWN
+from generator.neural.cantor.features import UNKNOWN, of_history
 from generator.neural.cantor.history import LAST, History
 from generator.neural.cantor.network import ORDER, Cantor
 from generator.neural.cantor.script import pad, stack
 
 # Given each draft's pitches up to and including an eighth's frame, the cost of that eighth.
-Critic = Callable[[np.ndarray], np.ndarray]
+Fine = Callable[[np.ndarray], np.ndarray]
 _GATE, _RESAMPLE, _DRAWS = 8, 9, 10  # after a note and a restrike for each voice
 
 
 @dataclass(frozen=True)
 class Manner:
-    """`floor` drops every choice that is less likely than that share of the likeliest."""
+    """`floor` drops every choice that is less likely than that share of the likeliest.
+
+    `taste` is how much the critic's scores count.
+    """
 
     particles: int = 8
     temperature: float = 1.0
     floor: float = 0.0
+    taste: float = 1.0
     rules: bool = True
 
 
@@ -79,9 +83,11 @@ class _Search:
         summary = torch.from_numpy(self.history.summary).long()
         setting = torch.from_numpy(self.script.setting[tasks])
         cues, future, coming = self.foresight
-        situation = network.situation(
-            summary, setting, cues[tasks, frame], future[tasks, frame // 2]
-        )
+        heard = of_history(summary, setting)
+        situation = network.situation(heard, cues[tasks, frame], future[tasks, frame // 2])
+        if self.manner.taste:
+            plan = torch.from_numpy(self.script.plan[tasks, frame])
+            self.weights += self.manner.taste * network.critic(torch.cat([heard, plan], 1)).numpy()
         if frame % 2 == 0:
             _, self.memory = network.memory(situation[:, None], self.memory)
         assert self.memory
@@ -161,12 +167,12 @@ class _Search:
             self.keep((parents + count * np.arange(len(logs))[:, None]).ravel())
             self.weights = np.where(uneven, best + np.log(mean), logs).ravel()
 
-    def run(self, critic: Critic | None) -> list[Drafts]:
+    def run(self, fine: Fine | None) -> list[Drafts]:
         finished = []
         for frame in range(self.lengths[0]):
             self.step(frame)
-            if critic and frame % 2 == 0:
-                self.weights -= critic(self.pitches[:, : frame + 1])
+            if fine and frame % 2 == 0:
+                self.weights -= fine(self.pitches[:, : frame + 1])
             for task in np.flatnonzero(self.lengths == frame + 1)[::-1]:
                 rows = np.flatnonzero(self.tasks == task)
                 rows = rows[np.argsort(-self.weights[rows], kind="stable")]
@@ -184,7 +190,7 @@ def search(
     briefs: Sequence[Brief],
     randoms: Sequence[np.random.Generator],
     manner: Manner,
-    critic: Critic | None = None,
+    fine: Fine | None = None,
 ) -> list[Drafts]:
     """Drafts for each brief, drawn with that brief's own random numbers."""
     if not briefs:
@@ -192,5 +198,5 @@ def search(
     order = np.argsort([-len(brief.script.plan) for brief in briefs], kind="stable")
     shapes = [(len(brief.script.plan), manner.particles, _DRAWS) for brief in briefs]
     draws = pad([randoms[index].random(shapes[index], np.float32) for index in order])
-    found = _Search(network, [briefs[index] for index in order], draws, manner).run(critic)
+    found = _Search(network, [briefs[index] for index in order], draws, manner).run(fine)
     return [found[place] for place in order.argsort()]

@@ -19,7 +19,9 @@ from generator.neural.cantor.script import (
 from generator.neural.cantor.timeline import timeline
 
 # How often each kind of task is practised.
-LESSONS = {"tune": 0.1, "all": 0.2, "under a tune": 0.4, "voices": 0.2, "gaps": 0.1}
+LESSONS = {"all": 0.45, "under a tune": 0.25, "voices": 0.2, "gaps": 0.1}
+# As bits, the soprano lowest. One voice, the inner two, and all but one are asked for most.
+_SETS_OF_VOICES = (*range(1, 15), 1, 1, 2, 4, 8, 6, 6, 7, 11)
 
 
 class Example(NamedTuple):
@@ -27,26 +29,10 @@ class Example(NamedTuple):
     summaries: np.ndarray
 
 
-class Chorale(NamedTuple):
-    whole: Example
-    tune: Example
-
-
 def summarized(scripts: list[Script]) -> list[Example]:
     batch = stack(scripts)
     found = history.summaries(batch.pitches, batch.struck, batch.setting[:, 0])
     return [Example(s, rows[: len(s.plan)]) for s, rows in zip(scripts, found, strict=True)]
-
-
-def tune_alone(script: Script) -> Script:
-    """The lower voices as given rests, which is how the network is asked for a bare tune."""
-    top = np.arange(4) == SOPRANO
-    pitches = np.where(top, script.pitches, REST)
-    return script._replace(pitches=pitches, struck=script.struck & top, open=script.open & top)
-
-
-def prepare(scripts: list[Script]) -> list[Chorale]:
-    return list(map(Chorale, summarized(scripts), summarized(list(map(tune_alone, scripts)))))
 
 
 def scripts_of(pieces: Sequence[Piece]) -> list[Script]:
@@ -86,18 +72,16 @@ def _gaps(script: Script, random: np.random.Generator) -> np.ndarray:
     return np.take_along_axis(chosen, onsets, 0)
 
 
-def lesson(chorale: Chorale, random: np.random.Generator) -> Example:
+def lesson(chorale: Example, random: np.random.Generator) -> Example:
     kind = random.choice(list(LESSONS), p=list(LESSONS.values()))
-    if kind == "tune":
-        return opened(chorale.tune, np.arange(4) == SOPRANO)
-    script = chorale.whole.script
+    script = chorale.script
     if random.random() < 0.5:
         script = script._replace(setting=np.r_[script.setting[:2], motion_class(script)])
-    example = chorale.whole._replace(script=script)
+    example = chorale._replace(script=script)
     if kind == "gaps":
         return opened(example, _gaps(script, random))
     if kind == "voices":
-        return opened(example, random.integers(1, 15) >> np.arange(4) & 1 == 1)
+        return opened(example, random.choice(_SETS_OF_VOICES) >> np.arange(4) & 1 == 1)
     return opened(example, (np.arange(4) != SOPRANO) | (kind == "all"))
 
 

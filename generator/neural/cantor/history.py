@@ -12,6 +12,7 @@ ROWS = 13
 
 MEMORY = 320  # frames
 _LAGS = np.arange(12, MEMORY, 4)
+_NEAREST_FIRST = np.arange(len(_LAGS), dtype=np.int16)[::-1, None, None]
 _CAP = 100
 
 
@@ -20,7 +21,7 @@ class History:
 
     LAST is the previous frame's pitch and EARLIER the different one before it; HELD counts the
     frames since LAST was struck and SPAN since it was reached. ECHO is how the voice went on the
-    last time that it sang the same ECHO_LENGTH notes, which lets a tune return to a phrase.
+    last time that it sang a figure like its last ECHO_LENGTH notes, which lets a tune quote itself.
     """
 
     def __init__(self, tonics: np.ndarray) -> None:
@@ -28,15 +29,17 @@ class History:
         self.summary = np.zeros((len(tonics), ROWS, 4), np.int8)
         self.summary[:, PITCH_ROWS] = REST
         self.summary[:, AGES] = _CAP
-        # A pitch is doubled and its last bit says whether it was struck.
-        self._ring = np.full((MEMORY, len(tonics), 4), 2 * REST, np.int16)
+        self._pitches = np.full((MEMORY, len(tonics), 4), REST, np.int8)
+        # An interval is doubled, and its last bit says whether a note was struck.
+        self._moves = np.full((MEMORY, len(tonics), 4), 999, np.int16)
         self._matches = np.zeros((len(_LAGS), len(tonics), 4), np.int16)
         self._frame = 0
 
     def keep(self, rows: np.ndarray) -> None:
         """Go on with these rows, which may repeat."""
         self.tonics, self.summary = self.tonics[rows], self.summary[rows]
-        self._ring, self._matches = self._ring[:, rows], self._matches[:, rows]
+        self._pitches, self._moves = self._pitches[:, rows], self._moves[:, rows]
+        self._matches = self._matches[:, rows]
 
     def advance(self, pitches: np.ndarray, struck: np.ndarray) -> None:
         now = self.summary
@@ -54,23 +57,27 @@ class History:
         rows, voices = np.nonzero(sounding)
         ages[rows, (pitches[rows, voices] - self.tonics[rows]) % 12] = 0
         now[:, AGES] = ages.reshape(-1, 3, 4)
-        self._follow_echoes((2 * pitches + struck).astype(np.int16), struck)
+        self._follow_echoes(pitches, struck)
 
-    def _follow_echoes(self, tokens: np.ndarray, struck: np.ndarray) -> None:
-        same = self._ring[(self._frame - _LAGS) % MEMORY] == tokens
-        # A slip halves the match rather than ending it, so that an ornament does not lose the place.
-        self._matches = np.minimum((self._matches + (same & struck)) >> ~same, 31)
-        self._ring[self._frame % MEMORY] = tokens
+    def _follow_echoes(self, pitches: np.ndarray, struck: np.ndarray) -> None:
+        now, then = self._frame % MEMORY, (self._frame - _LAGS) % MEMORY
+        self._moves[now] = 2 * (pitches - self._pitches[now - 1]) + struck
+        self._pitches[now] = pitches
         self._frame += 1
-        ranked = (self._matches << 7 | np.arange(len(_LAGS), dtype=np.int16)[::-1, None, None]).max(
-            0
-        )
-        lags = _LAGS[len(_LAGS) - 1 - (ranked & 127)]
-        echo = np.take_along_axis(self._ring, ((self._frame - lags) % MEMORY)[None], 0)[0]
-        lengths = ranked >> 7
-        self.summary[:, ECHO] = np.where(lengths >= 3, echo >> 1, REST)
-        self.summary[:, ECHO_STRUCK] = (lengths >= 3) & echo
-        self.summary[:, ECHO_LENGTH] = lengths
+        alike = self._moves[then] == self._moves[now]
+        literal = self._pitches[then] == self._pitches[now]
+        # A note at the same pitch counts twice as much as one in a sequence. A slip halves the
+        # match rather than ending it, so that an ornament does not lose the place.
+        gains = (alike & struck).view(np.int8) + (literal & struck)
+        self._matches = np.minimum((self._matches + gains) >> ~(alike | literal), 40)
+        ranked = (self._matches << 7 | _NEAREST_FIRST).max(0)
+        lengths, lags = ranked >> 7, _LAGS[-1 - (ranked & 127)]
+        move = np.take_along_axis(self._moves, ((self._frame - lags) % MEMORY)[None], 0)[0]
+        echo = pitches + (move >> 1)
+        found = (lengths >= 4) & (pitches != REST) & (abs(move >> 1) <= 12) & (abs(echo - 60) < 30)
+        self.summary[:, ECHO] = np.where(found, echo, REST)
+        self.summary[:, ECHO_STRUCK] = found & move
+        self.summary[:, ECHO_LENGTH] = lengths // 2
 
 
 def summaries(pitches: np.ndarray, struck: np.ndarray, tonics: np.ndarray) -> np.ndarray:

@@ -8,7 +8,7 @@ from torch.nn import functional as fn
 
 from generator.music.grid import REST
 from generator.neural.cantor.examples import Example
-from generator.neural.cantor.features import UNKNOWN
+from generator.neural.cantor.features import UNKNOWN, of_history
 from generator.neural.cantor.history import LAST
 from generator.neural.cantor.network import ORDER, Cantor
 from generator.neural.cantor.script import CANDIDATES, pad, stack
@@ -30,7 +30,8 @@ def surprise(network: Cantor, examples: list[Example], restrikes: bool = True) -
     lengths = torch.tensor([len(example.summaries) for example in examples], device=device)
 
     cues, future, coming = network.foresee(pitches, struck, open_, plan, setting, lengths)
-    situation = network.situation(summaries, setting[:, None], cues, future.repeat_interleave(2, 1))
+    heard = of_history(summaries, setting[:, None])
+    situation = network.situation(heard, cues, future.repeat_interleave(2, 1))
     remembered, _ = network.memory(situation[:, ::2])
     state = torch.cat([situation, network.drop(remembered).repeat_interleave(2, 1)], -1)
 

@@ -15,7 +15,7 @@ from torch.nn import functional as fn
 
 from generator.neural.cantor import features
 from generator.neural.cantor.history import LAST
-from generator.neural.cantor.script import CANDIDATES, LOWEST
+from generator.neural.cantor.script import CANDIDATES, LOWEST, PLAN_SIZES
 
 ORDER = (0, 3, 1, 2)  # soprano, bass, alto, tenor
 _REACH = 36  # semitones within which an interval's size matters, beyond its pitch class
@@ -73,7 +73,7 @@ class Bag(nn.Module):
 
     def forward(self, columns: Tensor) -> Tensor:
         rows = columns + self.offsets
-        if self.training:
+        if self.training and self.blanking:
             rows = rows * (torch.rand(rows.shape, device=rows.device) >= self.blanking)
         summed = fn.embedding_bag(rows.flatten(0, -2), self.table, mode="sum")
         return summed.unflatten(0, columns.shape[:-1])
@@ -84,6 +84,21 @@ def _reverse(sequences: Tensor, lengths: Tensor) -> Tensor:
     steps = torch.arange(sequences.shape[1], device=sequences.device)
     order = (lengths[:, None] - 1 - steps) % len(steps)
     return sequences.gather(1, order[..., None].expand_as(sequences))
+
+
+class Critic(nn.Module):
+    """Scores a frame by the log of how much oftener Bach arrives there than the search does.
+
+    It hears the columns of the frame's history and plan. Untrained, it scores everything 0.
+    """
+
+    def __init__(self, width: int = 48) -> None:
+        super().__init__()
+        self.hearing = Bag((*features.HISTORY_SIZES, *PLAN_SIZES), width, blanking=0)
+        self.verdict = nn.Parameter(torch.zeros(width))
+
+    def forward(self, columns: Tensor) -> Tensor:
+        return fn.gelu(self.hearing(columns)) @ self.verdict
 
 
 class Cantor(nn.Module):
@@ -113,6 +128,7 @@ class Cantor(nn.Module):
             0.1 * torch.randn(features.RELATIONS, 2 * _REACH + 1, relation)
         )
         self.interval_classes = nn.Parameter(0.1 * torch.randn(features.RELATIONS, 12, relation))
+        self.critic = Critic()
 
     def relation_table(self) -> Tensor:
         """For each relation and anchor, one row with the interval embeddings of all candidates."""
@@ -136,10 +152,9 @@ class Cantor(nn.Module):
         read, _ = self.backward_reader(_reverse(self.drop(cues[:, ::2]), lengths // 2))
         return Foresight(cues, self.future(self.drop(_reverse(read, lengths // 2))), coming)
 
-    def situation(self, summary: Tensor, setting: Tensor, cues: Tensor, future: Tensor) -> Tensor:
+    def situation(self, heard: Tensor, cues: Tensor, future: Tensor) -> Tensor:
         """One frame's past and future in a vector: the input of `memory`, `frame` and `gate`."""
-        past = self.history(features.of_history(summary, setting))
-        return self.drop(self.norm(past + cues + future))
+        return self.drop(self.norm(self.history(heard) + cues + future))
 
     def choose(
         self, frame: Tensor, voice: Tensor, known: Tensor, struck: Tensor, summary: Tensor,

@@ -41,7 +41,7 @@ class CantorRecipe(Recipe):
         self, options: Options, schedule: Schedule, training: list[Script], held_out: list[Script]
     ) -> None:
         self.schedule, self.epochs = schedule, schedule.epochs
-        self.training = examples.prepare(training)
+        self.training = examples.summarized(training)
         self.held_out = examples.summarized(held_out)
         torch.manual_seed(options.seed)
         self.network: Cantor = Cantor(schedule).to(options.device)
@@ -54,10 +54,10 @@ class CantorRecipe(Recipe):
         )
 
     def settings(self) -> Mapping[str, Any]:
-        notes = b"".join(chorale.whole.script.pitches.tobytes() for chorale in self.training)
+        notes = b"".join(chorale.script.pitches.tobytes() for chorale in self.training)
         return {**asdict(self.schedule), "notes": hashlib.sha256(notes).hexdigest()}
 
-    def lesson(self, chorale: examples.Chorale, rng: np.random.Generator) -> Example:
+    def lesson(self, chorale: Example, rng: np.random.Generator) -> Example:
         return examples.lesson(chorale, rng)
 
     def batches(self, epoch: int, rng: np.random.Generator) -> list[list[Example]]:
