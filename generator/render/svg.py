@@ -45,7 +45,7 @@ def _line(found: re.Match[str]) -> str:
 
 
 def _named(found: re.Match[str]) -> str:
-    tag, name = found.groups()
+    tag, name = found[1], found[2].partition(" id-")[0]  # a continued tie names a random id
     italic = ' font-style="italic"' if name == "mNum" else ""
     return "<tspan" if tag == "tspan" else f'<g class="{name}"{italic}'
 
@@ -54,20 +54,20 @@ def _underscore(found: re.Match[str]) -> str:
     return f'<tspan font-size="{int(found[1]) * 9 // 16}px">_'
 
 
-def tidy(page: str, voices: Sequence[str], prefix: str, coloured: bool) -> Drawing:
+def tidy(page: str, voices: Sequence[str], coloured: bool) -> Drawing:
     """Only notes keep an id, and each gains its voice as a class. Marks are red if `coloured`."""
     red = f' color="{MARK_COLOUR}" fill="currentColor" stroke="currentColor"' if coloured else ""
 
     def note(found: re.Match[str]) -> str:
         marked = f' marked"{red}' if found[3] else '"'
-        return f'<g id="{prefix}{found[1]}" class="note {voices[int(found[2])]}{marked}>'
+        return f'<g id="{found[1]}" class="note {voices[int(found[2])]}{marked}>'
 
     def use(found: re.Match[str]) -> str:
         glyph, x, y, scale = found[1], found[2], found[3], float(found[4]) / GLYPH_SCALE
         place = f'x="{x}" y="{y}"'
         if scale != 1:
             place = f'transform="translate({x} {y}) scale({scale:.3g})"'
-        return f'<use href="#{prefix}{glyph}" {place}/>'
+        return f'<use href="#{glyph}" {place}/>'
 
     head, _, rest = page.partition('<svg class="definition-scale"')
     opening, _, body = rest.partition(">")
@@ -81,10 +81,10 @@ def tidy(page: str, voices: Sequence[str], prefix: str, coloured: bool) -> Drawi
     return Drawing(_ELISION.sub(_underscore, body), width, height, dict(_GLYPH.findall(head)))
 
 
-def document(attributes: str, body: str, glyphs: dict[str, str], prefix: str) -> str:
+def document(attributes: str, body: str, glyphs: dict[str, str]) -> str:
     """Ink follows the page's colour. There is no <style>, which would act on the whole page."""
     outlines = "".join(
-        f'<path id="{prefix}{name}" transform="scale({GLYPH_SCALE} -{GLYPH_SCALE})" d="{outline}"/>'
+        f'<path id="{name}" transform="scale({GLYPH_SCALE} -{GLYPH_SCALE})" d="{outline}"/>'
         for name, outline in sorted(glyphs.items())
     )
     return (
