@@ -14,6 +14,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
@@ -59,7 +60,7 @@ def seconds_a_minute(files: list[Path], scratch: Path) -> dict[str, float]:
     for number, midi in enumerate(files):
         score = music21.converter.parse(midi, format="midi", forceSource=True)
         svg, wav, mp3 = (scratch / f"{number}.{suffix}" for suffix in ("svg", "wav", "mp3"))
-        stages = {
+        stages: dict[str, Callable[[], object]] = {
             "composing": partial(composer.compose, round(4 * score.highestTime)),
             "engraving": partial(engrave, score, svg),
             "synthesis": partial(synthesizer.midi_to_audio, midi, wav),

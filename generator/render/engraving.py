@@ -13,7 +13,7 @@ import verovio
 
 from generator.music.piece import Piece
 from generator.render.annotations import Mark
-from generator.render.musicxml import to_musicxml
+from generator.render.musicxml import is_high, to_musicxml
 from generator.render.notation import voice_names
 from generator.render.svg import Drawing, document, tidy
 from generator.render.xmlnotes import text
@@ -74,9 +74,7 @@ def _without_a_stub(toolkit: verovio.toolkit, page: str, width: int) -> list[str
     return wider if len(wider) == 1 and _count(wider[0], "system") == lines else [page]
 
 
-def _engrave(piece: Piece, musicxml: str, layout: str, prefix: str) -> list[Drawing]:
-    if not re.fullmatch(r"[A-Za-z0-9_-]*", prefix):
-        raise ValueError(f"{prefix!r} cannot start an id")
+def _engrave(piece: Piece, musicxml: str, layout: str) -> list[Drawing]:
     with _lock:
         toolkit = _toolkit(layout)
         toolkit.loadData(musicxml)
@@ -87,7 +85,7 @@ def _engrave(piece: Piece, musicxml: str, layout: str, prefix: str) -> list[Draw
     drawn = sum(_count(page, "note") for page in pages)
     if not pages or drawn != musicxml.count("<pitch>"):
         raise RuntimeError(f"Verovio drew {drawn} of {musicxml.count('<pitch>')} notes")
-    return [tidy(page, voice_names(piece), prefix, coloured=layout == "page") for page in pages]
+    return [tidy(page, voice_names(piece), coloured=layout == "page") for page in pages]
 
 
 def _heading(title: str, width: int) -> tuple[str, int]:
@@ -100,19 +98,13 @@ def _heading(title: str, width: int) -> tuple[str, int]:
     return heading, _PAGE_MARGIN + len(lines) * _TITLE_LINE + (_TITLE_LINE // 2 if lines else 0)
 
 
-def to_svg(
-    piece: Piece,
-    *,
-    layout: Layout = "page",
-    marks: Sequence[Mark] = (),
-    prefix: str = "",
-) -> str:
+def to_svg(piece: Piece, *, layout: Layout = "page", marks: Sequence[Mark] = ()) -> str:
     """The score: a titled "page" of white paper, or "wide" or "narrow" to stand in a web page.
 
-    Each note is a group with the id `{prefix}n{voice}-{tick}` and its voice's name as a class.
+    Each note is a group with the id `n{voice}-{tick}` and its voice's name as a class.
     """
     musicxml = to_musicxml(piece, closed=True, marks=marks)
-    pages = _engrave(piece, musicxml, layout, prefix)
+    pages = _engrave(piece, musicxml, layout)
     width = pages[0].width
     body, height = _heading(piece.title, width) if layout == "page" else ("", 0)
     for page in pages:
@@ -126,7 +118,7 @@ def to_svg(
         )
         body = f'<rect width="{width}" height="{height}" fill="#fff"/>{body}'
     glyphs = {name: outline for page in pages for name, outline in page.glyphs.items()}
-    return document(f'viewBox="0 0 {width} {height}"{size}', body, glyphs, prefix)
+    return document(f'viewBox="0 0 {width} {height}"{size}', body, glyphs)
 
 
 def _opening(piece: Piece) -> Piece:
@@ -149,14 +141,12 @@ def _opening(piece: Piece) -> Piece:
     return Piece((tune,), piece.key, tuple(replace(bar, start=bar.start - shift) for bar in bars))
 
 
-def incipit(piece: Piece, prefix: str = "") -> str:
+def incipit(piece: Piece) -> str:
     """The opening of the tune on one staff, as in a hymnal's index. All have the same size."""
     opening = _opening(piece)
-    musicxml = to_musicxml(opening, closed=True).replace("light-heavy", "none")
-    page = _engrave(opening, musicxml, "incipit", prefix)[0]
+    musicxml = to_musicxml(opening, closed=True, high=is_high(piece)).replace("light-heavy", "none")
+    page = _engrave(opening, musicxml, "incipit")[0]
     body = re.sub(r"</?g\b[^>]*>", "", page.body)
     staff = int(re.findall(r'M-?\d+ (\d+)H[^"]*" stroke-width="13"', body)[0])
     top = staff - (_INCIPIT_HEIGHT - _STAFF_HEIGHT) // 2
-    return document(
-        f'viewBox="-20 {top} {page.width} {_INCIPIT_HEIGHT}"', body, page.glyphs, prefix
-    )
+    return document(f'viewBox="-20 {top} {page.width} {_INCIPIT_HEIGHT}"', body, page.glyphs)

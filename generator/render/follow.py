@@ -9,7 +9,7 @@ from generator.render.performance import Performance
 
 
 class Cue(NamedTuple):
-    """`id` is that of a note in the SVG, less any prefix; the times are the MP3's seconds."""
+    """`id` is that of a note in the SVG; the times are the MP3's seconds."""
 
     id: str
     voice: int

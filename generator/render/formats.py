@@ -15,8 +15,6 @@ if TYPE_CHECKING:
     from generator.render.bank import Bank
 
 FORMATS = ("mid", "musicxml", "svg", "mp3")
-# Raise this when the same piece would come out differently, so that caches are made again.
-RENDERER_VERSION = 1
 _ALSO_CALLED = {"midi": "mid", "xml": "musicxml"}
 
 

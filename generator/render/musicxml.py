@@ -26,7 +26,7 @@ _ENCODING = (
 _TREBLE = "<sign>G</sign><line>2</line>"
 _TENOR = _TREBLE + "<clef-octave-change>-1</clef-octave-change>"
 _BASS = "<sign>F</sign><line>4</line>"
-_LOWEST_TREBLE_PITCH, _MIDDLE_C = 53, 60
+_TOO_HIGH_FOR_BASS_CLEF = 65
 
 
 class _Staff(NamedTuple):
@@ -35,12 +35,15 @@ class _Staff(NamedTuple):
     voices: tuple[int, ...]
 
 
-def _staves(piece: Piece, closed: bool) -> list[_Staff]:
+def is_high(piece: Piece) -> bool:
+    """Whether the top voice, on a staff of its own, wants the treble clef."""
+    pitches = [note.pitch for note in piece.voices[0]] or [0]
+    return len(piece.voices) == len(VOICES) or median(pitches) >= _TOO_HIGH_FOR_BASS_CLEF
+
+
+def _staves(piece: Piece, closed: bool, high: bool) -> list[_Staff]:
     names = [name.capitalize() for name in voice_names(piece)]
     if len(piece.voices) != len(VOICES):
-        pitches = [note.pitch for note in piece.voices[0]] or [_MIDDLE_C]
-        # A line that goes down as a cello's does keeps the bass clef a little longer.
-        high = median(pitches) > _MIDDLE_C + (5 if min(pitches) < _LOWEST_TREBLE_PITCH else 0)
         return [_Staff("" if closed else names[0], _TREBLE if high else _BASS, (0,))]
     if closed:
         return [_Staff("", _TREBLE, (SOPRANO, ALTO)), _Staff("", _BASS, (TENOR, BASS))]
@@ -167,12 +170,15 @@ def to_musicxml(
     closed: bool = False,
     marks: Sequence[Mark] = (),
     tempo: float | None = None,
+    high: bool | None = None,
 ) -> str:
     """One named part for each voice or, `closed`, two voices on each of two staves.
 
-    `tempo`, in quarters a minute, is for playback and is not printed.
+    `tempo`, in quarters a minute, is for playback and is not printed. `high` chooses a
+    melody's clef, for an excerpt that should keep that of the whole.
     """
-    printed, staves = measures(piece), _staves(piece, closed)
+    staves = _staves(piece, closed, is_high(piece) if high is None else high)
+    printed = measures(piece)
     if closed:
         printed = [part for measure in printed for part in breakable(measure)]
     tuplets = {h.figure.tuplet for m in printed for heads in m.voices for h in heads}

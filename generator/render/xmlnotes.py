@@ -15,8 +15,11 @@ _SIGNS = {
     -3: "triple-flat", -2: "flat-flat", -1: "flat", 0: "natural",
     1: "sharp", 2: "double-sharp", 3: "triple-sharp",
 }  # fmt: skip
-# The middle line and, for whole rests, the one above it: in the treble clef, then the bass.
-_REST_LINES = (("B4", "D5"), ("D3", "F3"))
+# By (bass clef, whole rest): the middle line, or the one above, from which a whole rest hangs.
+_REST_LINES = {
+    (False, False): ("B", 4), (False, True): ("D", 5),
+    (True, False): ("D", 3), (True, True): ("F", 3),
+}  # fmt: skip
 # XML 1.0 has no way to write most of these, and the rest would act on a terminal.
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]+")
 
@@ -73,7 +76,7 @@ class VoiceWriter:
             return f"<note><rest{attributes}/>"
         if self.stem == "down":
             return f'<note print-object="no"><rest{attributes}/>'
-        step, octave = _REST_LINES[self.bass_clef][whole]
+        step, octave = _REST_LINES[self.bass_clef, whole]
         return (
             f"<note><rest{attributes}><display-step>{step}</display-step>"
             f"<display-octave>{octave}</display-octave></rest>"

@@ -79,11 +79,10 @@ def test_a_long_unmetred_bar_is_broken_into_lines():
     assert not any(len(sign) for sign in of_class(svg, "meterSig"))
 
 
-def test_ids_take_the_prefix_and_every_reference_is_met():
-    root = ElementTree.fromstring(to_svg(HYMN, layout="wide", prefix="a-"))
+def test_ids_are_unique_and_every_reference_is_met():
+    root = ElementTree.fromstring(to_svg(HYMN, layout="wide"))
     ids = [element.get("id") for element in root.iter() if element.get("id")]
     assert len(ids) == len(set(ids))
-    assert all(name.startswith("a-") for name in ids)
     assert {use.get("href")[1:] for use in root.iter(f"{SVG}use")} <= set(ids)
 
 
@@ -113,6 +112,12 @@ def test_marks_are_red_on_paper():
         ("n0-24", "#C01818"), ("n3-24", "#C01818"),
     ]  # fmt: skip
     assert ["".join(mark.itertext()) for mark in of_class(svg, "mark")] == ["fifths"]
+
+
+def test_an_incipit_keeps_the_clef_of_the_whole_melody():
+    bass_clef = "#E062"
+    assert bass_clef in incipit(piece_of("G4 " * 12 + "C3 " * 20))
+    assert bass_clef not in incipit(HYMN.transposed(-12))
 
 
 def test_an_incipit_is_small(corpus):
