@@ -139,7 +139,7 @@ def load_config(file: Path | None = None) -> Config:
         "title": _text,
         "base_url": read_base_url,
         "instrument": _instrument,
-        "soundfont": _existing(file.parent, Path.is_file, "file"),
+        "soundfont": _existing(file.parent, Path.exists, "file"),
         "tempo": _number(*TEMPO_RANGE),
         "melodies": _existing(file.parent, Path.is_dir, "folder"),
         "budget_mb": _number(1, 1_000_000),

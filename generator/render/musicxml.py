@@ -26,7 +26,7 @@ _ENCODING = (
 _TREBLE = "<sign>G</sign><line>2</line>"
 _TENOR = _TREBLE + "<clef-octave-change>-1</clef-octave-change>"
 _BASS = "<sign>F</sign><line>4</line>"
-_TOO_HIGH_FOR_BASS_CLEF = 65
+_E4 = 64
 
 
 class _Staff(NamedTuple):
@@ -38,7 +38,7 @@ class _Staff(NamedTuple):
 def is_high(piece: Piece) -> bool:
     """Whether the top voice, on a staff of its own, wants the treble clef."""
     pitches = [note.pitch for note in piece.voices[0]] or [0]
-    return len(piece.voices) == len(VOICES) or median(pitches) >= _TOO_HIGH_FOR_BASS_CLEF
+    return len(piece.voices) == len(VOICES) or median(pitches) > _E4
 
 
 def _staves(piece: Piece, closed: bool, high: bool) -> list[_Staff]:
