@@ -17,7 +17,7 @@ from tests.folders import contents
 
 CHECKOUT = Path(__file__).parents[1]
 ADDRESS = "https://example.org/chorales"
-SHIPPED = ("generator", "site_templates", "models")
+SHIPPED = ("generator", "site_templates", "models", "examples")
 
 
 def workflow(name):
@@ -92,14 +92,16 @@ def test_three_nights_and_a_promotion(tmp_path, product_cache):
     second = github.night("2020-01-02", clone, parts="parts")
     assert second[1:] == first and second[0].weights == old
 
-    # One real epoch makes a candidate, but one too poor to promote. The shipped weights take its
-    # place under a new fingerprint: stored as 32-bit numbers, they compose exactly as before.
-    clone, training = github.runner(), {"MODEL": "cantor", "CORPUS": "", "EPOCHS": 1, "PIECES": 6}
+    # The smallest model shows that the training step leaves a candidate. No test has time to train
+    # a good one, so the shipped weights stand in: stored as 32-bit numbers, they have a new
+    # fingerprint and compose exactly as before.
+    clone = github.runner()
+    training = {"MODEL": "crbm", "CORPUS": "examples", "EPOCHS": 1, "PIECES": 4}
     github.play(clone, "train", "train", lambda step: " train " in step["run"], **training)
-    candidate = clone / "candidate" / "cantor"
-    assert read_card(candidate, "cantor")["training"]["epochs"] == 1
+    assert read_card(clone / "candidate" / "crbm", "crbm")["training"]["epochs"] == 1
     shipped = load_weights(MODELS / "cantor", "cantor")
-    new = save_weights(candidate, "cantor", shipped.arrays, shipped.card)
+    new = save_weights(clone / "candidate" / "cantor", "cantor", shipped.arrays, shipped.card)
+    training |= {"MODEL": "cantor", "CORPUS": ""}
     github.play(clone, "train", "train", lambda step: " train " not in step["run"], **training)
     assert (
         git(github.remote, "log", "-1", "--format=%s", "main") == f"Promote cantor weights {new}\n"

@@ -10,6 +10,7 @@ from playwright.sync_api import expect
 from tests.browser.quiz.listener import Listener
 
 CHECKOUT = Path(__file__).parents[2]
+AUDIO = "document.querySelector('audio')"
 
 
 def test_a_built_site_plays_seeks_and_keeps_the_quizs_answers(
@@ -27,12 +28,15 @@ def test_a_built_site_plays_seeks_and_keeps_the_quizs_answers(
     page = open_page(address)
     chorale = next(piece for piece in pieces if piece["kind"] == "chorale")
     page.locator(f"a[href='{chorale['page']}']").first.click()
-    notes = page.locator(".score .note.soprano")
-    sounding = page.locator(".score .note.soprano.sounding")
-    page.locator(".transport").get_by_role("button", name="Play").click()
-    expect(sounding).to_have_id(notes.nth(1).get_attribute("id"))
-    notes.last.locator(".notehead").click(force=True)
-    expect(sounding).to_have_id(notes.last.get_attribute("id"))
+    page.locator("[data-play]").click()
+    page.wait_for_function(f"{AUDIO}.currentTime > 0.5")
+    page.locator("[data-play]").click()
+    last = page.locator(".score .note.soprano").last
+    last.locator(".notehead").click(force=True)
+    expect(last).to_contain_class("sounding")
+    page.locator("[data-play]").click()
+    page.wait_for_function(f"{AUDIO}.played.length === 2")
+    assert page.evaluate(f"{AUDIO}.played.start(1)") > chorale["seconds"] / 2
 
     page.get_by_role("link", name="Quiz").first.click()
     listener = Listener(page)
