@@ -23,7 +23,8 @@ def long_date(night: str) -> str:
 
 
 def number(value: float, digits: int = 2) -> str:
-    return f"{value:,.{digits}f}".replace("-", "−")
+    # float() makes Jinja name a value that is missing.
+    return f"{float(value):,.{digits}f}".replace("-", "−")
 
 
 def percent(share: float, digits: int = 0) -> str:

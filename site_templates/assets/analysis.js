@@ -49,10 +49,10 @@ export function drawAnalysis(score, views) {
   const { numerals, cadences, faults } = score.timeline;
   for (const lane of score.container.querySelectorAll(".lane")) lane.remove();
   if (views.has("numerals")) drawLane(score, "numerals", numerals.map(numeral));
-  if (views.has("cadences")) drawLane(score, "cadences", cadences.map(cadence));
   if (views.has("faults")) {
     drawLane(score, "faults", faults.map(([tick, kind]) => [tick, element("span", {}, kind)]));
   }
+  if (views.has("cadences")) drawLane(score, "cadences", cadences.map(cadence));
   const atFault = new Set(faults.flatMap(([, , notes]) => notes.map((note) => score.note(...note))));
   for (const { group, notes } of score.systems) {
     for (const ring of group.querySelectorAll(".ring")) ring.remove();

@@ -27,15 +27,17 @@ function plain(text) {
     .replace(/\bno\.\s*/g, "");
 }
 
+// A key or a number matches only a whole word: "g" is not in "Goldenberg", nor 26 in BWV 269.
+const isWhole = (word) => /^([a-g][b#]?|(bwv)?\d[\d.]*)$/.test(word);
+
 function searcher(query) {
   const words = plain(query).split(/\s+/).filter(Boolean);
   return (piece) => {
     if (!words.length) return true;
     const { number, name, genre, key, mode, metre, model, night, id } = piece;
     const text = plain(`${number} ${name} ${genre} ${key} ${mode} ${metre} ${model} ${night} ${id}`);
-    // A key, a number or a BWV is a whole word: "g" is not in "Goldenberg", nor 26 in 269.
-    const isWhole = (word) => /^([a-g][b#]?|(bwv)?\d+)$/.test(word);
-    const wholeWords = text.split(/[ .]/);
+    const wholeWords = text.split(" ").flatMap((word) => [word, word.replace("bwv", "")]);
+    wholeWords.push(...wholeWords.map((word) => word.split(".")[0]));
     return words.every((word) => (isWhole(word) ? wholeWords : text).includes(word));
   };
 }

@@ -41,7 +41,10 @@ export class Player extends EventTarget {
     this.timeline = timeline;
     this.#audio = audio;
     // Media keys and telephone calls work the element directly.
-    audio?.addEventListener("play", () => audio.paused || this.play());
+    audio?.addEventListener("play", () => {
+      if (!audio.paused) this.play();
+      if (this.#engine instanceof Sampler) audio.pause();
+    });
     audio?.addEventListener("pause", () => {
       if (!(this.#engine instanceof Recording) || !audio.paused) return;
       if (audio.ended) this.#finish();

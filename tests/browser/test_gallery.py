@@ -82,6 +82,7 @@ def test_each_filter_search_and_order(open_page, sample_site, samples):
         "q=g major": ["repeated"],
         "q=bwv256": ["harmonized"],
         "q=BWV 25": [],
+        "q=256": ["harmonized"],
         "q=weh": ["users"],
         "kind=chorale&sort=shortest": ["old", "repeated"],
         "kind=chorale&sort=longest": ["repeated", "old"],

@@ -50,6 +50,12 @@ def open_piece(open_page, sample_site, samples):
     return open_
 
 
+def click_note(page, tick):
+    head = page.locator(f"#n0-{tick} .notehead")
+    head.evaluate("head => head.scrollIntoView({ block: 'center' })")
+    head.click(force=True)
+
+
 def position(page):
     return float(page.locator("[data-seek]").input_value())
 
@@ -64,7 +70,7 @@ def test_it_plays_and_a_click_on_a_note_seeks(open_piece, samples, width):
     expect(page.locator(".sounding")).to_have_count(4)
     page.get_by_role("button", name=re.compile("^Pause")).click()
     note = piece.voices[0][-6]
-    page.locator(f"#n0-{note.start} .notehead").click(force=True)
+    click_note(page, note.start)
     due = perform(piece).times(note.start)[0]
     expect(page.locator(f"#n0-{note.start}")).to_contain_class("sounding")
     page.get_by_role("button", name=re.compile("^Play")).click()
@@ -87,7 +93,7 @@ def test_a_click_during_a_repeat_stays_in_the_repeat(open_piece, samples):
     tick = piece.voices[0][2].start
     _, again = perform(piece).times(tick)
     page.evaluate(SEEK_AND_LOOK, [again + 3])
-    page.locator(f"#n0-{tick} .notehead").click(force=True)
+    click_note(page, tick)
     assert position(page) == pytest.approx(again, abs=0.01)
 
 
@@ -150,7 +156,7 @@ def test_a_harmonization_marks_the_tune_and_changes_to_bach_in_place(open_piece,
     page, original = open_piece("harmonized", width), bach("bwv256")
     expect(page.locator(".band")).to_have_count(page.locator(".line").count())
     tick = original.voices[0][9].start
-    page.locator(f"#n0-{tick} .notehead").click(force=True)
+    click_note(page, tick)
     page.get_by_role("button", name="Bach", exact=True).click()
     expect(page.locator("#composer")).to_have_text("Johann Sebastian Bach")
     drawn = page.locator(".note.bass").evaluate_all("notes => notes.map(({ id }) => id)")

@@ -25,7 +25,7 @@ def test_a_file_saved_on_windows_reads_the_same(tmp_path):
 
 @pytest.mark.parametrize(
     ("text", "cause"),
-    [("No heading", "must begin with"), (HEAD + "{{ results['gone'].loss }}", "gone")],
+    [("No heading", "must begin with"), (HEAD + "{{ results.run.gone | number }}", "gone")],
 )
 def test_a_faulty_article_is_named(tmp_path, text, cause):
     with pytest.raises(UserError, match=rf"loss\.md.*{cause}"):

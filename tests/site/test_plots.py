@@ -49,7 +49,7 @@ def test_bars_start_at_zero_and_print_their_values():
     figure = tree(plots.bars("Rates", ["S", "A", "T"], {"ours": [0.5, None, 1.0]}))
     bars = [(bar.get("x"), bar.get("width")) for bar in figure.iter("rect")]
     assert bars == [("0.0%", "50.0%"), ("0.0%", "100.0%")]
-    assert [text.text for text in figure.iter("text")] == ["0.50", "1.00"]
+    assert [text.text for text in figure.iterfind(".//g/text")] == ["0.50", "1.00"]
 
 
 def test_a_histogram_counts_the_greatest_value_too():
