@@ -37,7 +37,7 @@ class MelodyComposer:
         self.selection = (
             "The rhythm, chords and cadences were planned by rule, and the machine chose the "
             f"pitches, held to the key and the cello's range. Of {TRIED} tries at each bar, the "
-            f"{KEPT} likeliest went on."
+            f"{KEPT} that best kept the rules of melody and echoed the theme went on."
             if self.model.settings.encoding == ROLES
             else "One plain sample of pitches, laid on a planned rhythm and closed on the tonic."
         )

@@ -50,8 +50,15 @@ def period(
     """`chords` chords from the key of `start` to that of `close`, and two for the cadence."""
     stated = opening_length(chords)
     theme = opening if stated == 4 else (0, DOMINANT, 0)[:stated]
-    road = random.choice(ROADS[close.minor])
-    way = [road[index % len(road)] for index in range(stated - chords - 1, 0)]
-    return [_chord(start, degree) for degree in theme] + [
-        _chord(close, degree) for degree in (*way, DOMINANT)
+    chords_before = [_chord(start, degree) for degree in theme]
+    ways = [
+        [_chord(close, road[index % len(road)]) for index in range(stated - chords - 1, 0)]
+        for road in ROADS[close.minor]
     ]
+    # A new key is entered through a chord that both keys have, or else through its dominant.
+    shared = [_chord(start, degree).triad for degree in range(8 if start.minor else 7)]
+    smooth = [way for way in ways if way[0].triad in shared or way[0].degree == DOMINANT]
+    way = random.choice(smooth or [way for way in ways if way[0].degree == 0] or ways)
+    if not smooth and stated > 2:
+        chords_before[-1] = _chord(close, DOMINANT)
+    return [*chords_before, *way, _chord(close, DOMINANT)]

@@ -19,7 +19,8 @@ def sample(model: Model, plan: Plan, seed: int, count: int, guarded: bool) -> np
     """`count` melodies at once, as (count, notes) pitches.
 
     Unguarded, they are independent samples. Guarded, the guards' prices join the energy; after
-    each bar only the likeliest few go on, and the best comes first.
+    each bar only the few that have paid least go on, and the best comes first. Choosing the
+    likeliest instead would leave little but scales.
     """
     notes = plan.piece.voices[0]
     outline = roles.outline(plan.piece, plan.harmonies, model.settings.chords)
@@ -38,8 +39,7 @@ def sample(model: Model, plan: Plan, seed: int, count: int, guarded: bool) -> np
         chain.extend(chain.draw(biases, choice, model.settings.gibbs_steps))
         melodies[:, at] = roles.PITCHES[choice.chosen.numpy()]
         if guarded:
-            likelihood = model.layers[0].log_probabilities(biases[0], Choice(choice.patterns))
-            merit += (likelihood - price)[choice.rows, choice.chosen]
+            merit -= price[choice.rows, choice.chosen]
             if note.end in bar_ends:
                 best = merit.argsort(descending=True, stable=True)[choice.rows % KEPT]
                 chain.keep(best)

@@ -62,7 +62,7 @@ def pitches_of(piece: Piece) -> np.ndarray:
     return np.array([note.pitch for note in piece.voices[0]])
 
 
-def _fresh(pitches: np.ndarray) -> list[bool]:
+def fresh_notes(pitches: np.ndarray) -> list[bool]:
     """Which notes are not part of a repeat, which would only teach the machine to copy."""
     first: dict[bytes, int] = {}
     return [
@@ -94,7 +94,7 @@ def make_lessons(pieces: Sequence[Piece], settings: Settings) -> Lessons:
         _closed(frames),
         torch.from_numpy(np.vstack(contexts)),
         past,
-        rows[np.concatenate([_fresh(melody) for melody in melodies])],
+        rows[np.concatenate([fresh_notes(melody) for melody in melodies])],
         BINARY,
         torch.from_numpy(every),
         torch.from_numpy(chosen),

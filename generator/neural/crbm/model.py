@@ -27,15 +27,15 @@ class Settings:
     """
 
     encoding: str = ROLES
-    order: int = 4
-    hidden: tuple[int, ...] = (128,)
-    epochs: int = 40
-    batch: int = 100
-    rate: float = 2e-3
-    decay: float = 0.1
-    dropout: float = 0.1
-    contrast_steps: int = 5
-    gibbs_steps: int = 4
+    order: int = 3
+    hidden: tuple[int, ...] = (64,)
+    epochs: int = 30
+    batch: int = 200
+    rate: float = 4e-3
+    decay: float = 1.5
+    dropout: float = 0.3
+    contrast_steps: int = 3
+    gibbs_steps: int = 3
     chords: bool = True
 
     def __post_init__(self) -> None:
@@ -48,7 +48,7 @@ class Settings:
 
 # The paper's usual shape, and Taylor and Hinton's recipe.
 PAPER = Settings(
-    "pitch", order=3, hidden=(100, 100), epochs=60, rate=1e-3, decay=2e-4, dropout=0.0,
+    "pitch", order=3, hidden=(100, 100), epochs=10, batch=100, rate=1e-3, decay=2e-4, dropout=0.0,
     contrast_steps=1, gibbs_steps=30,
 )  # fmt: skip
 

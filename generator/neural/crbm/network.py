@@ -109,15 +109,15 @@ class Chain:
         """A next frame for each layer's visible units, the lowest first.
 
         The top layer runs a Gibbs chain from its last frame, and the others follow in one pass.
+        Hidden units are always drawn: with their means, a melody comes to rest on one note.
         """
         kinds = [units, *[BINARY] * (len(self.layers) - 1)]
         top = self.layers[-1]
         frame = top.gibbs(self.pasts[-1][:, -1], biases[-1], kinds[-1], steps - 1, self.random)
-        frame = top.up(frame, biases[-1]).sigmoid()
-        frames = []
+        drive, frames = top.up(frame, biases[-1]), []
         for layer, bias, kind in zip(self.layers[::-1], biases[::-1], kinds[::-1], strict=True):
-            frame = kind.settle(layer.down(frame, bias), self.random)
-            frames.append(frame)
+            drive = layer.down(BINARY.draw(drive, self.random), bias)
+            frames.append(kind.settle(drive, self.random))
         return frames[::-1]
 
     def extend(self, frames: Sequence[Tensor]) -> None:

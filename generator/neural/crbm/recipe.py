@@ -25,7 +25,20 @@ from generator.neural.weights import Card
 
 MOMENTUM, EPOCHS_WITHOUT_MOMENTUM = 0.9, 5
 LEAST_SPREAD = 0.05  # or a key struck once would stand 170 deviations out, and a silent one at 0/0
+LIVELY_SPREAD = 0.2
 VALIDATION_ROWS = 4 * CHUNK
+
+
+def _adam(model: Model, decay: float) -> torch.optim.Optimizer:
+    """Only the conditioning decays: it is what overfits. The other weights start large."""
+    for layer in model.layers:
+        torch.nn.init.normal_(layer.weight, std=LIVELY_SPREAD)
+    free = [parameter for layer in model.layers for parameter in (layer.weight, layer.bias)]
+    groups: list[dict[str, Any]] = [
+        {"params": [layer.conditioning for layer in model.layers], "weight_decay": decay},
+        {"params": free, "weight_decay": 0.0},
+    ]
+    return torch.optim.AdamW(groups, fused=True)
 
 
 class CrbmRecipe(Recipe):
@@ -45,11 +58,11 @@ class CrbmRecipe(Recipe):
         self.epochs = settings.epochs * len(settings.hidden)
         self.lessons = make_lessons(list(training.values()), settings)
         self.test = make_lessons(list(held_out.values()), settings) if held_out else self.lessons
-        parameters = self.network.parameters()
         if settings.encoding == ROLES:
-            self.optimizer = torch.optim.AdamW(parameters, weight_decay=settings.decay, fused=True)
+            self.optimizer = _adam(self.network, settings.decay)
         else:
-            self.optimizer = torch.optim.SGD(parameters, weight_decay=settings.decay)
+            parameters = self.network.parameters()
+            self.optimizer = torch.optim.SGD(parameters, weight_decay=settings.decay, foreach=True)
             frames = self.lessons.frames[:-1]
             mean, spread = frames.mean(0), frames.std(0, correction=0).clamp(min=LEAST_SPREAD)
             self.network.mean, self.network.spread = mean, spread

@@ -1,0 +1,1 @@
+"""The experiments of the conditional RBM paper, and ours after it."""
