@@ -28,10 +28,11 @@ def test_a_built_site_plays_seeks_and_keeps_the_quizs_answers(
     page = open_page(address)
     chorale = next(piece for piece in pieces if piece["kind"] == "chorale")
     page.locator(f"a[href='{chorale['page']}']").first.click()
+    last = page.locator(".score .note.soprano").last
+    last.wait_for()
     page.locator("[data-play]").click()
     page.wait_for_function(f"{AUDIO}.currentTime > 0.5")
     page.locator("[data-play]").click()
-    last = page.locator(".score .note.soprano").last
     last.locator(".notehead").click(force=True)
     expect(last).to_contain_class("sounding")
     page.locator("[data-play]").click()
