@@ -1,6 +1,7 @@
 """From a user's file to what a composer is asked."""
 
 from dataclasses import dataclass, replace
+from itertools import pairwise
 from pathlib import Path
 
 from generator.errors import UserError
@@ -12,6 +13,8 @@ from generator.music.piece import VOICES, PhraseEnd, Piece, Span
 from generator.music.task import VOICE_LETTERS, Task
 from generator.readers.finishing import Overrides
 from generator.readers.melody import Reading, read_choir, read_melody
+
+LONG_REST = 4  # bars
 
 
 @dataclass(frozen=True)
@@ -45,6 +48,11 @@ def _tune_job(reading: Reading, options: Options) -> Job:
     task = Task(
         given, tuple(() if v == voice else sung for v in range(4)), options.style == "plain"
     )
+    remarks += [
+        f"the choir rests with the tune from bar {given.place(a.end)[0]} to {given.place(b.start)[0]}"
+        for a, b in pairwise(sung)
+        if given.bar_index(b.start) - given.bar_index(a.end) >= LONG_REST
+    ][:3]
     part = f"{reading.part}, sung by the {options.voice}"
     return Job(task, summarize(given, part, [*reading.remarks, *remarks]))
 

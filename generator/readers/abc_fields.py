@@ -45,7 +45,7 @@ def parse_key(value: str, before: Signature) -> Signature:
         return Signature(2, Key(3, "mixolydian"), extra)
     if not value or value[0] in "^_=":
         return Signature(before.fifths, before.key, extra) if extra else before
-    found = re.match(r"([A-Ga-g])\s?([#b♯♭]?)\s*([A-Za-z]{0,3})", value)
+    found = re.match(r"([A-Ga-g])\s?([#b♯♭]|n\b|)\s*([A-Za-z]{0,3})", value)
     word = found[3].lower() if found else ""
     if not found or word not in (*_MODE_WORDS, "", "exp"):
         raise ValueError(f"K:{value[:20]} is not a key; write one like K:G, K:Em or K:Ador")

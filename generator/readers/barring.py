@@ -11,31 +11,42 @@ from generator.music.piece import Note
 
 COMMON = Metre(4, 4)
 CANDIDATES = tuple(map(Metre.parse, ("4/4", "2/4", "3/4", "6/8", "9/8", "3/2", "4/2")))
-LEVELS = 5  # bar, half bar, beat, division of the beat, anything finer
+LEVELS = 7  # bar line, half bar, beat, last beat, division of a beat, last division, anything finer
 # Log odds, fitted to folk songs, dances and chorales by `benchmarks/melodies.py --fit`.
-# The first rows go with `note_traits` and have a column for each level.
+# ACCENTS has a row for each of `note_traits` and a column for each level.
 ACCENTS = np.array([
-    [1.0, 0.5, 0.3, 0.0, 0.0],
-    [1.0, 0.5, 0.3, 0.0, -1.0],
-    [2.0, 1.0, 0.3, -1.0, -1.0],
-    [3.0, 1.0, 0.3, -1.0, -1.0],
-    [0.0, 0.0, 0.0, 0.0, 0.0],
-    [0.0, 0.0, 0.0, 0.0, 0.0],
-    [0.0, 0.0, 0.0, 0.0, 0.0],
-    [0.0, 0.0, 0.0, 0.0, 0.0],
-    [0.0, 0.0, 0.0, 0.0, 0.0],
-    [0.0, 0.0, 0.0, 0.0, 0.0],
+    [ 1.98,  0.01, -1.95,  0.09, -0.20,  0.23, -0.16],  # shorter than the usual note
+    [ 1.73,  0.88, -1.14, -0.27, -0.52,  0.20, -0.87],  # of the usual length
+    [ 2.63,  1.25, -0.25,  0.62, -2.71, -0.95, -0.58],  # up to twice as long
+    [ 2.56, -0.48, -0.09, -0.80, -0.17, -0.75, -0.26],  # longer still
+    [ 1.99,  1.82,  0.58,  1.18, -1.94, -2.98, -0.66],  # longer than the note before
+    [ 1.81, -0.57, -1.27, -0.18,  0.28,  0.05, -0.11],  # first after a rest
+    [ 2.56, -0.35, -1.35,  0.78, -1.50,  0.32, -0.45],  # second after a rest
+    [ 0.73, -0.18,  0.98,  0.46, -0.68, -0.81, -0.51],  # repeats a pitch
+    [ 0.58, -0.10, -0.17,  0.18,  0.64, -0.14, -0.99],  # is repeated
+    [-0.33, -0.99,  0.35,  0.12,  0.43,  0.53, -0.10],  # reached by a leap
+    [ 1.53,  0.51, -0.96,  0.65, -0.68, -0.95, -0.11],  # reached by a rising fourth
+    [ 2.55,  0.66,  0.10,  0.16, -1.11, -1.03, -1.32],  # brings new pitches
+    [ 1.60, -1.47, -1.65,  0.52, -0.36,  1.72, -0.35],  # the first note
+    [ 0.68,  0.76, -0.79,  0.47, -0.25, -0.13, -0.73],  # the second
+    [ 0.47,  0.40, -0.32, -0.47,  0.10, -0.17, -0.01],  # the second, by a rising leap
+    [ 0.26,  1.02, -0.58,  0.29, -0.76,  0.12, -0.35],  # the last
 ])  # fmt: skip
-SHAPES = np.array([0.0] * 19)  # fmt: skip
+SHAPES = np.array([
+    0.34, 0.64, 0.83, 0.67, 0.58, 0.71, -0.4, 0.78,  # rhythm, then tune, 1, 2, 4 and 8 bars on
+    -4.59, 0.1, -0.19, -1.93,  # bars, beats, and how crowded a bar is
+    -0.83, -0.67, 0.09, 0.97, 1.01, 0.06, -0.62,  # each of the candidates
+])  # fmt: skip
 SLIP_COST = 7.0  # of moving the bar lines after a long note, as between a hymn's verses
-OWN_LINES, OWN_METRE, ACCOMPANIMENT = 2.5, 3.0, 6.0
+OWN_LINES, OWN_METRE, ACCOMPANIMENT, LONG_UPBEAT = 2.5, 3.0, 6.0, 1.5
 
 
 def levels(metre: Metre) -> np.ndarray:
-    """How weak each tick of a bar is, from 0 on the bar line."""
+    """The level of each tick of a bar. What leads into the next bar has levels of its own."""
     level = np.full(metre.length, LEVELS - 1)
-    level[:: max(metre.beat // (3 if metre.is_compound else 2), 1)] = 3
-    level[:: metre.beat] = 2
+    division = max(metre.beat // (3 if metre.is_compound else 2), 1)
+    level[::division], level[-division] = 4, 5
+    level[:: metre.beat], level[-metre.beat] = 2, 3
     if metre.length // metre.beat % 4 == 0:
         level[:: metre.length // 2] = 1
     level[0] = 0
@@ -56,13 +67,35 @@ def _weight(notes: Sequence[Note]) -> float:
     return min(len(notes), 100) ** -0.5
 
 
+def _novelty(notes: Sequence[Note], gaps: np.ndarray, reach: float) -> np.ndarray:
+    """How little the pitches just after each onset share with those just before it."""
+    edges = np.r_[[note.start for note in notes], notes[-1].end]
+    heard = np.eye(12)[[note.pitch % 12 for note in notes]] * gaps[:, None]
+    totals = np.r_[np.zeros((1, 12)), heard.cumsum(0)].T
+    before, now, after = (
+        np.array([np.interp(edges[:-1] + shift, edges, total) for total in totals])
+        for shift in (-reach, 0, reach)
+    )
+    return 1 - np.minimum(now - before, after - now).sum(0) / reach
+
+
 def note_traits(notes: Sequence[Note]) -> np.ndarray:
     """For each note, the traits that make a place in the bar likelier or less so."""
     gaps, steps = _gaps(notes), np.diff([note.pitch for note in notes], prepend=notes[0].pitch)
     ratio, place = gaps / np.median(gaps), np.arange(len(notes))
     lengths = [ratio < 1, ratio == 1, (ratio > 1) & (ratio <= 2), ratio > 2]
-    contour = [gaps > np.roll(gaps, 1), steps == 0, np.roll(steps, -1) == 0, abs(steps) > 2]
-    ends = [place == 0, place == place[-1]]
+    rests = gaps > [note.duration for note in notes]
+    contour = [
+        gaps > np.roll(gaps, 1),
+        np.roll(rests, 1),
+        np.roll(rests, 2),
+        steps == 0,
+        np.roll(steps, -1) == 0,
+        abs(steps) > 2,
+        steps == 5,
+        _novelty(notes, gaps, 3 * float(np.median(gaps))),
+    ]
+    ends = [place == 0, place == 1, (place == 1) & (steps > 4), place == place[-1]]
     return np.array([*(np.array(lengths + contour) * _weight(notes)), *ends]).T
 
 
@@ -117,8 +150,13 @@ def _fit(
         strong = (note_levels(onsets, metre) == 0) - QUARTER / metre.length
         under = (np.searchsorted(starts, onsets, side="right") - 1).clip(min=0)
         np.add.at(fits.T, under, (ACCOMPANIMENT * shares * strong).T)
-    if declared:  # whoever left a rest before the tune was counting the file's bars
-        fits[0] += OWN_LINES * (3 if starts[0] else 1) / min(len(notes), 100)
+    upbeats = (phases(metre) - starts[0]) % metre.length
+    doubts = LONG_UPBEAT * (upbeats > metre.beat)
+    if declared:
+        # Whoever left a rest before the tune was counting the file's bars. Programs that leave
+        # none lose the upbeat, which shows best where it is less than a beat.
+        doubts[1:] += OWN_LINES * (3 if starts[0] else np.where(upbeats[1:] < metre.beat, 0.4, 1))
+    fits -= doubts[:, None] / min(len(notes), 100)
     gaps = _gaps(notes)
     pauses = np.flatnonzero(gaps[:-1] >= max(metre.length, 3 * np.median(gaps))) + 1
     costs = dict.fromkeys(pauses.tolist(), SLIP_COST)

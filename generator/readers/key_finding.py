@@ -15,7 +15,7 @@ PROFILES = {
     "minor": ((22, 0.2, 14, 16, 0.4, 13, 0.2, 20, 4.5, 1, 6, 2.7), -0.3),
     "dorian": ((23, 0.1, 13, 12, 0.3, 13, 0.1, 20, 0.3, 6, 11, 0.8), -1.8),
     "mixolydian": ((23, 0.1, 13, 0.3, 12, 13, 0.2, 20, 0.1, 8, 9, 1), -2.2),
-    "phrygian": ((21, 8, 0.3, 16, 0.4, 16, 0.2, 14, 11, 0.2, 11, 0.3), -3.0),
+    "phrygian": ((21, 8, 0.3, 16, 0.4, 16, 0.2, 14, 11, 0.2, 11, 0.3), -3.8),
     "lydian": ((21, 0.1, 14, 0.1, 19, 0.8, 9, 21, 0.1, 9, 0.2, 6), -4.5),
 }
 EVIDENCE = 20  # a tune counts as this many independent notes at most, since it repeats itself
@@ -48,7 +48,7 @@ def find_melody_key(notes: Sequence[Note], clues: Clues, spelled: bool = True) -
         profile, odds = PROFILES[key.mode]
         degrees = np.roll(shares, -key.pitch_class) @ np.log(np.array(profile) / sum(profile))
         total = odds + min(len(notes), EVIDENCE) * degrees
-        total += (3.5, 0.6, 0.6, -1.5)[_triad_place(key, notes[-1].pitch)]
+        total += (3.5, 0.6 if key.is_minor else 1.4, 1.0, -1.5)[_triad_place(key, notes[-1].pitch)]
         total += (0.8, 0.4, 0.8, 0)[_triad_place(key, notes[0].pitch)]
         if clues.signature is not None:
             total += (2.0, 0.5, 0)[min(abs(key.signature - clues.signature), 2)]

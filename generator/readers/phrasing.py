@@ -10,10 +10,11 @@ from generator.errors import UserError
 from generator.music.metre import QUARTER
 from generator.music.piece import Note, PhraseEnd, Piece
 
-# Log odds that a phrase ends with a note, by its traits; the order is that of `ending_traits`.
-WEIGHTS = np.array([-4.0, 1.2, 1.0, 2.0, 2.0, 0.7, 0.4, -1.0, 0.3, 0.3])
+# Log odds that a phrase ends with a note, for each of `ending_traits`; fitted to folk songs and
+# chorales by `benchmarks/melodies.py --fit`.
+WEIGHTS = np.array([-4.27, 1.31, 0.5, 3.06, 1.39, -1.01, 0.77, -0.15, 0.57, 0.3])
 MARKED, PUNCTUATED, SECTION = 7.0, 1.5, 3.5
-LENGTH_COST, SQUARE = 3.0, 1.0
+LENGTH_COST, SQUARE, EAGERNESS = 4.0, 1.2, 0.7  # a setting needs its cadences
 
 
 @dataclass(frozen=True)
@@ -60,7 +61,7 @@ def _holding(notes: tuple[Note, ...], ticks: Collection[int]) -> list[int]:
 
 def _ending_odds(piece: Piece, signs: Signs) -> np.ndarray:
     notes = piece.voices[0]
-    odds = ending_traits(piece) @ WEIGHTS
+    odds = ending_traits(piece) @ WEIGHTS + EAGERNESS
     odds[_holding(notes, signs.breaths)] += MARKED
     odds[_holding(notes, [tick - 1 for tick in signs.closes])] += SECTION
     if not piece.metre:  # chant is barred by its phrases
