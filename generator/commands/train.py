@@ -7,9 +7,10 @@ import tempfile
 from importlib import import_module
 from pathlib import Path
 
+from generator.commands import _options
 from generator.compose.models import MODEL_NAMES
 from generator.errors import UserError
-from generator.paths import DEFAULT_CACHE, MODELS
+from generator.paths import MODELS
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -22,7 +23,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--set", action="append", default=[], metavar="NAME=VALUE", help="change a setting")
     add("--minutes", type=float, metavar="M", help="stop before the epoch that would pass this")
     add("--device", choices=("cpu", "cuda"), help="default: the GPU if there is one")
-    add("--cache", type=Path, default=DEFAULT_CACHE, metavar="DIR", help="holds the checkpoints")
+    add("--cache", type=Path, metavar="DIR", help="holds checkpoints; default: your user cache")
     add("--restart", action="store_true", help="drop this run's checkpoint first")
 
 
@@ -71,6 +72,7 @@ def run(arguments: argparse.Namespace) -> None:
 
     model, out = arguments.model, arguments.out or MODELS / arguments.model
     overrides = parse_overrides(arguments.set)
+    arguments.cache = _options.use_cache(arguments.cache)
     _check(arguments, out)
 
     import torch
@@ -94,6 +96,10 @@ def run(arguments: argparse.Namespace) -> None:
         print(f"out of time after epoch {done}; the same command goes on", file=sys.stderr)
         if not arguments.out:
             return  # a half-trained model never takes the place of the one in use
+    if model == "cantor":  # its critic learns from the search, which lies above the recipe
+        from generator.compose.cantor.schooling import finish
+
+        finish(recipe, len(result.history), options.seed)
     _keep_old_weights(out, model, arguments.cache)
     fingerprint = save_run(recipe, options, result, out, _command(arguments))
     print(f"wrote {model} weights {fingerprint} to {out}")

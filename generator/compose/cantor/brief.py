@@ -1,15 +1,16 @@
 """A task laid out in frames for the search, and the search's frames as a piece again."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
 from generator.music.grid import REST, runs, sample_at
-from generator.music.piece import Note, Piece
+from generator.music.piece import BASS, SOPRANO, Note, Piece
 from generator.music.spelling import centre_of, spell
 from generator.music.task import Task
-from generator.neural.cantor.script import Script, closes, script_of
+from generator.neural.cantor.script import Goal, Script, aimed, closes, script_of
 from generator.neural.cantor.timeline import Timeline, timeline
 
 FREE, CLOSE, FINAL = range(3)
@@ -23,7 +24,8 @@ class Demands(NamedTuple):
     differ from the last frame's where given notes are finer than the grid. An open voice
     changes only where `movable` and begins a note where it is `entering`. `chord` is FREE, CLOSE
     or FINAL. `leads_to` is the frame that follows when a repeat goes back, else -1.
-    `centre` is the key's place on the line of fifths.
+    `centre` is the key's place on the line of fifths. `goal` is the pitch class that the plan
+    wants of each voice, else -1.
     """
 
     given: np.ndarray
@@ -33,6 +35,7 @@ class Demands(NamedTuple):
     chord: np.ndarray
     leads_to: np.ndarray
     centre: np.ndarray
+    goal: np.ndarray
 
 
 class Brief(NamedTuple):
@@ -56,9 +59,10 @@ def _chords(task: Task, time: Timeline, given: np.ndarray) -> np.ndarray:
     return chord
 
 
-def brief_of(task: Task, time: Timeline | None = None) -> Brief:
+def brief_of(task: Task, goals: Sequence[Goal] = ()) -> Brief:
+    """`goals`, one a phrase, are for a piece whose outer voices are open."""
     piece = task.given
-    time = time or timeline(piece)
+    time = timeline(piece)
     open_ = np.zeros((len(time.ticks), 4), bool)
     for voice, spans in enumerate(task.open):
         for first, after in np.searchsorted(time.ticks, np.reshape(spans, (-1, 2))):
@@ -76,16 +80,24 @@ def brief_of(task: Task, time: Timeline | None = None) -> Brief:
     fresh += [tick for repeat in piece.repeats for tick in repeat if tick is not None]
     entering |= open_ & (np.isin(time.ticks, fresh) & time.movable)[:, None]
     movable = time.movable & (time.places % 4 == 0) if task.plain else time.movable
+    movable = (movable[:, None] | entering.any(1, keepdims=True)).repeat(4, axis=1)
+    wanted = np.full(open_.shape, -1)
+    for (start, end), goal in zip(closes(piece, time), goals, strict=False):
+        wanted[start:end, SOPRANO] = (piece.key.pitch_class + goal.soprano) % 12
+        wanted[max(start, end - 4) : end, BASS] = (piece.key.pitch_class + goal.bass) % 12
+        # The note under a fermata is struck once, and held.
+        entering[start, SOPRANO], movable[start + 1 : end, SOPRANO] = True, False
     demands = Demands(
         given,
         sample_at(piece, time.ticks - 1).pitches,
-        movable | entering.any(1),
+        movable,
         entering,
         _chords(task, time, given),
         leads_to,
         np.full(len(open_), centre_of(piece.key)),
+        wanted,
     )
-    return Brief(task, time, script, demands)
+    return Brief(task, time, aimed(script, piece, time, goals) if goals else script, demands)
 
 
 def realize(brief: Brief, pitches: np.ndarray, struck: np.ndarray) -> Piece:

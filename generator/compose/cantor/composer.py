@@ -1,4 +1,4 @@
-"""`cantor` at work: as Bach did, it has a tune first and then sets it."""
+"""`cantor` at work: the search's drafts, and the choice among them."""
 
 from collections.abc import Sequence
 from functools import cached_property
@@ -8,9 +8,8 @@ import numpy as np
 import torch
 
 from generator.compose.cantor.brief import Brief, brief_of, realize
-from generator.compose.cantor.novelty import Quotation
-from generator.compose.cantor.plan import Planner
-from generator.compose.cantor.search import Fine, Drafts, Manner, search
+from generator.compose.cantor.drafting import CAREFUL, RAW, Drafter
+from generator.compose.cantor.search import Drafts, Manner, search
 from generator.evaluate.standards import objections
 from generator.music.piece import Piece
 from generator.music.task import Request, Task
@@ -20,20 +19,14 @@ from generator.neural.cantor.network import ENCODING, Cantor, Shape
 from generator.neural.weights import load_weights
 from generator.readers.corpus import load_corpus
 
-RAW = Manner(particles=1, taste=0, rules=False)
-TUNE = Manner(particles=3, floor=0.003)
-SETTING = Manner(particles=6, floor=0.003)
 GUESS = Manner(particles=16, temperature=0.8, taste=0, rules=False)
-TUNE_FINES = {12: 3.0}  # by beats
-SETTING_FINES = {12: 2.0}  # by eighths
 TRIES = 3  # at a task, before the setting with the fewest objections is taken
-FRAMES_AT_ONCE = 60_000  # of all particles in one search, which bounds its memory
 
 
 class CantorComposer:
     name = "cantor"
     selection = (
-        f"{SETTING.particles} drafts grew side by side, and those that ran into parallels, a poor "
+        f"{CAREFUL.particles} drafts grew side by side, and those that ran into parallels, a poor "
         "cadence or (in a new chorale) a passage of Bach's gave way to the others. The first "
         "finished draft to pass the per-piece rules was taken. No person listened or chose."
     )
@@ -44,42 +37,12 @@ class CantorComposer:
         self.network = weights.load_into(Cantor(Shape(**weights.config)))
 
     @cached_property
-    def _bach(self) -> list[Piece]:
-        return [chorale.piece for chorale in load_corpus().chorales]
-
-    @cached_property
-    def _planner(self) -> Planner:
-        return Planner(self._bach)
-
-    @cached_property
-    def _critics(self) -> tuple[Fine, Fine]:
-        return Quotation(self._bach, 1, 4, TUNE_FINES), Quotation(self._bach, 4, 2, SETTING_FINES)
-
-    def _search(
-        self,
-        briefs: Sequence[Brief],
-        randoms: Sequence[np.random.Generator],
-        manner: Manner,
-        critic: Fine | None = None,
-    ) -> list[Drafts]:
-        longest = max((len(brief.script.plan) for brief in briefs), default=1)
-        size = max(1, FRAMES_AT_ONCE // (longest * manner.particles))
-        found = []
-        for i in range(0, len(briefs), size):
-            found += search(
-                self.network, briefs[i : i + size], randoms[i : i + size], manner, critic
-            )
-        return found
+    def _drafter(self) -> Drafter:
+        return Drafter(self.network, [chorale.piece for chorale in load_corpus().chorales])
 
     def compose(self, requests: Sequence[Request], raw: bool = False) -> list[Piece]:
-        randoms = [np.random.default_rng(request.seed) for request in requests]
-        plans = map(self._planner.plan, requests, randoms)
-        briefs = [brief_of(Task.rewriting(plan, "SATB")) for plan in plans]
-        critic = None if raw else self._critics[1]
-        found = self._search(briefs, randoms, RAW if raw else SETTING, critic)
-        if raw:
-            return list(map(_first, briefs, found))
-        return [_least_faulted(b, drafts, None)[1] for b, drafts in zip(briefs, found, strict=True)]
+        found = self._drafter.drafts(requests, RAW if raw else CAREFUL)
+        return [_first(*one) if raw else _least_faulted(*one, None)[1] for one in found]
 
     def complete(
         self, tasks: Sequence[Task], seeds: Sequence[int], raw: bool = False
@@ -87,12 +50,12 @@ class CantorComposer:
         briefs = list(map(brief_of, tasks))
         randoms = [np.random.default_rng(seed) for seed in seeds]
         if raw:
-            return list(map(_first, briefs, self._search(briefs, randoms, RAW)))
+            return list(map(_first, briefs, search(self.network, briefs, randoms, RAW)))
         best: dict[int, tuple[int, Piece]] = {}
         waiting = list(range(len(tasks)))
         for _ in range(TRIES):
-            found = self._search(
-                [briefs[i] for i in waiting], [randoms[i] for i in waiting], SETTING
+            found = search(
+                self.network, [briefs[i] for i in waiting], [randoms[i] for i in waiting], CAREFUL
             )
             for i, drafts in zip(waiting, found, strict=True):
                 choice = _least_faulted(briefs[i], drafts, tasks[i])
@@ -105,7 +68,7 @@ class CantorComposer:
         briefs = list(map(brief_of, tasks))
         randoms = [np.random.default_rng(0) for _ in briefs]
         guesses = []
-        for brief, drafts in zip(briefs, self._search(briefs, randoms, GUESS), strict=True):
+        for brief, drafts in zip(briefs, search(self.network, briefs, randoms, GUESS), strict=True):
             pitches = torch.from_numpy(drafts.pitches).mode(0).values.numpy()
             agreeing = drafts.pitches == pitches
             struck = 2 * (drafts.struck & agreeing).sum(0) > agreeing.sum(0)
@@ -115,7 +78,7 @@ class CantorComposer:
     def loss(self, pieces: Sequence[Piece]) -> float:
         """Nats per voice and sixteenth, with the key and the phrase plan given."""
         whole = examples.summarized(examples.scripts_of(pieces))
-        return mean_surprise(self.network, list(map(examples.opened, whole)))
+        return mean_surprise(self.network, list(map(examples.unaided, whole)))
 
 
 def _first(brief: Brief, drafts: Drafts) -> Piece:

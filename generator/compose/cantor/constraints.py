@@ -15,7 +15,7 @@ from generator.music.piece import BASS
 from generator.music.spelling import nearest
 from generator.neural.cantor.script import CANDIDATES, LOWEST
 
-FORBIDDEN, AVOIDED = 40.0, 12.0
+FORBIDDEN, AVOIDED, FROWNED_ON = 40.0, 12.0, 1.5
 # Each voice's choices, in the network's order: its candidates, then a rest.
 CHOICES = np.c_[LOWEST[:, None] + np.arange(CANDIDATES), np.full(4, REST)]
 _TRIADS = [1 << 0 | 1 << third | 1 << 7 for third in (3, 4)]
@@ -38,19 +38,20 @@ def _bits(pitches: np.ndarray, root: np.ndarray) -> np.ndarray:
 
 @cache
 def _fits_a_triad() -> np.ndarray:
-    """For each set of pitch classes above the bass: is it within a root or first-inversion triad?"""
+    """For each set of pitch classes above a bass: is it part of a triad, but not of a six-four?"""
     sets = np.arange(4096)[:, None]
     inverted = [1 | 1 << 3 | 1 << 8, 1 | 1 << 4 | 1 << 9]
     return (sets & ~np.array(_TRIADS + inverted) == 0).any(1)
 
 
-def _parallels(voice: int, moment: Moment) -> np.ndarray:
+def _consecutives(voice: int, moment: Moment) -> np.ndarray:
     choices = CHOICES[voice]
     known, before, then = (a[:, :, None] for a in moment[:3])
     found = motion.parallel(before[:, voice, None], before, choices, known)
     if (then != REST).any():
         found |= motion.parallel(choices, known, then[:, voice, None], then)
-    return found.any(1)
+    contrary = motion.contrary(before[:, voice, None], before, choices, known)
+    return FORBIDDEN * found.any(1) + FROWNED_ON * contrary.any(1)
 
 
 def _cadences(voice: int, moment: Moment, last_to_choose: np.ndarray) -> np.ndarray:
@@ -71,17 +72,21 @@ def _cadences(voice: int, moment: Moment, last_to_choose: np.ndarray) -> np.ndar
     return AVOIDED * restless + (kind == FINAL) * (AVOIDED * hollow + 2 * AVOIDED * astray)
 
 
-def _augmented(voice: int, moment: Moment) -> np.ndarray:
+def _leaps(voice: int, moment: Moment) -> np.ndarray:
     before, centre = moment.before[:, voice, None], moment.demands.centre[:, None]
     fifths = nearest(CHOICES[voice], centre) - nearest(before, centre)
-    within_phrase = ~moment.demands.entering[:, voice, None]
-    return motion.augmented(before, CHOICES[voice], fifths) & within_phrase
+    cost = AVOIDED * motion.augmented(before, CHOICES[voice], fifths)
+    cost += FROWNED_ON * motion.awkward_leap(before, CHOICES[voice])
+    between_phrases = moment.demands.entering[:, voice] & (moment.demands.goal[:, voice] < 0)
+    return cost * ~between_phrases[:, None]
 
 
 def costs(voice: int, moment: Moment, last_to_choose: np.ndarray) -> np.ndarray:
     """(rows, choices)."""
-    cost = FORBIDDEN * (_parallels(voice, moment) | motion.out_of_range(voice, CHOICES[voice]))
-    cost += AVOIDED * _augmented(voice, moment)
+    cost = _consecutives(voice, moment) + _leaps(voice, moment)
+    cost += FORBIDDEN * motion.out_of_range(voice, CHOICES[voice])
+    goal = moment.demands.goal[:, voice, None]
+    cost += AVOIDED * ((goal >= 0) & (CHOICES[voice] % 12 != goal))
     if moment.demands.chord.any():
         cost += _cadences(voice, moment, last_to_choose)
     return cost

@@ -1,4 +1,7 @@
-"""Teaching the critic, by playing it short passages of Bach and of the search's own drafts."""
+"""The last stage of training: the critic learns to tell the search's drafts from Bach.
+
+Each round drafts new chorales under the critic so far, so it corrects what is still amiss.
+"""
 
 from collections.abc import Sequence
 
@@ -6,26 +9,38 @@ import numpy as np
 import torch
 from torch import Tensor
 from torch.nn import functional as fn
+from tqdm import tqdm
 
-from generator.neural.cantor import features
-from generator.neural.cantor.examples import Example
-from generator.neural.cantor.network import Critic
+from generator.compose.cantor.brief import realize
+from generator.compose.cantor.drafting import CAREFUL, Drafter
+from generator.music.piece import Piece
+from generator.music.task import Request
+from generator.neural.cantor import examples, features
+from generator.neural.cantor.network import Cantor, Critic
+from generator.neural.cantor.recipe import CantorRecipe
+from generator.neural.cantor.script import aimless
+from generator.readers.corpus import load_corpus
 
-PASSAGE = 32  # frames
-PASSAGES_A_STEP = 64
+RATES = (4e-3, 4e-3, 3e-3, 2e-3, 1.5e-3, 1e-3, 1e-3)  # one a round
+EPOCHS_A_ROUND = 10  # so that a short trial run is short here too
+DRAFTS, STEPS = 320, 80  # a round
+PASSAGE, PASSAGES_A_STEP = 32, 96  # frames, and passages of each kind
 
 
-def _columns(example: Example) -> Tensor:
-    summaries, script = torch.from_numpy(example.summaries).long(), example.script
-    heard = features.of_history(summaries, torch.from_numpy(script.setting)[None])
-    return torch.cat([heard, torch.from_numpy(script.plan)], 1).short()
-
-
-class Recital:
+class _Recital:
     """Pieces end to end, each frame with what the critic made of it as the round began."""
 
-    def __init__(self, examples: Sequence[Example], critic: Critic) -> None:
-        self.columns = torch.cat(list(map(_columns, examples)))
+    def __init__(self, pieces: Sequence[Piece], critic: Critic) -> None:
+        columns = []
+        for number, (script, summaries) in enumerate(
+            examples.summarized(examples.scripts_of(pieces))
+        ):
+            setting = torch.from_numpy(script.setting)[None]
+            heard = features.of_history(torch.from_numpy(summaries).long(), setting)
+            # A harmonization has no planned cadences, and the critic serves there too.
+            plan = (aimless(script) if number % 2 else script).plan
+            columns.append(torch.cat([heard, torch.from_numpy(plan)], 1).short())
+        self.columns = torch.cat(columns)
         with torch.no_grad():
             self.before = torch.cat([critic(part.long()) for part in self.columns.split(8192)])
 
@@ -35,12 +50,35 @@ class Recital:
         return (critic(self.columns[frames].long()) - self.before[frames]).sum(1)
 
 
-def confusion(
-    critic: Critic, bach: Recital, drafts: Recital, random: np.random.Generator
-) -> Tensor:
-    """The logistic loss of telling the two apart.
+def lesson(
+    critic: Critic,
+    bach: Sequence[Piece],
+    drafts: Sequence[Piece],
+    rate: float,
+    random: np.random.Generator,
+) -> None:
+    """The drafts already followed the old scores, so only the change in them is evidence."""
+    recitals = _Recital(bach, critic), _Recital(drafts, critic)
+    optimizer = torch.optim.AdamW(critic.parameters(), weight_decay=0.1)
+    for step in range(STEPS):
+        optimizer.param_groups[0]["lr"] = rate * min((step + 1) / 8, 1 - step / STEPS)
+        real, made = (recital.change_of_mind(critic, random) for recital in recitals)
+        optimizer.zero_grad()
+        (fn.softplus(-real).mean() + fn.softplus(made).mean()).backward()
+        optimizer.step()
 
-    The drafts already followed the critic's old scores, so only the change in them is evidence.
-    """
-    real, made = (recital.change_of_mind(critic, random) for recital in (bach, drafts))
-    return (fn.softplus(-real).mean() + fn.softplus(made).mean()) / 2
+
+def school(network: Cantor, rates: Sequence[float], seed: int) -> None:
+    corpus, random = load_corpus(), np.random.default_rng(seed)
+    drafter = Drafter(network, [chorale.piece for chorale in corpus.chorales])
+    bach = [chorale.piece for chorale in corpus.training]
+    for rate in tqdm(rates, "rounds with the critic", disable=not rates):
+        requests = list(map(Request, random.integers(2**63, size=DRAFTS).tolist()))
+        found = drafter.drafts(requests, CAREFUL)
+        drafts = [realize(brief, some.pitches[0], some.struck[0]) for brief, some in found]
+        lesson(network.critic, bach, drafts, rate, random)
+
+
+def finish(recipe: CantorRecipe, epochs: int, seed: int) -> None:
+    """What `train` calls when the epochs are done. The search runs on the CPU."""
+    school(recipe.averaged.cpu(), RATES[: epochs // EPOCHS_A_ROUND], seed)

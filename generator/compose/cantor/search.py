@@ -23,6 +23,7 @@ from generator.neural.cantor.script import pad, stack
 
 # Given each draft's pitches up to and including an eighth's frame, the cost of that eighth.
 Fine = Callable[[np.ndarray], np.ndarray]
+FRAMES_AT_ONCE = 80_000  # of all particles together, which bounds the memory used
 _GATE, _RESAMPLE, _DRAWS = 8, 9, 10  # after a note and a restrike for each voice
 
 
@@ -97,9 +98,10 @@ class _Search:
         moving = self.demands.movable[tasks, frame]
         if frame % 2:
             chance = (network.gate(state)[:, 0] / self.manner.temperature).sigmoid().numpy()
-            moving &= (draws[:, _GATE] < chance) | self.demands.entering[tasks, frame].any(1)
+            gate = (draws[:, _GATE] < chance) | self.demands.entering[tasks, frame].any(1)
+            moving &= gate[:, None]
         pitches, struck = self.pitches[:, frame], self.struck[:, frame]
-        pitches[open_] = np.where(moving[:, None], UNKNOWN, self.history.summary[:, LAST])[open_]
+        pitches[open_] = np.where(moving, UNKNOWN, self.history.summary[:, LAST])[open_]
         rows = np.flatnonzero((pitches == UNKNOWN).any(1))
         frames = network.frame(state[rows])
         for voice in ORDER:
@@ -193,10 +195,14 @@ def search(
     fine: Fine | None = None,
 ) -> list[Drafts]:
     """Drafts for each brief, drawn with that brief's own random numbers."""
-    if not briefs:
-        return []
-    order = np.argsort([-len(brief.script.plan) for brief in briefs], kind="stable")
-    shapes = [(len(brief.script.plan), manner.particles, _DRAWS) for brief in briefs]
-    draws = pad([randoms[index].random(shapes[index], np.float32) for index in order])
-    found = _Search(network, [briefs[index] for index in order], draws, manner).run(fine)
-    return [found[place] for place in order.argsort()]
+    lengths = np.array([len(brief.script.plan) for brief in briefs])
+    waiting, found = np.argsort(-lengths, kind="stable").tolist(), {}
+    while waiting:
+        size = max(1, FRAMES_AT_ONCE // (lengths[waiting[0]] * manner.particles))
+        some, waiting = waiting[:size], waiting[size:]
+        draws = [
+            randoms[i].random((lengths[i], manner.particles, _DRAWS), np.float32) for i in some
+        ]
+        drafts = _Search(network, [briefs[i] for i in some], pad(draws), manner).run(fine)
+        found.update(zip(some, drafts, strict=True))
+    return [found[index] for index in range(len(briefs))]

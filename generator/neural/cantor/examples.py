@@ -12,6 +12,9 @@ from generator.neural.cantor.script import (
     CANDIDATES,
     LOWEST,
     Script,
+    aimed,
+    aimless,
+    goals_of,
     motion_class,
     script_of,
     stack,
@@ -19,7 +22,7 @@ from generator.neural.cantor.script import (
 from generator.neural.cantor.timeline import timeline
 
 # How often each kind of task is practised.
-LESSONS = {"all": 0.45, "under a tune": 0.25, "voices": 0.2, "gaps": 0.1}
+LESSONS = {"all": 0.5, "under a tune": 0.25, "voices": 0.19, "gaps": 0.06}
 # As bits, the soprano lowest. One voice, the inner two, and all but one are asked for most.
 _SETS_OF_VOICES = (*range(1, 15), 1, 1, 2, 4, 8, 6, 6, 7, 11)
 
@@ -37,13 +40,21 @@ def summarized(scripts: list[Script]) -> list[Example]:
 
 def scripts_of(pieces: Sequence[Piece]) -> list[Script]:
     """Leaves out settings whose voices mostly wait for an orchestra that is not there."""
-    scripts = [script_of(piece, timeline(piece)) for piece in pieces]
+    scripts = [
+        aimed(script_of(piece, time), piece, time, goals_of(piece))
+        for piece, time in zip(pieces, map(timeline, pieces), strict=True)
+    ]
     return [script for script in scripts if (script.pitches == REST).mean() < 0.25]
 
 
 def opened(example: Example, open_: np.ndarray | bool = True) -> Example:
     script = example.script
     return example._replace(script=script._replace(open=np.zeros_like(script.struck) | open_))
+
+
+def unaided(example: Example) -> Example:
+    """Everything open, and no cadence told: how held-out loss is measured."""
+    return opened(example._replace(script=aimless(example.script)))
 
 
 def transposed(example: Example, limit: int, random: np.random.Generator) -> Example:
@@ -75,6 +86,8 @@ def _gaps(script: Script, random: np.random.Generator) -> np.ndarray:
 def lesson(chorale: Example, random: np.random.Generator) -> Example:
     kind = random.choice(list(LESSONS), p=list(LESSONS.values()))
     script = chorale.script
+    if kind != "all" or random.random() < 0.2:
+        script = aimless(script)
     if random.random() < 0.5:
         script = script._replace(setting=np.r_[script.setting[:2], motion_class(script)])
     example = chorale._replace(script=script)

@@ -36,8 +36,8 @@ class Shape:
     foresight: int = 128
     head: int = 384
     relation: int = 32
-    dropout: float = 0.2
-    blanking: float = 0.05
+    dropout: float = 0.22
+    blanking: float = 0.2
 
 
 class Foresight(NamedTuple):

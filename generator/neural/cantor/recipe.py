@@ -23,11 +23,11 @@ from generator.readers.corpus import load_corpus
 
 @dataclass(frozen=True)
 class Schedule(Shape):
-    epochs: int = 100
-    batch: int = 16
+    epochs: int = 72
+    batch: int = 8
     rate: float = 3e-3
-    decay: float = 0.1
-    averaging: float = 0.99
+    decay: float = 0.4
+    averaging: float = 0.995
     transposition: int = 2
 
 
@@ -79,7 +79,7 @@ class CantorRecipe(Recipe):
         return loss
 
     def validate(self) -> dict[str, float]:
-        wholly_open = list(map(examples.opened, self.held_out))
+        wholly_open = list(map(examples.unaided, self.held_out))
         return {"held_out_loss": mean_surprise(self.averaged, wholly_open, self.restrikes)}
 
     def parts(self) -> dict[str, Any]:

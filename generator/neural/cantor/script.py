@@ -1,5 +1,6 @@
 """What the network is told in advance: the time, the phrase plan, the key and the given notes."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -11,7 +12,8 @@ from generator.neural.cantor.timeline import PLACES, Timeline
 LOWEST = np.array([54, 48, 43, 35])  # of each voice's candidates
 CANDIDATES = 32
 # How many values each column of `Script.plan` takes.
-PLAN_SIZES = (PLACES, 50, 20, 50, 12, 12, 3, 36)
+PLAN_SIZES = (PLACES, 50, 20, 50, 12, 12, 3, 36, 25, 73)
+GOALS = slice(-2, None)  # the columns that name a phrase's last chord, or are 0
 # Bounds of the classes of off-beat notes per beat in the lower voices. Class 0 is "not said".
 MOTION_BOUNDS = (0.45, 0.65, 0.8, 0.95, 1.1, 1.35)
 
@@ -28,6 +30,19 @@ class Script(NamedTuple):
     open: np.ndarray
     plan: np.ndarray
     setting: np.ndarray
+
+
+class Goal(NamedTuple):
+    """The chord that a phrase closes on: its outer notes in semitones above the tonic, and
+    whether the third above its bass is MAJOR, MINOR or, in an inversion, NEITHER.
+    """
+
+    soprano: int
+    bass: int
+    third: int
+
+
+MAJOR, MINOR, NEITHER = range(3)
 
 
 def into_range(pitches: np.ndarray) -> np.ndarray:
@@ -64,8 +79,36 @@ def _plan(piece: Piece, time: Timeline) -> np.ndarray:
         2 * phrase.clip(max=5) + minor,
         repeated,
         2 * to_close.clip(max=17) + (to_come == 0),
+        0 * frames,
+        0 * frames,
     )
     return np.stack(columns, axis=1)
+
+
+def goals_of(piece: Piece) -> list[Goal]:
+    goals = []
+    for chord in sample_at(piece, [close.end - 1 for close in piece.phrase_ends]).pitches:
+        above = set(((chord - chord[-1]) % 12).tolist())
+        third = MAJOR if above <= {0, 4, 7} else MINOR if above <= {0, 3, 7} else NEITHER
+        soprano, bass = ((chord[[0, -1]] - piece.key.pitch_class) % 12).tolist()
+        goals.append(Goal(soprano, bass, third))
+    return goals
+
+
+def aimed(script: Script, piece: Piece, time: Timeline, goals: Sequence[Goal]) -> Script:
+    """The script with each frame told the chord that its phrase is heading for."""
+    ends = closes(piece, time)[:, 1]
+    phrase = np.searchsorted(ends, np.arange(len(time.ticks)), side="right")
+    soprano, bass, third = np.array(goals)[phrase.clip(max=len(ends) - 1)].T
+    plan, minor = script.plan.copy(), script.setting[1]
+    plan[:, GOALS] = 1 + np.stack([2 * soprano + minor, 6 * bass + 2 * third + minor], axis=1)
+    return script._replace(plan=plan)
+
+
+def aimless(script: Script) -> Script:
+    plan = script.plan.copy()
+    plan[:, GOALS] = 0
+    return script._replace(plan=plan)
 
 
 def motion_class(script: Script) -> int:
