@@ -1,5 +1,6 @@
 """The optional TOML file that sets up a site."""
 
+import re
 import tomllib
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, fields
@@ -16,6 +17,7 @@ from generator.render.performance import DEFAULT_TEMPO, TEMPO_RANGE
 DEFAULT_FILE = Path("fermata.toml")
 MOST_BYTES = 64 * 1024
 MOST_PIECES = 10_000
+_CONTROLS = re.compile("[\x00-\x1f\x7f-\x9f\ufffe\uffff]")  # no feed could hold them
 
 
 @dataclass(frozen=True)
@@ -47,7 +49,7 @@ class Config:
 
 
 def _text(value: Any) -> str:
-    if not isinstance(value, str) or not value.strip() or not value.isprintable():
+    if not isinstance(value, str) or not value.strip() or _CONTROLS.search(value):
         raise ValueError("write one line of text in quotes")
     return value.strip()
 

@@ -56,7 +56,7 @@ def _compose_and_publish(order: Order, archive: Archive, output: Output, is_new:
 def _stamp(order: Order, archive: Archive) -> str:
     """A hash of all that the site is made from."""
     config = order.config
-    named = [config.soundfont] if config.soundfont else []
-    named += sorted(config.melodies.glob("[!.]*")) if config.melodies else []
+    places = filter(None, (config.soundfont, config.melodies))  # each a file or a folder
+    named = [path for place in places for path in (place, *sorted(place.glob("[!.]*")))]
     nights = sorted(night.checksum for night in archive.nights)
     return digest(nights, config, states_digest(named), product_digest())

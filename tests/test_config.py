@@ -38,8 +38,8 @@ def test_every_key_is_read_and_paths_start_at_the_file(load, tmp_path, saved):
 def test_the_working_folders_file_is_optional(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     assert load_config().counts.total == 48
-    (tmp_path / "fermata.toml").write_text('title = "Mine"')
-    assert load_config().title == "Mine"
+    (tmp_path / "fermata.toml").write_text(r'title = "St\u00a0Anne"')
+    assert load_config().title == "St\u00a0Anne"
     with pytest.raises(UserError, match=r"absent\.toml"):
         load_config(tmp_path / "absent.toml")
 
@@ -57,6 +57,7 @@ def test_the_working_folders_file_is_optional(tmp_path, monkeypatch):
         ("tempo = nan", "tempo = nan"),
         ("tempo = 1000", "from 20 to 240"),
         ('title = ""', "title"),
+        (r'title = "a\nb"', "one line"),
         ('base_url = "example.org"', "base_url"),
         ('base_url = "javascript:alert(1)"', "base_url"),
         ('instrument = "kazoo"', "instrument = 'kazoo'"),
