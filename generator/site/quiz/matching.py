@@ -17,7 +17,7 @@ from generator.render.performance import quarters_a_minute
 LONGEST = 112 * QUARTER
 LONGEST_SILENCE = 2 * QUARTER
 # In semitones: how far apart two keys, or two compasses' ends, may lie, and how far a piece moves.
-KEY_RANGE, COMPASS_RANGE, FARTHEST_MOVE = 2, 4, 3
+KEY_RANGE, COMPASS_RANGE, FARTHEST_MOVE = 3, 5, 3
 LENGTH_RATIO = 1.15
 TEMPO_FACTORS = (0.94, 0.96, 1.04, 1.06)
 
@@ -72,6 +72,16 @@ def same_compass(first: Piece, second: Piece) -> bool:
     move = _key_distance(first, second)
     ends = zip(_compass(first), _compass(second), strict=True)
     return all(abs(one + move - other) <= COMPASS_RANGE for one, other in ends)
+
+
+def has_silences(piece: Piece) -> bool:
+    """Whether all voices ever rest together, as in three in ten of Bach's chorales."""
+    return bool((to_grid(piece).pitches < 0).all(axis=1).any())
+
+
+def ending_gap(first: Piece, second: Piece) -> int:
+    """How much the last notes differ in length. A long one dies away, and so lowers the level."""
+    return abs(first.voices[0][-1].duration - second.voices[0][-1].duration)
 
 
 def performed_alike(

@@ -1,17 +1,19 @@
 """Choosing the quiz's pairs from the archive and from Bach."""
 
-import hashlib
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from random import Random
 
+from generator.fingerprints import digest
 from generator.music.entry import Entry
 from generator.music.piece import Piece
 from generator.readers.corpus import Chorale, Corpus
 from generator.render.performance import perform
 from generator.site.quiz.matching import (
     LENGTH_RATIO,
+    ending_gap,
+    has_silences,
     is_usable,
     levelled,
     performed_alike,
@@ -26,13 +28,9 @@ QUOTAS = {"ATB": 3, "AT": 3, "S": 1, "A": 1, "T": 1, "B": 1, "SATB": 5}
 TRIES = 40
 
 
-def _digest(*parts: object) -> str:
-    return hashlib.sha256(repr(parts).encode()).hexdigest()[:16]
-
-
 def track_name(piece: Piece) -> str:
     """A name that says nothing, and is not the piece's address in the gallery."""
-    return _digest("track", piece.id, piece.tempo)
+    return digest("track", piece.id, piece.tempo)[:16]
 
 
 @dataclass(frozen=True)
@@ -46,7 +44,7 @@ class Pair:
 
     @property
     def id(self) -> str:
-        return f"q-{_digest('question', self.entry.id, self.chorale.name)}"
+        return f"q-{digest('question', self.entry.id, self.chorale.name)[:16]}"
 
     @property
     def tracks(self) -> list[Piece]:
@@ -72,12 +70,13 @@ def _stranger(
     """
     longer = chance.random() < 0.5
     alike = [chorale for chorale in chorales if same_frame(piece, chorale.piece)]
-    alike.sort(key=lambda chorale: _digest(piece.id, chorale.name))
-    seconds = perform(piece, tempo).seconds
+    alike.sort(key=lambda c: (ending_gap(piece, c.piece), digest(piece.id, c.name)))
+    seconds, silences = perform(piece, tempo).seconds, has_silences(piece)
     found: dict[bool, Chorale] = {}
     for chorale in alike:
-        if same_compass(piece, chorale.piece) and is_usable(chorale.piece):
-            ratio = perform(chorale.piece, tempo).seconds / seconds
+        other = chorale.piece
+        if same_compass(piece, other) and has_silences(other) == silences and is_usable(other):
+            ratio = perform(other, tempo).seconds / seconds
             if ratio != 1 and 1 / LENGTH_RATIO <= ratio <= LENGTH_RATIO:
                 found.setdefault(ratio > 1, chorale)
             if len(found) == 2:

@@ -9,7 +9,7 @@ from tests.browser.quiz.listener import Listener
 
 
 def test_the_papers_run_from_survey_to_results(open_page, quiz_url, width, audit, capsys):
-    page = open_page(quiz_url, width)
+    page = open_page(quiz_url, width, color_scheme="dark" if width < 600 else "light")
     visitor = Listener(page)
     page.get_by_role("button", name="Begin").click()
     visitor.sees("Before you listen")

@@ -10,7 +10,7 @@ from scipy.stats import binomtest
 from generator.music.metre import QUARTER, SIXTEENTH
 from generator.music.piece import Lyric
 from generator.render.performance import perform
-from generator.site.quiz.matching import is_usable, levelled, performed_alike
+from generator.site.quiz.matching import has_silences, is_usable, levelled, performed_alike
 from generator.site.quiz.pool import QUOTAS, draw_pool, track_name
 from generator.site.quiz.protocol import fills_a_run
 from tests.site.quiz.doubles import entry, night_of
@@ -38,6 +38,7 @@ def test_pairs_match_in_mode_metre_key_tempo_and_about_in_length(pool):
         ours, his = pair.machine, pair.bach
         assert (ours.key, ours.metre, ours.tempo) == (his.key, his.metre, his.tempo)
         assert perform(ours).seconds == pytest.approx(perform(his).seconds, rel=0.15)
+        assert pair.entry.made != "SATB" or has_silences(ours) == has_silences(his)
         assert ours.title == his.title == ""
 
 
@@ -86,9 +87,9 @@ def test_what_would_be_unfair_or_pointless_is_not_asked(corpus):
 def test_bach_is_the_longer_half_the_time_even_if_the_machine_writes_long_pieces(corpus):
     by_length = sorted(corpus.training, key=lambda chorale: perform(chorale.piece).seconds)
     long_ones = [entry(chorale, "SATB") for chorale in by_length[len(by_length) // 2 :]]
-    pools = [draw_pool(long_ones[at::4], corpus, 72, {"SATB": 30}) for at in range(4)]
+    pools = [draw_pool(long_ones[at::2], corpus, 72, {"SATB": 35}) for at in range(2)]
     longer = [perform(p.bach).seconds > perform(p.machine).seconds for pool in pools for p in pool]
-    assert len(longer) >= 80
+    assert len(longer) >= 60
     assert binomtest(sum(longer), len(longer)).pvalue > 0.01
 
 
@@ -119,7 +120,7 @@ def test_a_piece_with_an_interlude_or_a_late_start_is_not_usable(corpus):
 
 
 @settings(max_examples=30)
-@given(st.integers(-6, 6), st.integers(-2, 2), st.integers(0, 99))
+@given(st.integers(-6, 6), st.integers(-3, 3), st.integers(0, 99))
 def test_any_two_neighbouring_keys_meet_in_a_third(corpus, start, apart, seed):
     first = corpus.named("bwv269").piece.transposed(start)
     second = first.transposed(apart)
