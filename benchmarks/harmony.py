@@ -32,7 +32,7 @@ def human_readings(path: Path, piece: Piece) -> dict[int, Reading]:
     # Two of the analysed editions are in another key than the score.
     shift = piece.voices[BASS][0].pitch - numerals[0].bass().pitchClass
     return {
-        bar_starts[numeral.measureNumber] + round((numeral.beat - 1) * QUARTER): (
+        bar_starts[numeral.measureNumber or 0] + round((numeral.beat - 1) * QUARTER): (
             (numeral.root().pitchClass + shift) % 12,
             frozenset((note + shift) % 12 for note in numeral.pitchClasses),
             (numeral.bass().pitchClass + shift) % 12,

@@ -155,7 +155,9 @@ def _verdict(trial: Trial, candidate: Path, models: Path, seeds: int, style: Ref
     except Unfilled as failure:
         return Verdict([str(failure)])
     found = figures.style(pieces, style)
-    if trial.model != MELODY_MODEL:
+    if trial.model == MELODY_MODEL:
+        found["copied_notes"] = figures.borrowed_tunes(pieces, style)["tune_max"]
+    else:
         found |= figures.part_writing(pieces) | figures.copying(pieces, style.index)
     if broken_limits(found):
         return decide(found, [])

@@ -6,7 +6,7 @@ from statistics import fmean, median
 from typing import Any
 
 from generator.evaluate.copying import CopyIndex
-from generator.evaluate.reference import Reference
+from generator.evaluate.reference import Reference, tune
 from generator.evaluate.standards import objections
 from generator.evaluate.style import facet_distances, profile
 from generator.music.dissonance import embellishments
@@ -71,11 +71,10 @@ def variety(pieces: Sequence[Piece]) -> Figures:
     }
 
 
-def known_tunes(pieces: Sequence[Piece], reference: Reference) -> float:
-    """The share of the sopranos that the corpus's grouping takes for one of its own tunes."""
-    known = len(reference.pieces)
-    tunes = group_by_tune([*reference.pieces.values(), *pieces])[known:]
-    return fmean(tune < known for tune in tunes)
+def borrowed_tunes(pieces: Sequence[Piece], reference: Reference) -> Figures:
+    """The longest run of each piece's `tune` that stands in one of the reference's, in any key."""
+    runs = [reference.tunes.longest(tune(piece)) for piece in pieces]
+    return {"tune_median": median(runs), "tune_max": max(runs)}
 
 
 def chorale_figures(pieces: Sequence[Piece], bach: Reference) -> Figures:
@@ -84,7 +83,7 @@ def chorale_figures(pieces: Sequence[Piece], bach: Reference) -> Figures:
         **copying(pieces, bach.index),
         **style(pieces, bach),
         **variety(pieces),
-        "known_tunes": known_tunes(pieces, bach),
+        **borrowed_tunes(pieces, bach),
         "meet_standards": fmean(not objections(piece, bach.index) for piece in pieces),
     }
 
@@ -99,6 +98,7 @@ def own_figures(bach: Reference) -> Figures:
     return {
         **part_writing(pieces),
         **copying(pieces, bach.index, list(bach.pieces)),
+        **borrowed_tunes(half, Reference(rest)),
         **style(half, Reference(rest)),
         **variety(pieces),
         "meet_standards": fmean(not objections(piece) for piece in pieces),

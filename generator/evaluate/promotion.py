@@ -9,8 +9,14 @@ from scipy.special import stdtrit
 from generator.evaluate.figures import Figures
 from generator.evaluate.standards import LONGEST_COPY
 
-# The most that a set of published chorales may have of each figure.
-LIMITS = {"parallels": 0.32, "copied_median": 6, "copied_max": LONGEST_COPY, "patchwork": 0.5}
+# The most that a published set may have of each figure; the last is for melodies.
+LIMITS = {
+    "parallels": 0.32,
+    "copied_median": 6,
+    "copied_max": LONGEST_COPY,
+    "patchwork": 0.5,
+    "copied_notes": 24,
+}
 CONFIDENCE = 0.95
 
 

@@ -4,9 +4,20 @@ from collections.abc import Mapping
 from functools import cache, cached_property
 
 from generator.evaluate.copying import CopyIndex
+from generator.evaluate.melodies import RunIndex
 from generator.evaluate.style import Profile, profile
-from generator.music.piece import Piece
+from generator.music.grid import REST, to_grid
+from generator.music.metre import QUARTER
+from generator.music.piece import SOPRANO, Piece
 from generator.readers.corpus import load_corpus
+
+
+def tune(piece: Piece) -> list[int]:
+    """A melody's pitches, or a soprano's on the beats, where ornament makes no difference."""
+    if len(piece.voices) == 1:
+        return [note.pitch for note in piece.voices[0]]
+    line = to_grid(piece, QUARTER).pitches[:, SOPRANO]
+    return line[line != REST].tolist()
 
 
 class Reference:
@@ -16,6 +27,10 @@ class Reference:
     @cached_property
     def index(self) -> CopyIndex:
         return CopyIndex(self.pieces)
+
+    @cached_property
+    def tunes(self) -> RunIndex:
+        return RunIndex(map(tune, self.pieces.values()))
 
     @cached_property
     def profiles(self) -> list[Profile]:

@@ -8,6 +8,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from generator.evaluate.copying import CopyIndex
+from generator.evaluate.melodies import longest_loop
 from generator.music.dissonance import embellishments
 from generator.music.harmony import Cadence, Chord, cadences, chords
 from generator.music.key import Key
@@ -24,7 +25,7 @@ FEWEST_EMBELLISHMENTS = 12  # in 100 beats
 
 CELLO_RANGE = (36, 81)
 IN_KEY_SHARE = 0.8  # of a melody's notes
-LONGEST_LOOP = 32  # notes that go on repeating one figure of eight notes or fewer
+LONGEST_LOOP = 32  # notes
 
 _TRIADS = [
     (root, {root, (root + third) % 12, (root + 7) % 12}) for root in range(12) for third in (3, 4)
@@ -87,8 +88,8 @@ def _tonal_plan(piece: Piece, harmony: Sequence[Chord], closes: Sequence[Cadence
     if not early or sum(chord.end - chord.start for chord in at_home) < HOME_SHARE * piece.length:
         yield f"it does not establish {piece.key}"
     # Three phrases or fewer leave no room to go away and come back.
-    if len(closes) > 3 and len(at_home) == len(harmony) and not any(c.target for c in harmony):
-        yield f"it never leaves {piece.key}"
+    if len(closes) > 3 and all(_is_home(close.key, piece) for close in closes):
+        yield f"it never leaves {piece.key} for a cadence in another key"
 
 
 def _chorale(piece: Piece, index: CopyIndex | None) -> Iterator[str]:
@@ -121,7 +122,7 @@ def _harmonization(piece: Piece, task: Task) -> Iterator[str]:
     for close in piece.phrase_ends:
         tick = close.end - 1
         bass = task.given.note_at(BASS, tick)
-        possible = _consonant_roots(_sounding(task.given, tick), bass and bass.pitch)
+        possible = _consonant_roots(_sounding(task.given, tick), bass.pitch if bass else None)
         if not possible or not any(is_open(voice, tick) for voice in range(len(piece.voices))):
             continue
         yield from _dissonant_close(piece, close.end)
@@ -131,14 +132,6 @@ def _harmonization(piece: Piece, task: Task) -> Iterator[str]:
             finals = {tonic} | ({(tonic + 7) % 12} & possible)
             if min(pitches) % 12 not in finals & _consonant_roots(pitches, None):
                 yield f"it does not end on the chord of {piece.key}"
-
-
-def _longest_loop(pitches: np.ndarray) -> int:
-    longest = 0
-    for period in range(1, min(9, len(pitches))):
-        breaks = np.flatnonzero(np.r_[True, pitches[period:] != pitches[:-period], True])
-        longest = max(longest, int(np.diff(breaks).max()) - 1 + period)
-    return longest
 
 
 def _melody(piece: Piece) -> Iterator[str]:
@@ -154,7 +147,7 @@ def _melody(piece: Piece) -> Iterator[str]:
         yield f"it does not stay in {piece.key}"
     if pitches[-1] % 12 != piece.key.pitch_class:
         yield f"it does not end on the tonic of {piece.key}"
-    if (loop := _longest_loop(pitches)) > LONGEST_LOOP:
+    if (loop := longest_loop(pitches)) > LONGEST_LOOP:
         yield f"it repeats one figure for {loop} notes"
 
 

@@ -3,7 +3,7 @@ from statistics import fmean
 
 import pytest
 
-from generator.evaluate.figures import copying, known_tunes, part_writing
+from generator.evaluate.figures import borrowed_tunes, copying, part_writing
 from generator.evaluate.promotion import decide, spread_bound
 from generator.evaluate.reference import Reference
 from generator.evaluate.style import facet_distances, profile
@@ -50,7 +50,8 @@ def test_a_copy_is_seen_unless_it_is_the_piece_itself(corpus):
     assert copying([piece], bach.index) == {"copied_median": 63, "copied_max": 63, "patchwork": 1}
     assert copying([piece], bach.index, ["bwv269"])["copied_max"] < 6
     reset = replace(piece, voices=(piece.voices[0], (), (), ())).transposed(2)
-    assert known_tunes([reset, corpus.named("bwv40.8").piece], bach) == 0.5
+    assert borrowed_tunes([reset], bach)["tune_max"] == 63
+    assert borrowed_tunes([corpus.named("bwv40.8").piece], bach)["tune_max"] < 12
 
 
 GOOD = {"parallels": 0, "copied_median": 6, "copied_max": 12, "patchwork": 0.4, "style_distance": 2}
@@ -58,7 +59,13 @@ GOOD = {"parallels": 0, "copied_median": 6, "copied_max": 12, "patchwork": 0.4, 
 
 @pytest.mark.parametrize(
     "worse",
-    [{"parallels": 0.33}, {"copied_median": 6.5}, {"copied_max": 12.5}, {"patchwork": 0.51}],
+    [
+        {"parallels": 0.33},
+        {"copied_median": 6.5},
+        {"copied_max": 12.5},
+        {"patchwork": 0.51},
+        {"copied_notes": 25},
+    ],
 )
 def test_each_limit_bars_promotion_however_good_the_style(worse):
     assert decide(GOOD, [5, 6]).promoted
