@@ -8,6 +8,7 @@ from generator.files import write_atomically
 from generator.music.entry import Entry
 from generator.night.gathering import gather
 from generator.night.programme import Batch
+from generator.paths import current_cache
 from generator.readers.corpus import load_corpus
 from generator.render.bank import load_bank
 from generator.render.formats import Sound, render
@@ -39,7 +40,7 @@ def export(
     writes: dict[int, Future[str]] = {}
     # One batch keeps one process busy, and a second would only have to start.
     alone = len(batches) == 1 and ("mp3" not in formats or len(batches[0].slots) < 4)
-    with open_workshop(sound.cache, jobs or (1 if alone else None)) as workshop:
+    with open_workshop(current_cache(), jobs or (1 if alone else None)) as workshop:
 
         def start_writing(entry: Entry) -> None:
             writes[entry.number] = workshop.executor.submit(_write, entry, out, formats, sound)
