@@ -11,7 +11,7 @@ from generator.neural.crbm.roles import PITCHES, scale_steps
 TOP = 69  # the A above middle C, as high as the bass clef reads well
 EASY = (41, 65)
 FORBIDDEN, WRONG, POOR, WEAK = np.inf, 9.0, 3.0, 1.0
-IMITATION, TURNING_BACK = 2.5, 0.3
+IMITATION, BROKEN_CHORD, TURNING_BACK = 2.5, 0.12, 0.3
 HIGHEST_CLOSE = 57
 
 # A figure of up to eight notes may come twice running, and no more. For each length of figure,
@@ -53,6 +53,8 @@ def _moves(before: Harmony, harmony: Harmony) -> np.ndarray:
     prices += POOR * (leap & ~_among(last, before.chord))  # a dissonance leaves by step
     prices += WEAK * (leap & ~_among(PITCHES, harmony.chord))
     prices += WEAK * (size == 10)
+    # Most of these prices fall on leaps, and alone would leave fewer than Bach has.
+    prices -= BROKEN_CHORD * (leap & (size < 10) & _in_triad(before)[:, None] & _in_triad(harmony))
     if harmony.minor:
         was, now = (last - harmony.tonic) % 12, (PITCHES - harmony.tonic) % 12
         low, high = np.minimum(was, now), np.maximum(was, now)

@@ -33,8 +33,11 @@ def prepared(primer: Piece, key: Key, metre: Metre | None) -> Piece:
     metre = metre or own
     first = primer.bars[primer.bar_index(notes[0].start)]
     pickup = -(notes[0].start - first.start + first.offset) % own.length % metre.length
+    origin = notes[0].start
+    if 2 * pickup > metre.length:  # so long an upbeat would leave no room for the last note
+        origin, pickup = origin + pickup - metre.length, 0
     moved = [note.transposed(shift, key.tonic - primer.key.tonic) for note in notes]
-    voice = tuple(replace(n, start=n.start - notes[0].start, lyrics=()) for n in moved)
+    voice = tuple(replace(n, start=n.start - origin, lyrics=()) for n in moved)
     if len(voice) > MOST_NOTES or voice[-1].end > MOST_BARS * metre.length:
         raise UserError(
             f"the primer is over {MOST_NOTES} notes or {MOST_BARS} bars; give only its opening"

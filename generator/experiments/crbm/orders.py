@@ -1,30 +1,24 @@
-"""The paper's study of order 3, 7 and 9, and stacks of one to four layers, on the piano roll."""
+"""The paper's study of order 3, 7 and 9, and a stack deeper than its two layers."""
 
 from generator.experiments.crbm._study import Json, Study, example
 from generator.experiments.runner import Context
 
-ORDERS = [[3, [100, 100]], [7, [100, 100]], [7, [500, 500]], [9, [300, 300]]]
-DEPTHS = [[3, [100] * depth] for depth in (1, 3, 4)]
-DEFAULTS = Study(epochs=4)
+# Each order with its layers' sizes. All use the piano roll, as does "Pitch" in the table.
+SHAPES = [[3, [100]], [7, [100]], [7, [500]], [9, [300]], [3, [100, 100, 100]]]
 
 
 def jobs(context: Context) -> list[list]:
-    return ORDERS + DEPTHS
+    return SHAPES
 
 
 def run_job(job: list, context: Context) -> Json:
-    study, (order, hidden) = context.applied_to(DEFAULTS), job
+    study, (order, hidden) = context.applied_to(Study()), job
     model, error = study.trained(order=order, hidden=tuple(hidden))
     outputs, _ = study.improvised(model)
     row = {"order": order, "hidden": hidden, "error": error, **study.figures(outputs)}
     del row["points"]
-    return row | ({"example": example(outputs[0])} if job in ORDERS else {})
+    return row | {"example": example(outputs[0])}
 
 
 def merge(results: list[Json], context: Context) -> Json:
-    depths = [results[0], *results[len(ORDERS) :]]
-    return {
-        "study": context.applied_to(DEFAULTS).facts,
-        "orders": results[: len(ORDERS)],
-        "depths": sorted(depths, key=lambda row: len(row["hidden"])),
-    }
+    return {"study": context.applied_to(Study()).facts, "rows": results}

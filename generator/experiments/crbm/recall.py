@@ -18,7 +18,7 @@ from generator.neural.crbm.recipe import fit
 class Recall(Study):
     """Each machine has one layer and learns the corpus's shortest piece alone, as one batch."""
 
-    epochs: int = 1000
+    epochs: int = 500
     outputs: int = 10
     orders: tuple[int, ...] = (1, 3, 5, 9)
     sizes: tuple[int, ...] = (20, 100, 300, 500)
