@@ -6,10 +6,12 @@ import threading
 from pathlib import Path
 from typing import NamedTuple
 
-from playwright.sync_api import Browser, sync_playwright
+from playwright.sync_api import Browser, Request, sync_playwright
 
 from generator.serving import make_server
 
+_IDLE_MILLISECONDS, _MOST_WAITS = 500, 40
+_RECEIVED = "performance.getEntries().reduce((sum, e) => sum + (e.encodedBodySize ?? 0), 0)"
 _LOADED = "performance.getEntriesByType('navigation')[0].loadEventEnd"
 
 
@@ -37,13 +39,21 @@ def _pages(site: Path) -> dict[str, str]:
 
 def _view(browser: Browser, url: str) -> View:
     with browser.new_context(viewport={"width": 375, "height": 800}) as context:
-        page, received = context.new_page(), []
-        tools = context.new_cdp_session(page)
-        tools.send("Network.enable")
-        tools.on("Network.dataReceived", lambda event: received.append(event["dataLength"]))
-        page.goto(url, wait_until="networkidle")
-        heap = tools.send("Runtime.getHeapUsage")["usedSize"]
-        return View(sum(received) / 1e3, page.evaluate(_LOADED), heap / 1e6)
+        page = context.new_page()
+        pending: set[Request] = set()
+        page.on("request", lambda request: pending.add(request))
+        page.on("requestfinished", lambda request: pending.discard(request))
+        page.on("requestfailed", lambda request: pending.discard(request))
+        page.goto(url)
+        # Playwright's "networkidle" can come before a page's scripts have asked for anything.
+        received = 0
+        for _ in range(_MOST_WAITS):
+            page.wait_for_timeout(_IDLE_MILLISECONDS)
+            before, received = received, page.evaluate(_RECEIVED)
+            if received == before and not pending:
+                break
+        heap = context.new_cdp_session(page).send("Runtime.getHeapUsage")["usedSize"]
+        return View(received / 1e3, page.evaluate(_LOADED), heap / 1e6)
 
 
 def first_views(site: Path) -> dict[str, View]:

@@ -20,12 +20,14 @@ from generator.render.xmlnotes import text
 
 Layout = Literal["page", "wide", "narrow"]
 
+_SPACING = 0.25  # Verovio's own
+_STUB, _AIM = 0.55, 0.7  # how full a last line is that needs help, and how full it should become
 _OPTIONS = {
     "inputFrom": "musicxml", "header": "none", "footer": "none", "smuflTextFont": "none",
     "svgFormatRaw": True, "svgRemoveXlink": True, "expandNever": True,
     "pageHeight": 60000, "adjustPageHeight": True, "pageMarginTop": 10, "pageMarginBottom": 20,
     "pageMarginLeft": 24, "pageMarginRight": 8, "breaksNoWidow": True,
-    "minLastJustification": 0.55, "spacingStaff": 9, "spacingSystem": 8, "lyricSize": 4.0,
+    "minLastJustification": _STUB, "spacingStaff": 9, "spacingSystem": 8, "lyricSize": 4.0,
 }  # fmt: skip
 _LAYOUTS: dict[str, dict[str, Any]] = {
     "page": {"pageWidth": 2100, "pageMarginLeft": 120, "pageMarginRight": 100},
@@ -38,7 +40,6 @@ _LAYOUTS: dict[str, dict[str, Any]] = {
 }  # fmt: skip
 _PAGE_MARGIN, _TITLE_LINE, _TITLE_COLUMNS = 800, 780, 56
 _UNITS_A_PIXEL = 21
-_SPACING, _STUB = 0.25, 0.35  # Verovio's own spacing; the share of a line that is too little
 _INCIPIT_NOTES, _INCIPIT_HEIGHT, _STAFF_HEIGHT = 11, 2100, 720
 _lock = Lock()
 
@@ -67,7 +68,7 @@ def _without_a_stub(toolkit: verovio.toolkit, page: str, width: int) -> list[str
     filled = int(re.findall(r'L(\d+) \d+" stroke-width="13"/>', page)[-1]) / (10 * width)
     if lines < 2 or filled > _STUB:
         return [page]
-    toolkit.setOptions({"spacingLinear": _SPACING * (lines - _STUB) / (lines - 1 + filled)})
+    toolkit.setOptions({"spacingLinear": _SPACING * (lines - 1 + _AIM) / (lines - 1 + filled)})
     toolkit.redoLayout()
     wider = _pages(toolkit)
     toolkit.setOptions({"spacingLinear": _SPACING})
