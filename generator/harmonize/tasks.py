@@ -49,7 +49,7 @@ def _tune_job(reading: Reading, options: Options) -> Job:
         given, tuple(() if v == voice else sung for v in range(4)), options.style == "plain"
     )
     remarks += [
-        f"the choir rests with the tune from bar {given.place(a.end)[0]} to {given.place(b.start)[0]}"
+        f"all rest with the tune from bar {given.place(a.end)[0]} to {given.place(b.start)[0]}"
         for a, b in pairwise(sung)
         if given.bar_index(b.start) - given.bar_index(a.end) >= LONG_REST
     ][:3]

@@ -86,7 +86,7 @@ def parse_tempo(value: str) -> float | None:
 
 def parse_shift(value: str) -> int | None:
     """The semitones from written to sounding pitch, if a K: or V: field says anything of it."""
-    clef = re.search(r"\b(?:treble|bass|alto|tenor|clef=\w)\d?([+-]8)?", value)
+    clef = re.search(r"\b(?:clef=[A-Za-z]+|treble|bass|alto|tenor)\d?([+-]8)?", value)
     octave = re.search(r"\boctave=([+-]?\d)", value)
     transpose = re.search(r"\b(?:transpose|t)=([+-]?\d\d?)", value)
     if not (clef or octave or transpose):

@@ -1,6 +1,6 @@
 """What a piece needs and a file may not say: its bars, key, spelling and phrases."""
 
-from bisect import bisect_left
+from bisect import bisect_left, bisect_right
 from dataclasses import dataclass, replace
 from itertools import pairwise
 
@@ -98,18 +98,22 @@ def _between(voice: Voice, start: int, end: int) -> Voice:
 def _keyed_by_ear(piece: Piece, clues: Clues, asked: Key | None) -> Piece:
     """Give MIDI's notes a key, signatures and spellings, stretch by stretch."""
     notes = lead(piece)
-    changes = [] if asked else modulations(notes)
-    lines = sorted({0, *(piece.bars[piece.bar_index(notes[i].start)].start for i in changes)})
-    voices: list[Voice] = [()] * len(piece.voices)
-    bars: list[Bar] = []
-    key = asked or piece.key
-    for start, end in pairwise([*lines, piece.length]):
-        if not asked and (stretch := _between(notes, start, end)):
-            key = find_melody_key(stretch, clues if end == piece.length else Clues(), spelled=False)
-        for index, voice in enumerate(piece.voices):
-            voices[index] += _spelled(_between(voice, start, end), key)
-        bars += [replace(b, signature=key.signature) for b in piece.bars if start <= b.start < end]
-    return replace(piece, voices=tuple(voices), key=key, bars=tuple(bars))
+    firsts = [0, *([] if asked else modulations(notes)), len(notes)]
+    keys = [
+        asked or find_melody_key(notes[a:b], clues if b == len(notes) else Clues(), spelled=False)
+        for a, b in pairwise(firsts)
+    ]
+    starts = [0, *(notes[first].start for first in firsts[1:-1])]
+    stretches = list(zip(keys, starts, [*starts[1:], piece.length], strict=True))
+    voices = tuple(
+        tuple(note for key, *span in stretches for note in _spelled(_between(voice, *span), key))
+        for voice in piece.voices
+    )
+    bars = tuple(
+        replace(bar, signature=keys[bisect_right(starts, bar.start) - 1].signature)
+        for bar in piece.bars
+    )
+    return replace(piece, voices=voices, key=keys[-1], bars=bars)
 
 
 def _keyed(

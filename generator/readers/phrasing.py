@@ -13,7 +13,7 @@ from generator.music.piece import Note, PhraseEnd, Piece
 # Log odds that a phrase ends with a note, for each of `ending_traits`; fitted to folk songs and
 # chorales by `benchmarks/melodies.py --fit`.
 WEIGHTS = np.array([-4.27, 1.31, 0.5, 3.06, 1.39, -1.01, 0.77, -0.15, 0.57, 0.3])
-MARKED, PUNCTUATED, SECTION = 7.0, 1.5, 3.5
+MARKED, PUNCTUATED, SECTION = 11.0, 1.5, 3.5
 LENGTH_COST, SQUARE, EAGERNESS = 4.0, 1.2, 0.7  # a setting needs its cadences
 
 
@@ -93,12 +93,18 @@ def infer_ends(piece: Piece, signs: Signs, fixed: Collection[int] = ()) -> list[
     odds = _ending_odds(piece, signs)
     usual, bar = _usual_length(piece)
     starts = np.array([*(note.start for note in notes), max(piece.length, notes[-1].end)])
+    # A long rest ends a phrase, and is no part of its length.
+    idle = (starts[1:] - [note.end for note in notes] - usual / 4).clip(min=0)
+    odds += SECTION * (idle > 0)
+    sung = starts - np.cumsum([0, *idle])
     best, before = np.zeros(len(notes) + 1), np.zeros(len(notes) + 1, int)
     floor = 0
     for after in range(1, len(notes) + 1):
         first = max(floor, after - 120)
         lengths = starts[after] - starts[first:after]
-        totals = best[first:after] - LENGTH_COST * np.log(lengths / usual) ** 2
+        totals = (
+            best[first:after] - LENGTH_COST * np.log((sung[after] - sung[first:after]) / usual) ** 2
+        )
         if bar:
             totals += SQUARE * (lengths % (2 * bar) == 0)
         best[after], before[after] = totals.max() + odds[after - 1], first + totals.argmax()

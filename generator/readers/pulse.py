@@ -20,23 +20,29 @@ def _distance(times: np.ndarray, parts: int) -> np.ndarray:
     return abs(times * parts - np.round(times * parts)) / parts
 
 
+def _by_chance(onsets: np.ndarray, parts: int) -> bool:
+    """Beats of three, five or seven sixteenths touch the grid too, without belonging to it."""
+    steps = np.round(onsets * parts).astype(int) * 24 // parts
+    unit = max(int(np.gcd.reduce(np.diff(steps))), 1) if len(steps) > 8 else 1
+    return 576 % unit != 0 or unit in (9, 18)
+
+
 def grid_lag(onsets: np.ndarray) -> float | None:
     """How far, in quarters, the notes lie behind the file's own grid; None if they ignore it."""
     onsets = np.unique(onsets)
     for lag in (0.0, float(onsets[0])):
         exact = np.minimum(_distance(onsets - lag, 8), _distance(onsets - lag, 6)) < 0.012
         if exact.mean() > 0.85:
-            # Beats of three or five sixteenths touch the grid too, but only by chance.
-            steps = np.round((onsets[exact] - lag) * 24).astype(int)
-            unit = int(np.gcd.reduce(np.diff(steps))) if len(steps) > 8 else 1
-            return lag if 288 % max(unit, 1) == 0 and unit not in (9, 18) else None
+            return None if _by_chance(onsets[exact] - lag, 24) else lag
     for parts in (1, 2, 3, 4):
         turns = np.exp(2j * np.pi * parts * onsets)
+        if abs(turns.mean()) < 0.7:
+            continue
         # Every stretch must agree: a tempo that is a little off drifts through the grid.
         stretches = np.array_split(turns, min(4, len(turns)))
-        agreement = min((stretch.mean() / turns.mean()).real for stretch in stretches)
-        if abs(turns.mean()) > 0.7 and agreement > 0.7:
-            return float(np.angle(turns.mean()) / (2 * np.pi * parts))
+        if all((stretch.mean() / turns.mean()).real > 0.7 for stretch in stretches):
+            lag = float(np.angle(turns.mean()) / (2 * np.pi * parts))
+            return None if _by_chance(onsets - lag, parts) else lag
     return None
 
 

@@ -1,0 +1,24 @@
+from tests.readers.samples import abc, saved
+
+FIFTHS = abc("V:1\n[EG]2 [FA]2 | [DB]2 [Ec]2 |\nV:2\n[C,C]2 [D,A,]2 | [G,,G,]2 [C,G,]2 |")
+
+
+def test_faults_are_listed_by_bar_beat_and_voices(fermata, tmp_path):
+    status, said = fermata("check", saved(tmp_path, FIFTHS), "--errors-only")
+    assert status == 0
+    assert said.splitlines()[1:] == [
+        "  error    bar 1, beat 3: parallel fifths in soprano and bass"
+    ]
+    assert [path.name for path in tmp_path.iterdir()] == ["tune"]
+
+
+def test_faults_are_marked_on_the_score(fermata, tmp_path):
+    fermata("check", saved(tmp_path, FIFTHS), "--mark")
+    for suffix in ("svg", "musicxml"):
+        assert "parallel fifths" in (tmp_path / "checked" / f"tune-marked.{suffix}").read_text()
+
+
+def test_a_lone_tune_is_sent_to_harmonize(fermata, tmp_path):
+    status, said = fermata("check", saved(tmp_path, abc("C D E F")))
+    assert status == 2
+    assert "one voice only; `harmonize`" in said
