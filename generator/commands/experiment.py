@@ -5,8 +5,8 @@ import ast
 import shlex
 from pathlib import Path
 
-from generator.errors import UserError
-from generator.paths import DEFAULT_CACHE, EXPERIMENTS, MODELS
+from generator.commands import _options
+from generator.paths import EXPERIMENTS, MODELS
 from generator.shards import Shard
 
 
@@ -16,12 +16,17 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--out", type=Path, default=EXPERIMENTS, metavar="DIR", help="default: beside the articles")
     add("--set", action="append", default=[], metavar="NAME=VALUE", help="change a setting")
     split = parser.add_mutually_exclusive_group()
-    split.add_argument("--shard", metavar="I/N", help="run this share of the jobs")
+    split.add_argument(
+        "--shard",
+        type=_options.checked(Shard.parse),
+        metavar="I/N",
+        help="run this share of the jobs",
+    )
     split.add_argument("--merge", action="store_true", help="join the shards' parts; run no job")
     add("--parts", type=Path, metavar="DIR", help="holds finished jobs; default: in the cache")
     add("--models", type=Path, default=MODELS, metavar="DIR", help="the weights to study")
     add("--device", choices=("cpu", "cuda"), help="default: the GPU if there is one")
-    add("--cache", type=Path, default=DEFAULT_CACHE, metavar="DIR")
+    add("--cache", type=Path, metavar="DIR", help="default: your user cache folder")
 
 
 def run(arguments: argparse.Namespace) -> None:
@@ -35,14 +40,12 @@ def run(arguments: argparse.Namespace) -> None:
             print(f"{known:20}", summary.partition("\n")[0])
         return
     overrides = parse_overrides(arguments.set)
-    context = runner.Context(arguments.models, arguments.cache, overrides, arguments.device)
-    parts = arguments.parts or arguments.cache / "experiments"
+    context = runner.Context(
+        arguments.models, _options.use_cache(arguments.cache), overrides, arguments.device
+    )
+    parts = arguments.parts or context.cache / "experiments"
     if arguments.shard:
-        try:
-            shard = Shard.parse(arguments.shard)
-        except ValueError as error:
-            raise UserError(str(error)) from None
-        runner.run_shard(name, context, parts, shard)
+        runner.run_shard(name, context, parts, arguments.shard)
         print(f"the parts of shard {arguments.shard} are in {parts}")
         return
     result = (runner.merge_parts if arguments.merge else runner.run_whole)(name, context, parts)

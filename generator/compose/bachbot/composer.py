@@ -19,10 +19,11 @@ from generator.neural.weights import load_weights
 
 BEAM = 8
 VARIETY = 0.2  # the noise that gives each seed a harmonization of its own
-MOST_ATTEMPTS = 1024
-FEWEST_ROWS = 16  # a smaller batch takes nearly as long
+DRAWS = 3  # samples from which a published piece is chosen
+MOST_ATTEMPTS = 256
 USUAL_BARS = range(8, 33)
-LONGEST_PHRASE = 24 * BEAT
+BAR = 4 * BEAT
+LONGEST_PHRASE = 6 * BAR
 
 
 def _answers(draft: Draft, request: Request) -> bool:
@@ -34,22 +35,19 @@ def _answers(draft: Draft, request: Request) -> bool:
     )
 
 
-def _is_well_formed(draft: Draft, request: Request) -> bool:
-    """Of a usual length and in phrases that fit the bars. The harmony is not judged."""
+def _flaws(draft: Draft) -> float:
+    """How far length and phrases are from a chorale's. The harmony is not judged."""
     phrases = np.diff([0, *(end for _, end in draft.closes)])
-    return (
-        (request.bars is not None or draft.bars in USUAL_BARS)
-        and not draft.barring.misplaced
-        and phrases.max() <= LONGEST_PHRASE
-    )
+    misplaced = draft.barring.misplaced / len(phrases)
+    return (draft.bars not in USUAL_BARS) + misplaced + (phrases > LONGEST_PHRASE).mean()
 
 
 class BachBot:
     name = "bachbot"
     selection = (
-        "A new chorale is the first plain sample that is of a usual length and has its fermatas "
-        f"on strong beats; a harmonization is the likeliest that a beam of {BEAM} finds, with a "
-        "little noise. No rule of harmony takes part."
+        f"A new chorale is the one of {DRAWS} plain samples whose length and phrases are most "
+        f"usual; a harmonization is the likeliest that a beam of {BEAM} finds, with a little "
+        "noise. No rule of harmony takes part."
     )
 
     def __init__(self, folder: Path) -> None:
@@ -63,29 +61,33 @@ class BachBot:
             if request.metre not in (None, *METRES):
                 raise UserError(f"bachbot cannot write in {request.metre}; ask for 4/4 or 3/4")
         pieces: list[Piece] = []
-        for start in range(0, len(requests), ROWS):
-            pieces += self._compose_batch(requests[start : start + ROWS], raw)
+        for start in range(0, len(requests), ROWS // DRAWS):
+            pieces += self._compose_batch(requests[start : start + ROWS // DRAWS], raw)
         return pieces
 
     def _compose_batch(self, requests: Sequence[Request], raw: bool) -> list[Piece]:
-        pieces: dict[int, Piece] = {}
-        tried = 0
-        while waiting := [index for index in range(len(requests)) if index not in pieces]:
+        longest = BAR * max(USUAL_BARS[-1], *(request.bars or 0 for request in requests))
+        drafts: list[list[Draft]] = [[] for _ in requests]
+        tried, each = 0, 1 if raw else DRAWS
+        while waiting := [index for index, found in enumerate(drafts) if not found]:
             if tried >= MOST_ATTEMPTS:
                 raise UserError(
                     f"none of {tried} samples of bachbot was a chorale of the mode, metre and "
                     "length asked for; ask for less, or use the model cantor"
                 )
-            each = min(max(FEWEST_ROWS, tried), ROWS) // len(waiting) or 1
             attempts = [(index, tried + more) for index in waiting for more in range(each)]
             rngs = [np.random.default_rng([requests[i].seed, attempt]) for i, attempt in attempts]
-            samples = sample(self._stepper, rngs, LONGEST)
-            for (index, _), frames, rng in zip(attempts, samples, rngs, strict=True):
-                request, draft = requests[index], None if index in pieces else draft_of(frames)
-                if draft and _answers(draft, request) and (raw or _is_well_formed(draft, request)):
-                    pieces[index] = draft.written_in(request.key or draft.singable_key(rng))
+            samples = sample(self._stepper, rngs, LONGEST if raw else min(longest, LONGEST))
+            for (index, _), frames in zip(attempts, samples, strict=True):
+                if (draft := draft_of(frames)) and _answers(draft, requests[index]):
+                    drafts[index].append(draft)
             tried += each
-        return [pieces[index] for index in range(len(requests))]
+            each = min(tried, ROWS // len(waiting))
+        chosen = (found[0] if raw else min(found, key=_flaws) for found in drafts)
+        return [
+            draft.written_in(request.key or draft.singable_key(np.random.default_rng(request.seed)))
+            for draft, request in zip(chosen, requests, strict=True)
+        ]
 
     def complete(
         self, tasks: Sequence[Task], seeds: Sequence[int], raw: bool = False

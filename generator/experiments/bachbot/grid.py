@@ -23,6 +23,11 @@ class Grid:
     dropout: tuple[float, ...] = (0.0, 0.1, 0.2, 0.3, 0.4, 0.5)
     epochs: int = 15
     pieces: int = Settings.pieces
+    batch: int = Settings.batch
+
+    @property
+    def budget(self) -> dict[str, int]:
+        return {"epochs": self.epochs, "pieces": self.pieces, "batch": self.batch}
 
     @property
     def centre(self) -> dict[str, Any]:
@@ -48,18 +53,21 @@ def jobs(context: Context) -> list[dict[str, Any]]:
 
 
 def run_job(job: dict[str, Any], context: Context) -> dict[str, Any]:
-    grid = context.applied_to(Grid())
-    card = trained({**job, "epochs": grid.epochs, "pieces": grid.pieces}, 0, context).card
+    card = trained(job | context.applied_to(Grid()).budget, 0, context).card
     last = card["training"]["history"][-1]
-    return {**job, "loss": last["loss"], "held_out_loss": last["held_out_loss"]}
+    return {
+        **job,
+        "chorales": len(card["split"]["training"]),
+        "held_out_loss": last["held_out_loss"],
+    }
 
 
 def merge(results: list[dict[str, Any]], context: Context) -> dict[str, Any]:
     grid = context.applied_to(Grid())
     return {
         "whole": grid.whole,
-        "combinations": len(grid.combinations),
-        "epochs": grid.epochs,
+        "combinations": len(Grid().combinations),
+        **grid.budget,
         "centre": grid.centre,
         "axes": {
             axis: [

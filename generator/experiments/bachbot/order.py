@@ -20,6 +20,12 @@ class Study:
     epochs: int = Settings.epochs
     pieces: int = Settings.pieces
     size: int = Settings.size
+    batch: int = Settings.batch
+    rate: float = Settings.rate
+
+    @property
+    def recipe(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if hasattr(Settings, name)}
 
 
 def jobs(context: Context) -> list[dict[str, Any]]:
@@ -28,9 +34,8 @@ def jobs(context: Context) -> list[dict[str, Any]]:
 
 
 def run_job(job: dict[str, Any], context: Context) -> dict[str, Any]:
-    study = context.applied_to(Study())
-    sizes = {"epochs": study.epochs, "pieces": study.pieces, "size": study.size}
-    weights = trained({"order": job["order"], **sizes}, job["seed"], context)
+    recipe = context.applied_to(Study()).recipe
+    weights = trained({"order": job["order"], **recipe}, job["seed"], context)
     pieces = [load_corpus().named(name).piece for name in weights.card["split"]["held_out"]]
     errors = task_errors(partial(BachBot(weights.folder).likeliest, beam=1), pieces)
     return {
@@ -58,7 +63,7 @@ def merge(results: list[dict[str, Any]], context: Context) -> dict[str, Any]:
     study = context.applied_to(Study())
     return {
         "seeds": study.seeds,
-        "epochs": study.epochs,
+        "recipe": study.recipe,
         "orders": {
             order: _over_seeds([run for run in results if run["order"] == order])
             for order in study.orders

@@ -99,12 +99,12 @@ def _search(stepper: Stepper, forms: Sequence[Form], width: int) -> list[Frames]
         if width > 1:
             state = state.take((parent + width * live[:, None]).ravel(), axis=2)
 
-    for index, row in enumerate(templates):
+    for number, row in enumerate(templates):
         hypothesis = 0
         for step in range(len(row) - 1, 0, -1):
             row[step], hypothesis = (
-                chosen[step, index, hypothesis],
-                parents[step, index, hypothesis],
+                chosen[step, number, hypothesis],
+                parents[step, number, hypothesis],
             )
     return [from_tokens(row, stepper.order) for row in templates]
 
