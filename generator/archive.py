@@ -7,7 +7,7 @@ with a checksum, and each further line is a piece.
 import hashlib
 import json
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -108,8 +108,8 @@ class Archive:
     def size(self) -> int:
         return sum(len(night.lines) for night in self.nights)
 
-    def ids(self) -> set[str]:
-        return {entry.id for night in self.nights for entry in night.entries}
+    def ids(self) -> Iterator[str]:
+        return (entry.id for night in self.nights for entry in night.entries)
 
     def seeded(self, seed: str) -> Night | None:
         return next((night for night in self.nights if night.seed == seed), None)

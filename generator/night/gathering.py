@@ -1,6 +1,6 @@
 """Composing batches on all cores, or taking them from other runners' parts."""
 
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -20,9 +20,14 @@ MOST_TAKES = 8
 def _compose(
     batches: Sequence[Batch], models: Path, workshop: CachedWorkshop
 ) -> Iterator[list[Entry]]:
-    """Each batch's pieces, in order, as soon as they are there."""
-    with progress("composing", sum(len(batch.slots) for batch in batches)) as bar:
-        for filled in workshop.each(fill_batch, batches, models):
+    """Set the workers going. Each batch's pieces come in order, as soon as they are there."""
+    results = workshop.each(fill_batch, batches, models)
+    return _counted(results, sum(len(batch.slots) for batch in batches))
+
+
+def _counted(results: Iterable[list[Entry]], total: int) -> Iterator[list[Entry]]:
+    with progress("composing", total) as bar:
+        for filled in results:
             bar.update(len(filled))
             yield filled
 
@@ -59,7 +64,7 @@ def gather(
     workshop: CachedWorkshop,
     *,
     date: str = "",
-    taken: Collection[str] = (),
+    taken: Iterable[str] = (),
     parts: Path | None = None,
     on_entry: Callable[[Entry], object] = lambda entry: None,
 ) -> list[Entry]:
@@ -68,19 +73,22 @@ def gather(
     A batch knows nothing of the archive or of other batches, which is why shards agree with one
     process. The rare piece that exists already is found here, and composed again.
     """
-    entries, taken = [], set(taken)
+    entries: list[Entry] = []
+    seen: set[str] = set()
     for _ in range(MOST_TAKES):
-        results: Iterable[list[Entry]] = _compose(batches, models, workshop)
         if parts:
-            results = [_read_part(parts, batch) for batch in batches]
+            results = iter([_read_part(parts, batch) for batch in batches])
+        else:
+            results = _compose(batches, models, workshop)
+        seen.update(taken)  # only now, so that a large archive is read while the workers compose
         again = []
         for batch, filled in zip(batches, results, strict=True):
             repeats = []
             for slot, entry in zip(batch.slots, filled, strict=True):
-                if entry.id in taken:
+                if entry.id in seen:
                     repeats.append(slot)
                     continue
-                taken.add(entry.id)
+                seen.add(entry.id)
                 entries.append(replace(entry, night=date))
                 on_entry(entries[-1])
             if repeats:
