@@ -19,6 +19,7 @@ _USE = re.compile(
 _UNSEEN = re.compile(
     r'<g [^>]*placeholder[^>]*>(?:<ellipse[^>]*>)?</g>|<g [^>]*class="mNum"><text[^>]*/></g>'
     r"|<g [^>]*/>"
+    r'| id-\w+(?= spanning">)'  # a tie that goes on in the next system names a random id
 )
 _NOTE = re.compile(r'<g id="(n(\d)-\d+)" class="note"( color="[^>]*)?>')
 _MARK = re.compile(rf'<g id="\w+" class="dir">(<text[^>]*><tspan[^>]*) fill="{MARK_COLOUR}"')
@@ -45,7 +46,7 @@ def _line(found: re.Match[str]) -> str:
 
 
 def _named(found: re.Match[str]) -> str:
-    tag, name = found[1], found[2].partition(" id-")[0]  # a continued tie names a random id
+    tag, name = found.groups()
     italic = ' font-style="italic"' if name == "mNum" else ""
     return "<tspan" if tag == "tspan" else f'<g class="{name}"{italic}'
 
