@@ -16,7 +16,7 @@ from generator.site.products import edition, recording
 from generator.site.settings import SiteSettings
 
 # A piece's page, and its share of the gallery's pages, catalogue, list and sitemap.
-PAGE_BYTES = 9_000
+PAGE_BYTES = 10_000
 BYTES_A_FAULT = 250
 
 

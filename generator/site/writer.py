@@ -109,4 +109,5 @@ def write_site(
             "about.html",
             "credits.html",
         ]
-        write_sitemap(folder, pages + [item.page for item in (*articles, *listings)], settings)
+        pages += [article.page for article in articles] + [listing.page for listing in listings]
+        write_sitemap(folder, pages, settings)

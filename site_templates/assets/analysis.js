@@ -33,7 +33,8 @@ function drawLane(score, name, labels) {
 function numeral([tick, key, degree, figures, target]) {
   const parts = [
     key && element("b", {}, `${key}:`),
-    degree,
+    degree.replace("ø", ""),
+    degree.includes("ø") ? element("sup", {}, "ø") : "",
     figures && element("small", {}, ...[...figures].map((digit) => element("span", {}, digit))),
     target && `/${target}`,
   ];

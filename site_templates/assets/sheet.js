@@ -69,6 +69,7 @@ function offerVersions(score, player) {
   const composer = sheet.querySelector("#composer");
   const versions = [["", composer?.textContent], [sheet.dataset.original, "Johann Sebastian Bach"]];
   const buttons = all("[data-version]");
+  const label = score.container.ariaLabel;
   let [shown, wanted] = [0, 0];
   const show = async (version) => {
     wanted = version;
@@ -79,6 +80,7 @@ function offerVersions(score, player) {
     score.show(engravings, timeline);
     player.changeTo(timeline, `${folder}piece.mp3`);
     composer.textContent = name;
+    score.container.ariaLabel = version ? "Score of Bach’s setting" : label;
     buttons.forEach((button, index) => button.setAttribute("aria-pressed", index === version));
   };
   const fail = () => (notice.textContent = "Bach’s setting could not be loaded. Check the connection.");

@@ -3,6 +3,7 @@
 import { clock } from "./dom.js";
 
 const SKIP = 5;
+const FINEST = 0.1;
 const STEPS = { ArrowLeft: -SKIP, ArrowDown: -SKIP, ArrowRight: SKIP, ArrowUp: SKIP };
 
 export function showPlaying(button, playing) {
@@ -19,6 +20,8 @@ export function toggle(player) {
 export function bindTransport(root, player) {
   const [button, slider, time] = ["play", "seek", "time"].map((name) => root.querySelector(`[data-${name}]`));
   const show = () => {
+    // Repainting the slider in every frame would delay the notes' lights on a slow phone.
+    if (player.playing && Math.abs(player.time - slider.value) < FINEST) return;
     const text = `${clock(Math.floor(player.time))} / ${clock(player.seconds)}`;
     slider.max = player.seconds;
     slider.value = player.time;
