@@ -93,10 +93,13 @@ class VoiceReader:
     def _fifths(self) -> int:
         return (self.setting.shift * 7 + 6) % 12 - 6
 
+    def _tally(self, tones: int) -> None:
+        self.count += tones
+        check_tone_count(self.count)
+
     def _strike(self, notes: list[re.Match[str]], length: Fraction, printed: bool = True) -> None:
         """A note or chord, or a rest if there are no `notes`."""
-        self.count += len(notes) or 1
-        check_tone_count(self.count)
+        self._tally(len(notes) or 1)
         scale = self.unit * length * self.broken * (self.tuplet if self.tuplet_left else 1)
         self.tuplet_left, self.broken = max(self.tuplet_left - 1, 0), Fraction(1)
         duration = scale * _length(notes[0][4] if notes else "")
@@ -135,8 +138,10 @@ class VoiceReader:
             self._strike([], (self.measure.full_length or 4) / self.unit)
 
     def _graces(self, text: str) -> None:
-        for note in _NOTE.finditer(text):
-            value = Fraction(1, 2 if len(_NOTE.findall(text[:9])) == 1 else 4)
+        notes = list(_NOTE.finditer(text))
+        self._tally(len(notes))
+        value = Fraction(1, 2 if len(notes) == 1 else 4)
+        for note in notes:
             tone = Tone(self.position, value, layer=str(self.layer), grace=True)
             self._pitched(tone, note)
             self.measure.add(tone)

@@ -1,5 +1,6 @@
 """Repeats, endings and jumps: which measures stand on the page, and which are played twice."""
 
+from bisect import bisect_left
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -74,10 +75,10 @@ def write_out(signs: list[Measure], remarks: list[str]) -> list[tuple[int, Measu
     jump = next((i for i, measure in enumerate(signs) if measure.marks & _JUMPS), None)
     for index, measure in enumerate(signs):
         if (measure.ending or 0) > 2 and len(said) < 8:
-            before = [s for s in sections if s.end < index and s.first_ending]
-            if before and Mark.CLOSES_REPEAT in signs[index - 1].marks:
+            before = sections[: bisect_left(sections, index, key=lambda s: s.end)][-1:]
+            if before and before[0].first_ending and Mark.CLOSES_REPEAT in signs[index - 1].marks:
                 page[-1:] = _once(signs, [index - 1])
-                page += _once(signs, range(before[-1].start, before[-1].first_ending or 0))
+                page += _once(signs, range(before[0].start, before[0].first_ending))
                 measure = _once(signs, [index])[0][1]
                 said.add((index, "endings after the second are written out"))
         if Mark.MANY_PASSES in measure.marks:

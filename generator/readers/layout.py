@@ -1,7 +1,7 @@
 """A score's measures laid end to end: bars and repeats, and every tone at its tick."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from functools import reduce
@@ -13,7 +13,7 @@ from generator.errors import UserError
 from generator.music.metre import QUARTER, Bar, Metre
 from generator.music.piece import Repeat
 from generator.readers.form import find_sections, write_out
-from generator.readers.score import ZERO, Mark, Measure, Score, Staff, Tone
+from generator.readers.score import ZERO, Mark, Measure, Score, Staff, Tone, check_tone_count
 
 LONGEST = 4000  # quarters as written
 USUAL_METRES = {
@@ -108,10 +108,20 @@ def _in_step(staves: Sequence[Staff]) -> list[list[Measure]]:
     """The staves' measures, with empty ones added to any voice that stops early."""
     columns = [_written(staff) for staff in staves]
     longest = max(columns, key=len)
+    _check_length(longest)
+    check_tone_count(len(longest) * len(columns))
     return [
         column + [Measure(m.metre, m.signature) for m in longest[len(column) :]]
         for column in columns
     ]
+
+
+def _check_length(measures: Iterable[Measure]) -> None:
+    if (length := sum(measure.length for measure in measures)) > LONGEST:
+        raise UserError(
+            f"it lasts {round(length):,} quarter notes, over the limit of {LONGEST:,}; "
+            "save a shorter extract"
+        )
 
 
 def lay_out(score: Score, staves: Sequence[Staff], unfold: bool = True) -> Layout:
@@ -127,11 +137,7 @@ def lay_out(score: Score, staves: Sequence[Staff], unfold: bool = True) -> Layou
     layout = Layout([[] for _ in staves], (), (), set())
     page = write_out(signs, layout.remarks) if unfold else list(enumerate(signs))
     page = [(index, sign) for index, sign in page if _ticks(sign.length)]
-    if (length := sum(sign.length for _, sign in page)) > LONGEST:
-        raise UserError(
-            f"it lasts {round(length):,} quarter notes, over the limit of {LONGEST:,}; "
-            "save a shorter extract"
-        )
+    _check_length(sign for _, sign in page)
     bars: list[Bar] = []
     rounded = []
     for number, (index, sign) in enumerate(page):

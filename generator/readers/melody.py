@@ -52,9 +52,13 @@ def _choir_voice(score: Score, part: str) -> tuple[Staff, Layout, Voice]:
 
 
 def read_melody(
-    path: Path, part: str | None = None, tune: str | None = None, overrides: Overrides = AS_WRITTEN
+    file: Path | str,
+    part: str | None = None,
+    tune: str | None = None,
+    overrides: Overrides = AS_WRITTEN,
 ) -> Reading:
     """The tune of a file as a one-voice piece. `part` is a staff's number or name, or a voice."""
+    path = Path(file)
     with naming(path):
         score = _open(path, tune)
         staff = named_staff(score, part) if part else tune_staff(score)
