@@ -6,7 +6,7 @@ from generator.music.grid import REST
 from generator.music.key import Key
 
 NEIGHBOURHOOD = 8  # frames either side whose notes suggest the passing key
-CHORD_PULL, PASSAGE_PULL, KEY_PULL, SEMITONE_PULL = 1.0, 0.6, 0.5, 0.7
+CHORD_PULL, PASSAGE_PULL, KEY_PULL, SEMITONE_PULL = 1.5, 0.6, 0.6, 0.6
 
 
 def centre_of(key: Key) -> float:

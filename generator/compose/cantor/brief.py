@@ -6,36 +6,44 @@ from typing import NamedTuple
 
 import numpy as np
 
+from generator.compose.cantor.itinerary import Stop
+from generator.compose.cantor.sonorities import (
+    CONSONANT,
+    MAJOR_TRIAD,
+    MINOR_TRIAD,
+    MOST,
+    PLAIN,
+    of_pitches,
+    sonority,
+)
 from generator.music.grid import REST, runs, sample_at
 from generator.music.piece import BASS, SOPRANO, Note, Piece
 from generator.music.spelling import centre_of, spell
 from generator.music.task import Task
-from generator.neural.cantor.script import Goal, Script, aimed, closes, script_of
+from generator.neural.cantor.script import Script, aimed, closes, script_of
 from generator.neural.cantor.timeline import Timeline, timeline
 
-FREE, CLOSE, FINAL = range(3)
 PLAIN_MOTION = 1
 
 
 class Demands(NamedTuple):
-    """What the rules need to know of each frame, with a leading axis when batched.
+    """What the rules need to know of each frame, with a leading axis when batched."""
 
-    `given` holds the given pitches unshifted and `before` those just before the frame, which
-    differ from the last frame's where given notes are finer than the grid. An open voice
-    changes only where `movable` and begins a note where it is `entering`. `chord` is FREE, CLOSE
-    or FINAL. `leads_to` is the frame that follows when a repeat goes back, else -1.
-    `centre` is the key's place on the line of fifths. `goal` is the pitch class that the plan
-    wants of each voice, else -1.
-    """
+    given: np.ndarray  # pitches, not moved into the network's range
+    before: np.ndarray  # given pitches a tick earlier, which the last frame may have missed
+    movable: np.ndarray  # by voice: whether it may change
+    entering: np.ndarray  # by voice: whether it must strike a note
+    chords: np.ndarray  # the sonorities allowed, then zeros; any, if there are none
+    after: np.ndarray  # for each of those, the sonority that it must follow, or 0
+    preferred: np.ndarray  # how many of them, from the first, cost nothing
+    closing: np.ndarray  # whether this is the last beat of a phrase
+    leads_to: np.ndarray  # the frame that follows when a repeat goes back, or -1
+    goal: np.ndarray  # the soprano's pitch class, semitones of slack, and the cost of missing
+    reprise: np.ndarray  # the frame whose soprano note is sung again, or -1
+    centre: np.ndarray  # the key's place on the line of fifths
 
-    given: np.ndarray
-    before: np.ndarray
-    movable: np.ndarray
-    entering: np.ndarray
-    chord: np.ndarray
-    leads_to: np.ndarray
-    centre: np.ndarray
-    goal: np.ndarray
+    def allow(self, frames: slice, sonorities: Sequence[int]) -> None:
+        self.chords[frames] = [*sonorities, *[0] * (MOST - len(sonorities))]
 
 
 class Brief(NamedTuple):
@@ -45,59 +53,87 @@ class Brief(NamedTuple):
     demands: Demands
 
 
-def _chords(task: Task, time: Timeline, given: np.ndarray) -> np.ndarray:
-    chord = np.full(len(time.ticks), CLOSE if task.plain else FREE)
-    spans = closes(task.given, time).tolist()
-    for start, end in spans:
-        # A suspension may resolve within a long last note, but its last beat is at rest.
-        chord[max(start, end - 4) : end] = CLOSE
-    start, end = spans[-1]
-    key = task.given.key
-    sung = given[end - 1][given[end - 1] != REST]
-    if np.isin((sung - key.pitch_class) % 12, (0, 3 if key.is_minor else 4, 4, 7)).all():
-        chord[max(start, end - 4) : end] = FINAL
-    return chord
-
-
-def brief_of(task: Task, goals: Sequence[Goal] = ()) -> Brief:
-    """`goals`, one a phrase, are for a piece whose outer voices are open."""
-    piece = task.given
-    time = timeline(piece)
+def _open_frames(task: Task, time: Timeline) -> np.ndarray:
     open_ = np.zeros((len(time.ticks), 4), bool)
     for voice, spans in enumerate(task.open):
         for first, after in np.searchsorted(time.ticks, np.reshape(spans, (-1, 2))):
             open_[first:after, voice] = True
-    script = script_of(piece, time)._replace(open=open_)
-    script.setting[2] = PLAIN_MOTION if task.plain else 0
-    given = sample_at(piece, time.ticks).pitches
+    return open_
 
-    entering = open_ & ~np.r_[np.zeros((1, 4), bool), open_[:-1]]
-    leads_to = np.full(len(open_), -1)
-    for repeat in piece.repeats:
-        first, after = np.searchsorted(time.ticks, repeat[:2])
-        leads_to[max(first + 1, after - 4) : after] = first
+
+def _demands(task: Task, time: Timeline, open_: np.ndarray) -> Demands:
+    piece, count = task.given, len(time.ticks)
     fresh = [close.end for close in piece.phrase_ends]
     fresh += [tick for repeat in piece.repeats for tick in repeat if tick is not None]
+    entering = open_ & ~np.r_[np.zeros((1, 4), bool), open_[:-1]]
     entering |= open_ & (np.isin(time.ticks, fresh) & time.movable)[:, None]
     movable = time.movable & (time.places % 4 == 0) if task.plain else time.movable
-    movable = (movable[:, None] | entering.any(1, keepdims=True)).repeat(4, axis=1)
-    wanted = np.full(open_.shape, -1)
-    for (start, end), goal in zip(closes(piece, time), goals, strict=False):
-        wanted[start:end, SOPRANO] = (piece.key.pitch_class + goal.soprano) % 12
-        wanted[max(start, end - 4) : end, BASS] = (piece.key.pitch_class + goal.bass) % 12
-        # The note under a fermata is struck once, and held.
-        entering[start, SOPRANO], movable[start + 1 : end, SOPRANO] = True, False
     demands = Demands(
-        given,
-        sample_at(piece, time.ticks - 1).pitches,
-        movable,
-        entering,
-        _chords(task, time, given),
-        leads_to,
-        np.full(len(open_), centre_of(piece.key)),
-        wanted,
+        given=sample_at(piece, time.ticks).pitches,
+        before=sample_at(piece, time.ticks - 1).pitches,
+        movable=movable[:, None] | entering,
+        entering=entering,
+        chords=np.zeros((count, MOST), np.int32),
+        after=np.zeros((count, MOST), np.int32),
+        preferred=np.full(count, MOST),
+        closing=np.zeros(count, bool),
+        leads_to=np.full(count, -1),
+        goal=np.zeros((count, 3), int),
+        reprise=np.full(count, -1),
+        centre=np.full(count, centre_of(piece.key)),
     )
-    return Brief(task, time, aimed(script, piece, time, goals) if goals else script, demands)
+    if task.plain:
+        demands.allow(slice(None), PLAIN)
+    for repeat in piece.repeats:
+        first, after = np.searchsorted(time.ticks, repeat[:2])
+        demands.leads_to[max(first + 1, after - 4) : after] = first
+    for start, end in closes(piece, time):
+        # A suspension may resolve within a long last note, but its last beat is at rest.
+        last_beat = slice(min(max(start, end - 4), end - 1) // 2 * 2, end)
+        demands.closing[last_beat] = True
+        demands.allow(last_beat, CONSONANT)
+    triads = (MAJOR_TRIAD, MINOR_TRIAD) if piece.key.is_minor else (MAJOR_TRIAD,)
+    tonic_chords = [sonority(piece.key.pitch_class, triad) for triad in triads]
+    sung = of_pitches(demands.given[end - 1])
+    if any(sung & ~chord == 0 for chord in tonic_chords):
+        demands.allow(last_beat, tonic_chords)
+    return demands
+
+
+def _follow(stops: Sequence[Stop], piece: Piece, time: Timeline, demands: Demands) -> None:
+    tonic, spans = piece.key.pitch_class, closes(piece, time)
+    begins = [0, *spans[:, 1]]
+    for (start, end), begin, stop in zip(spans, begins, stops, strict=False):
+        goal, planned, others, reprise = stop
+        approaches, arrivals = zip(*planned, *others, strict=True)
+        demands.allow(slice(start - 2, start), approaches)
+        demands.allow(slice(start, start + 1), arrivals)
+        demands.after[start, : len(approaches)] = approaches
+        demands.preferred[start - 2 : start + 1] = len(planned)
+        demands.allow(slice(start + 1, end), CONSONANT if others else arrivals)
+        demands.closing[start:end] = True
+        # The tune draws near its last note in good time, so as not to have to jump there.
+        for beats, slack in enumerate((0, 2, 5)):
+            stake = 2 if others else 6 if beats else 25
+            demands.goal[start - 4 * beats] = (tonic + goal.soprano) % 12, slack, stake
+        # Under a fermata the outer voices strike once and hold.
+        demands.entering[start, [SOPRANO, BASS]] = True
+        demands.movable[start + 1 : end, [SOPRANO, BASS]] = False
+        if reprise is not None:
+            demands.reprise[begin:start:4] = begins[reprise] + np.arange(0, start - begin, 4)
+
+
+def brief_of(task: Task, stops: Sequence[Stop] = ()) -> Brief:
+    """`stops`, one a phrase, are for a piece that is wholly open."""
+    piece = task.given
+    time = timeline(piece)
+    script = script_of(piece, time)._replace(open=_open_frames(task, time))
+    script.setting[2] = PLAIN_MOTION if task.plain else 0
+    demands = _demands(task, time, script.open)
+    if stops:
+        _follow(stops, piece, time, demands)
+        script = aimed(script, piece, time, [stop.goal for stop in stops])
+    return Brief(task, time, script, demands)
 
 
 def realize(brief: Brief, pitches: np.ndarray, struck: np.ndarray) -> Piece:

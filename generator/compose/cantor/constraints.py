@@ -3,22 +3,21 @@
 No cost is infinite: where the given notes leave no faultless choice, the least bad one is taken.
 """
 
-from functools import cache
 from typing import NamedTuple
 
 import numpy as np
 
-from generator.compose.cantor.brief import CLOSE, FINAL, Demands
+from generator.compose.cantor.brief import Demands
+from generator.compose.cantor.sonorities import bits, of_pitches
 from generator.music import motion
 from generator.music.grid import REST
-from generator.music.piece import BASS
+from generator.music.piece import BASS, SOPRANO
 from generator.music.spelling import nearest
 from generator.neural.cantor.script import CANDIDATES, LOWEST
 
-FORBIDDEN, AVOIDED, FROWNED_ON = 40.0, 12.0, 1.5
+FORBIDDEN, AVOIDED, FROWNED_ON = 60.0, 25.0, 1.5
 # Each voice's choices, in the network's order: its candidates, then a rest.
 CHOICES = np.c_[LOWEST[:, None] + np.arange(CANDIDATES), np.full(4, REST)]
-_TRIADS = [1 << 0 | 1 << third | 1 << 7 for third in (3, 4)]
 
 
 class Moment(NamedTuple):
@@ -27,66 +26,75 @@ class Moment(NamedTuple):
     known: np.ndarray
     before: np.ndarray
     after_repeat: np.ndarray
-    tonic: np.ndarray
-    minor: np.ndarray
+    reprised: np.ndarray
+    completes_chord: np.ndarray
     demands: Demands
-
-
-def _bits(pitches: np.ndarray, root: np.ndarray) -> np.ndarray:
-    return np.where(pitches == REST, 0, 1 << (pitches - root) % 12)
-
-
-@cache
-def _fits_a_triad() -> np.ndarray:
-    """For each set of pitch classes above a bass: is it part of a triad, but not of a six-four?"""
-    sets = np.arange(4096)[:, None]
-    inverted = [1 | 1 << 3 | 1 << 8, 1 | 1 << 4 | 1 << 9]
-    return (sets & ~np.array(_TRIADS + inverted) == 0).any(1)
 
 
 def _consecutives(voice: int, moment: Moment) -> np.ndarray:
     choices = CHOICES[voice]
-    known, before, then = (a[:, :, None] for a in moment[:3])
-    found = motion.parallel(before[:, voice, None], before, choices, known)
+    known, before, then = (chord[:, :, None] for chord in moment[:3])
+    move = before[:, voice, None], before, choices, known
+    found = motion.parallel(*move)
     if (then != REST).any():
         found |= motion.parallel(choices, known, then[:, voice, None], then)
-    contrary = motion.contrary(before[:, voice, None], before, choices, known)
-    return FORBIDDEN * found.any(1) + FROWNED_ON * contrary.any(1)
-
-
-def _cadences(voice: int, moment: Moment, last_to_choose: np.ndarray) -> np.ndarray:
-    choices, known, kind = CHOICES[voice], moment.known, moment.demands.chord[:, None]
-
-    def chord_above(root: np.ndarray) -> np.ndarray:
-        sung = np.bitwise_or.reduce(_bits(known[:, :, None], root[:, None]), axis=1)
-        return sung | _bits(choices, root)
-
-    bass = np.broadcast_to(
-        choices if voice == BASS else known[:, BASS, None], (len(known), len(choices))
-    )
-    restless = (kind == CLOSE) & (bass != REST) & ~_fits_a_triad()[chord_above(bass)]
-    home = chord_above(moment.tonic[:, None])
-    allowed = np.where(moment.minor[:, None] & (home & 1 << 4 == 0), *_TRIADS)
-    astray = (home & ~allowed != 0) | (bass != REST) & ((bass - moment.tonic[:, None]) % 12 != 0)
-    hollow = last_to_choose[:, None] & (bass != REST) & (home & 0b11000 == 0)
-    return AVOIDED * restless + (kind == FINAL) * (AVOIDED * hollow + 2 * AVOIDED * astray)
+    cost = FORBIDDEN * found.any(1) + FROWNED_ON * motion.contrary(*move).any(1)
+    if voice == BASS:
+        outer = before[:, SOPRANO], before[:, BASS], known[:, SOPRANO], choices
+        cost += FROWNED_ON * motion.hidden(*outer)
+    return cost
 
 
 def _leaps(voice: int, moment: Moment) -> np.ndarray:
-    before, centre = moment.before[:, voice, None], moment.demands.centre[:, None]
-    fifths = nearest(CHOICES[voice], centre) - nearest(before, centre)
-    cost = AVOIDED * motion.augmented(before, CHOICES[voice], fifths)
-    cost += FROWNED_ON * motion.awkward_leap(before, CHOICES[voice])
-    between_phrases = moment.demands.entering[:, voice] & (moment.demands.goal[:, voice] < 0)
+    choices, before = CHOICES[voice], moment.before[:, voice, None]
+    centre = moment.demands.centre[:, None]
+    fifths = nearest(choices, centre) - nearest(before, centre)
+    cost = AVOIDED * motion.augmented(before, choices, fifths)
+    cost += FROWNED_ON * motion.awkward_leap(before, choices)
+    # A note that lies a seventh above another, in whichever octave, is left by step.
+    seventh = ((before - moment.before) % 12 >= 10) & (moment.before != REST) & (before != REST)
+    cost += 3 * FROWNED_ON * (seventh.any(1, keepdims=True) & (abs(choices - before) > 2))
+    between_phrases = moment.demands.entering[:, voice] & ~moment.demands.closing
     return cost * ~between_phrases[:, None]
 
 
-def costs(voice: int, moment: Moment, last_to_choose: np.ndarray) -> np.ndarray:
+def _chords(voice: int, moment: Moment) -> np.ndarray:
+    demands, choices = moment.demands, CHOICES[voice]
+    rows = np.flatnonzero(demands.chords[:, 0])
+    width = demands.chords.any(0).sum()
+    allowed, after = demands.chords[rows, :width], demands.after[rows, :width]
+    known = moment.known[rows]
+    sung = of_pitches(known)[:, None] | bits(choices, voice == BASS)
+    # Each foreign note is charged, so that one among the given notes does not excuse the rest.
+    strays = np.bitwise_count(sung[:, :, None] & ~allowed[:, None]).astype(np.float32)
+    astray = (after != 0) & (of_pitches(moment.before[rows])[:, None] & ~after != 0)
+    extra = AVOIDED * (astray + 9 * (allowed == 0))
+    extra += 2.5 * FROWNED_ON * (np.arange(width) >= demands.preferred[rows, None])
+    least = (AVOIDED * strays + extra[:, None]).min(2)
+
+    bass, closing = known[:, BASS, None], demands.closing[rows, None]
+    hollow = sung & (bits(bass + 3, False) | bits(bass + 4, False)) == 0
+    hollow &= moment.completes_chord[rows, None] & (bass != REST)
+    cost = np.zeros((len(moment.known), len(choices)))
+    # A rest adds nothing, so its cost is what the voices before this one have paid already.
+    cost[rows] = least - least[:, -1:] * (known != REST).any(1, keepdims=True)
+    cost[rows] += AVOIDED / 2 * (closing & (hollow | motion.crossed(choices, bass)))
+    return cost
+
+
+def _tune(moment: Moment) -> np.ndarray:
+    choices, reprised = CHOICES[SOPRANO], moment.reprised[:, None]
+    goal, slack, stake = moment.demands.goal.T[:, :, None]
+    cost = stake * (abs((choices - goal + 6) % 12 - 6) > slack)
+    leap = abs(choices - moment.before[:, SOPRANO, None]) > 4
+    cost = cost + 2 * FROWNED_ON * (leap & moment.demands.closing[:, None])
+    return cost + AVOIDED * ((reprised != REST) & (choices != reprised))
+
+
+def costs(voice: int, moment: Moment) -> np.ndarray:
     """(rows, choices)."""
     cost = _consecutives(voice, moment) + _leaps(voice, moment)
     cost += FORBIDDEN * motion.out_of_range(voice, CHOICES[voice])
-    goal = moment.demands.goal[:, voice, None]
-    cost += AVOIDED * ((goal >= 0) & (CHOICES[voice] % 12 != goal))
-    if moment.demands.chord.any():
-        cost += _cadences(voice, moment, last_to_choose)
-    return cost
+    if moment.demands.chords.any():
+        cost += _chords(voice, moment)
+    return cost + _tune(moment) if voice == SOPRANO else cost

@@ -6,7 +6,7 @@ import numpy as np
 
 from generator.compose.cantor.brief import Brief, brief_of
 from generator.compose.cantor.itinerary import Itineraries
-from generator.compose.cantor.novelty import Quotation
+from generator.compose.cantor.novelty import Quotation, looping
 from generator.compose.cantor.plan import Planner
 from generator.compose.cantor.search import Drafts, Manner, search
 from generator.music.piece import Piece
@@ -14,7 +14,7 @@ from generator.music.task import Request, Task
 from generator.neural.cantor.network import Cantor
 
 RAW = Manner(particles=1, taste=0, rules=False)
-CAREFUL = Manner(particles=6, floor=0.01)
+CAREFUL = Manner(particles=8, floor=0.01)
 TUNE_FINES = {12: 3.0}  # nats, by the beats of soprano that stand in a chorale
 SETTING_FINES = {14: 3.0}  # by the eighths of all four voices
 
@@ -26,7 +26,7 @@ class Drafter:
         self.quotations = Quotation(bach, 1, 4, TUNE_FINES), Quotation(bach, 4, 2, SETTING_FINES)
 
     def fine(self, pitches: np.ndarray) -> np.ndarray:
-        return np.sum([quotation(pitches) for quotation in self.quotations], axis=0)
+        return np.sum([fine(pitches) for fine in (looping, *self.quotations)], axis=0)
 
     def drafts(self, requests: Sequence[Request], manner: Manner) -> list[tuple[Brief, Drafts]]:
         randoms = [np.random.default_rng(request.seed) for request in requests]

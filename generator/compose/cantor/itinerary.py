@@ -1,14 +1,23 @@
 """Where a new chorale goes: the chord at each fermata, as cadences follow each other in Bach."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Sequence
+from itertools import combinations
+from typing import NamedTuple
 
 import numpy as np
 
+from generator.compose.cantor.sonorities import MOST, of_pitches, transposed
+from generator.music.grid import REST, sample_at
+from generator.music.key import Key
+from generator.music.metre import QUARTER
 from generator.music.piece import Piece
 from generator.neural.cantor.script import NEITHER, Goal, goals_of
 
 FIRST, INNER, BEFORE_REPEAT, LAST_BUT_ONE, LAST = range(5)
+REPRISE_CHANCE = 0.6
+_WAYS = 10  # to reach one goal
+_ENDINGS = ((0, 0), (4, 0))  # the tonic or its major third, over the tonic
 _TRIES = 50
 _ENOUGH = 3  # precedents for a step; with fewer, the step before it is disregarded
 
@@ -30,13 +39,58 @@ def _is_away(goal: Goal) -> bool:
     return goal.bass != 0 and (goal.bass != 7 or goal.soprano == 7)
 
 
+class Cadence(NamedTuple):
+    """A phrase's last two chords, as sonorities."""
+
+    approach: int
+    close: int
+
+
+class Stop(NamedTuple):
+    """How a phrase may end: by the `planned` cadences, which reach the goal, or by `others`.
+
+    `reprise` is the number of an earlier phrase whose tune this one sings again.
+    """
+
+    goal: Goal
+    planned: list[Cadence]
+    others: list[Cadence]
+    reprise: int | None
+
+
+def _cadences(piece: Piece) -> list[Cadence]:
+    """Moved to the tonic C."""
+    ticks = [(close.start - QUARTER // 2, close.end - 1) for close in piece.phrase_ends]
+    pitches = sample_at(piece, np.ravel(ticks)).pitches
+    chords = of_pitches(np.where(pitches == REST, REST, pitches - piece.key.pitch_class))
+    return [Cadence(*pair) for pair in chords.reshape(-1, 2).tolist()]
+
+
+def _reprises(plan: Piece, goals: list[Goal], random: np.random.Generator) -> dict[int, int]:
+    """Hymn tunes often return to a line. Two lines can share a tune if they scan and end alike."""
+    lines = [
+        (plan.place(start)[1], close.start - start, end - start, goal.soprano)
+        for (start, end), close, goal in zip(plan.phrases, plan.phrase_ends, goals, strict=True)
+    ]
+    pairs = [(j, i) for i, j in combinations(range(len(lines)), 2) if lines[i] == lines[j]]
+    pairs = [(later, earlier) for later, earlier in pairs if later - earlier > 1]
+    if not pairs or random.random() > REPRISE_CHANCE:
+        return {}
+    return dict([pairs[random.integers(len(pairs))]])
+
+
 class Itineraries:
     def __init__(self, pieces: Sequence[Piece]) -> None:
         self._after: dict[tuple[bool, int, Goal | None], list[Goal]] = defaultdict(list)
+        self._ways: dict[tuple[bool, Goal | None], Counter[Cadence]] = defaultdict(Counter)
         for piece in pieces:
             goals = goals_of(piece)
-            if len(goals) < 4 or goals[-1].bass != 0 or goals[-1].third == NEITHER:
+            if len(goals) < 4 or goals[-1][:2] not in _ENDINGS or goals[-1].third == NEITHER:
                 continue
+            for goal, cadence in zip(goals, _cadences(piece), strict=True):
+                if goal.third != NEITHER:
+                    for context in (goal, None):
+                        self._ways[piece.key.is_minor, context][cadence] += 1
             for role, before, goal in zip(_roles(piece), [None, *goals], goals, strict=False):
                 if goal.third != NEITHER:
                     for context in {before, None}:
@@ -51,11 +105,26 @@ class Itineraries:
             goals.append(choices[random.integers(len(choices))])
         return goals
 
-    def draw(self, plan: Piece, random: np.random.Generator) -> list[Goal]:
+    def draw(self, plan: Piece, random: np.random.Generator) -> list[Stop]:
         """Cadences that leave the key, if there is room, and never stay put three times."""
         for _ in range(_TRIES):
             goals = self._walk(plan, random)
             stuck = any(len({g.bass for g in goals[i : i + 3]}) == 1 for i in range(len(goals) - 2))
             if not stuck and (len(goals) < 4 or any(map(_is_away, goals))):
                 break
-        return goals
+        reprises, stops = _reprises(plan, goals, random), []
+        usual = self._usual(plan.key, None, MOST)
+        for number, goal in enumerate(goals):
+            planned = self._usual(plan.key, goal, _WAYS)
+            others = [] if number == len(goals) - 1 else [c for c in usual if c not in planned]
+            stops.append(Stop(goal, planned, others[: MOST - _WAYS], reprises.get(number)))
+        return stops
+
+    def _usual(self, key: Key, goal: Goal | None, most: int) -> list[Cadence]:
+        """Bach's commonest cadences, to one goal or to any, leaving out his one-time oddities."""
+        ways = self._ways[key.is_minor, goal].most_common(most)
+        return [
+            Cadence(*(transposed(chord, key.pitch_class) for chord in cadence))
+            for cadence, count in ways
+            if count > 1 or ways[0][1] == 1
+        ]

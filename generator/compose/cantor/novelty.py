@@ -1,4 +1,4 @@
-"""Critics that keep a new chorale from being one of Bach's, or a patchwork of them."""
+"""Fines that keep a new chorale from quoting Bach, or from being stuck on itself."""
 
 from collections.abc import Sequence
 
@@ -8,6 +8,9 @@ from generator.evaluate.copying import fingerprints, is_among, passages
 from generator.music.grid import to_grid
 from generator.music.metre import SIXTEENTH
 from generator.music.piece import Piece
+
+LOOP, LOOP_REACH = 5, 16  # beats that come again, and how soon
+LOOP_FINE = 3.0
 
 
 class Quotation:
@@ -35,3 +38,11 @@ class Quotation:
                 if heard.shape[1] >= length:
                     cost += fine * is_among(fingerprints(heard[:, -length:]), self.known[length])
         return cost
+
+
+def looping(pitches: np.ndarray) -> np.ndarray:
+    """Charges a draft, once a beat, for going round again in all four voices."""
+    beats = pitches[:, ::4]
+    lags = range(2, min(LOOP_REACH, beats.shape[1] - LOOP) + 1) if pitches.shape[1] % 4 == 1 else ()
+    again = [(beats[:, -LOOP:] == beats[:, -LOOP - lag : -lag]).all((1, 2)) for lag in lags]
+    return LOOP_FINE * np.any([np.zeros(len(pitches), bool), *again], axis=0)

@@ -16,6 +16,7 @@ from torch import Tensor
 from generator.compose.cantor.brief import Brief, Demands
 from generator.compose.cantor.constraints import CHOICES, FORBIDDEN, Moment, costs
 from generator.music.grid import REST
+from generator.music.piece import SOPRANO
 from generator.neural.cantor.features import UNKNOWN, of_history
 from generator.neural.cantor.history import LAST, History
 from generator.neural.cantor.network import ORDER, Cantor
@@ -131,8 +132,9 @@ class _Search:
         before = chord(frame - 1, demands.before) if frame else demands.before
         then = chord(demands.leads_to, self.demands.given[tasks, demands.leads_to])
         then[demands.leads_to < 0] = REST
-        tonic, minor, _ = self.script.setting[tasks].T
-        return Moment(chord(frame, demands.given), before, then, tonic, minor == 1, demands)
+        reprised = np.where(demands.reprise < 0, REST, self.pitches[rows, demands.reprise, SOPRANO])
+        completes = (self.pitches[rows, frame] == UNKNOWN).sum(1) == 1
+        return Moment(chord(frame, demands.given), before, then, reprised, completes, demands)
 
     def sing(
         self, frame: int, voice: int, rows: np.ndarray, notes: np.ndarray, draws: np.ndarray
@@ -142,13 +144,12 @@ class _Search:
         tasks = self.tasks[rows]
         may_rest = self.has_given[tasks] & (moment.demands.given == REST).all(1)
         notes = notes.astype(float) / self.manner.temperature
-        notes[~may_rest, -1] -= FORBIDDEN
+        notes[~may_rest, -1] -= 2 * FORBIDDEN
         chances = np.exp(notes - notes.max(1, keepdims=True))
         chances[chances < self.manner.floor] *= 1e-3
         chances /= chances.sum(1, keepdims=True)
         if self.manner.rules:
-            last_to_choose = (self.pitches[rows, frame] == UNKNOWN).sum(1) == 1
-            chances *= np.exp(-costs(voice, moment, last_to_choose))
+            chances *= np.exp(-costs(voice, moment))
         totals = chances.cumsum(1)
         self.weights[rows] += np.log(totals[:, -1])
         picks = (totals < draws[:, None] * totals[:, -1:]).sum(1)
