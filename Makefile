@@ -27,6 +27,7 @@ $(VENV)/.installed: pyproject.toml
 		|| $(PIP) --no-deps --retries 1 --timeout 10 --index-url $(CPU_INDEX) '$(TORCH)+cpu' 2>/dev/null \
 		|| { echo "No CPU build at $(CPU_INDEX); taking PyPI's"; $(PIP) --no-deps '$(TORCH)' || true; }
 	$(PIP) --editable .
+	@$(BIN)/python -m compileall -q generator
 	touch $@
 
 $(VENV)/.installed-test: $(VENV)/.installed
