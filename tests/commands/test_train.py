@@ -1,6 +1,7 @@
+import shutil
+
 import pytest
 
-from generator.cli import main
 from generator.commands import train as command
 from generator.compose.models import load_composer
 from generator.neural.weights import load_weights
@@ -9,30 +10,28 @@ TINY = ["--set", "pieces=2", "--set", "size=8", "--set", "layers=1", "--set", "b
 
 
 @pytest.fixture
-def train(tmp_path, monkeypatch):
+def train(fermata, tmp_path, monkeypatch, product_cache):
+    shutil.copytree(product_cache, tmp_path / "cache", ignore=shutil.ignore_patterns("[!c]*"))
     monkeypatch.setattr(command, "MODELS", tmp_path / "models")
-    return lambda *words: main(
-        ["train", "bachbot", "--epochs", "2", "--cache", str(tmp_path / "cache"), *TINY, *words]
-    )
+    return lambda *words: fermata("train", "bachbot", "--epochs", 2, "--cache=cache", *TINY, *words)
 
 
 def test_training_replaces_the_weights_and_keeps_the_old_ones(train, tmp_path):
-    assert train() == 0
+    assert train()[0] == 0
     old = load_composer("bachbot", tmp_path / "models").weights
-    assert train("--seed", "1") == 0
+    assert train("--seed", "1")[0] == 0
     card = load_weights(tmp_path / "models/bachbot", "bachbot").card
     assert card["fingerprint"] != old and "--seed 1" in card["command"]
     assert card["training"]["history"][1]["loss"] < card["training"]["history"][0]["loss"]
     assert load_weights(tmp_path / f"cache/replaced/bachbot-{old}", "bachbot").fingerprint == old
 
 
-def test_a_half_trained_model_is_written_only_where_asked(train, tmp_path, capsys):
-    assert train("--minutes", "1e-9") == 0
+def test_a_half_trained_model_is_written_only_where_asked(train, tmp_path):
+    assert train("--minutes", "1e-9")[0] == 0
     assert not list(tmp_path.glob("models/*/*"))
-    assert train("--minutes", "1e-9", "--restart", "--out", str(tmp_path / "half")) == 0
+    assert train("--minutes", "1e-9", "--restart", "--out", str(tmp_path / "half"))[0] == 0
     assert load_weights(tmp_path / "half", "bachbot").card["training"]["epochs"] == 1
-    assert train() == 0
-    assert "resuming bachbot after epoch 1" in capsys.readouterr().err
+    assert "resuming bachbot after epoch 1" in train()[1]
 
 
 @pytest.mark.parametrize(
@@ -49,13 +48,14 @@ def test_a_half_trained_model_is_written_only_where_asked(train, tmp_path, capsy
         (["--corpus", "."], "leave out --corpus"),
     ],
 )
-def test_a_bad_option_gets_one_message(train, capsys, words, message):
-    assert train(*words) == 2
-    assert message in capsys.readouterr().err
+def test_a_bad_option_gets_one_message(train, words, message):
+    status, said = train(*words)
+    assert status == 2 and message in said
 
 
-def test_files_that_are_not_this_models_are_never_replaced(train, tmp_path, capsys):
+def test_files_that_are_not_this_models_are_never_replaced(train, tmp_path):
     card = tmp_path / "card.json"
     card.write_text("a birthday card")
-    assert train("--out", str(tmp_path)) == train("--out", str(card)) == 2
-    assert card.read_text() == "a birthday card" and "epoch" not in capsys.readouterr().err
+    for out in (tmp_path, card):
+        status, said = train("--out", out)
+        assert status == 2 and "epoch" not in said and card.read_text() == "a birthday card"

@@ -21,6 +21,7 @@ BEAM = 8
 VARIETY = 0.2  # the noise that gives each seed a harmonization of its own
 DRAWS = 3  # samples from which a published piece is chosen
 MOST_ATTEMPTS = 256
+FEWEST_ROWS = 8  # a smaller batch takes nearly as long
 USUAL_BARS = range(8, 33)
 BAR = 4 * BEAT
 LONGEST_PHRASE = 6 * BAR
@@ -77,12 +78,12 @@ class BachBot:
                 )
             attempts = [(index, tried + more) for index in waiting for more in range(each)]
             rngs = [np.random.default_rng([requests[i].seed, attempt]) for i, attempt in attempts]
-            samples = sample(self._stepper, rngs, LONGEST if raw else min(longest, LONGEST))
+            samples = sample(self._stepper, rngs, min(longest, LONGEST))
             for (index, _), frames in zip(attempts, samples, strict=True):
                 if (draft := draft_of(frames)) and _answers(draft, requests[index]):
                     drafts[index].append(draft)
             tried += each
-            each = min(tried, ROWS // len(waiting))
+            each = min(max(tried, FEWEST_ROWS // len(waiting)), ROWS // len(waiting))
         chosen = (found[0] if raw else min(found, key=_flaws) for found in drafts)
         return [
             draft.written_in(request.key or draft.singable_key(np.random.default_rng(request.seed)))
