@@ -1,6 +1,8 @@
 """Set your own melody in four parts, from MusicXML, MIDI, ABC, kern or MEI."""
 
 import argparse
+import atexit
+import gc
 import textwrap
 from pathlib import Path
 
@@ -56,6 +58,9 @@ def run(arguments: argparse.Namespace) -> int:
     controls = {name: getattr(arguments, name) for name in _CONTROLS}
 
     from generator.api import harmonize
+
+    # Collecting torch's objects on the way out would add a tenth to the wait for a short tune.
+    atexit.register(gc.freeze)
 
     def set_file(file: Path) -> None:
         result = harmonize(file, **controls)
