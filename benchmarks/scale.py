@@ -3,8 +3,8 @@
     python -m benchmarks.scale [--pieces 10000] [--shortcut]
 
 The archive is filled with variants of Bach's chorales, which are as long as the composed ones.
-A cold rebuild of 10,000 takes a quarter of an hour. With --shortcut only one variant of each
-chorale is rendered and the others borrow its cache entries, which leaves out the cold figure.
+A cold rebuild of 10,000 is long. With --shortcut some 40 chorales are rendered, and their
+variants borrow the cache entries, which leaves out the cold figure.
 """
 
 import argparse
