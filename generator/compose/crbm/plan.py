@@ -1,7 +1,7 @@
 """Everything about a new melody but its pitches: a dance in two repeated parts.
 
 It is made of periods. Each states the theme, travels to a key and closes there. The first period
-is the first part, and the rest are the second.
+is the first part, and the rest are the second. A long melody takes a new theme every three.
 """
 
 from collections.abc import Sequence
@@ -88,12 +88,15 @@ def _form(dance: Dance, key: Key, lengths: list[int], extra: int, random: Random
     places = [0, metre.length // 2] if beats % 2 == 0 and beats > 2 else [0]
     dominant_at = beat * ((beats + 1) // 2) if beats > 1 else metre.length // 3
     running = onsets(dance.rhythms[0])
-    theme = [onsets(r) for r in random.choices(dance.rhythms, [c**0.5 for c in dance.counts], k=3)]
-    opening = random.choice(progressions.OPENINGS)
+    shares = [count**0.5 for count in dance.counts]
     closes = progressions.tour(key, len(lengths), random)
     home = start = closes[-1]
     bars = [_Bar({0: home}) for _ in range(extra)]
     for number, (length, close) in enumerate(zip(lengths, closes, strict=True)):
+        if fresh := number % PERIODS == 0:
+            theme = [onsets(rhythm) for rhythm in random.choices(dance.rhythms, shares, k=3)]
+            opening = random.choice(progressions.OPENINGS)
+            theme_at = len(bars) if number else 0
         body = (length - 2) * len(places)
         chords = progressions.period(home if close == home else start, close, opening, body, random)
         stated = -(-progressions.opening_length(body) // len(places))
@@ -101,7 +104,7 @@ def _form(dance: Dance, key: Key, lengths: list[int], extra: int, random: Random
             bar = _Bar(dict(zip(places, chords[index * len(places) :], strict=False)), running)
             if index < stated:
                 bar.onsets = theme[(0, 1, 0, 2)[index]]
-                bar.model = index if number and index < THEME_BARS else None
+                bar.model = None if fresh or index >= THEME_BARS else theme_at + index
             elif index > stated:
                 bar.model = len(bars) - 1
             bars.append(bar)

@@ -20,7 +20,7 @@ from generator.neural.crbm.network import Chain
 from generator.neural.crbm.recipe import fit
 from generator.neural.crbm.units import Choice
 
-FIRST_SEED = 10_000
+FIRST_SEED = 20_000  # far from the seeds that the guards were tuned on
 RAW_AT_ONCE = 5
 GUESSES = 10
 # Machines trained anew, all for the same epochs, by how they differ from the shipped one.
