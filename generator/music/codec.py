@@ -1,10 +1,16 @@
 """A piece as plain JSON values, and back. Archives store this form, so changes need a migration."""
 
+from functools import lru_cache
 from typing import Any
 
 from generator.music.key import Key
 from generator.music.metre import Bar, Metre
 from generator.music.piece import Lyric, Note, PhraseEnd, Piece, Repeat
+
+# An archive repeats the same few notes and bars endlessly, so equal ones are made once.
+_plain_note = lru_cache(1 << 17, typed=True)(Note)
+_bar = lru_cache(1 << 12, typed=True)(Bar)
+_metre = lru_cache(typed=True)(Metre)
 
 
 def _note_to_json(note: Note) -> list[Any]:
@@ -16,7 +22,7 @@ def _note_to_json(note: Note) -> list[Any]:
 
 def _note_from_json(row: list[Any]) -> Note:
     if len(row) == 4:
-        return Note(*row)
+        return _plain_note(*row)
     start, duration, pitch, spelling, lyrics, graces = row
     words = tuple(Lyric(*lyric) for lyric in lyrics)
     return Note(start, duration, pitch, spelling, words, tuple(map(_note_from_json, graces)))
@@ -48,7 +54,7 @@ def piece_from_json(data: dict[str, Any]) -> Piece:
         voices=tuple(tuple(map(_note_from_json, voice)) for voice in data["voices"]),
         key=Key(*data["key"]),
         bars=tuple(
-            Bar(start, length, metre and Metre(*metre), signature, offset)
+            _bar(start, length, metre and _metre(*metre), signature, offset)
             for start, length, metre, signature, offset in data["bars"]
         ),
         phrase_ends=tuple(PhraseEnd(*row) for row in data["phrase_ends"]),

@@ -122,10 +122,14 @@ def read_chorale(path: Path) -> Piece:
         for note in soprano.notes
         if note is soprano.notes[-1] or any(note.start <= at < note.end for at in soprano.fermatas)
     ]
+    key, bars = find_key(voices), _placed_in_metre(soprano.bars)
+    # A modal signature is one sharp or flat from the key's. Any further off is a slip in the file.
+    if abs(bars[0].signature - key.signature) > 1:
+        bars = tuple(replace(bar, signature=key.signature) for bar in bars)
     return Piece(
         voices,
-        find_key(voices),
-        _placed_in_metre(soprano.bars),
+        key,
+        bars,
         tuple(closes),
         tuple(soprano.repeats),
         title=f"BWV {path.stem.removeprefix('bwv')}",

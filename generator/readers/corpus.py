@@ -14,7 +14,7 @@ from generator.paths import current_cache
 from generator.readers.bach import NotAChorale, read_chorale
 from generator.readers.tunes import group_by_tune
 
-READER_VERSION = 1
+READER_VERSION = 2
 HELD_OUT_ONE_IN = 10
 
 

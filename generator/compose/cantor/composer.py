@@ -20,7 +20,8 @@ from generator.neural.weights import load_weights
 from generator.readers.corpus import load_corpus
 
 GUESS = Manner(particles=16, temperature=0.8, taste=0, rules=False)
-TRIES = 3  # at a task, before the setting with the fewest objections is taken
+WORTH_A_RETRY = 400  # frames; a longer piece would only have its one fault elsewhere
+TRIES = 2  # at a task, before the setting with the fewest objections is taken
 
 
 class CantorComposer:
@@ -60,7 +61,9 @@ class CantorComposer:
             for i, drafts in zip(waiting, found, strict=True):
                 choice = _least_faulted(briefs[i], drafts, tasks[i])
                 best[i] = min(best.get(i, choice), choice, key=lambda pair: pair[0])
-            waiting = [i for i in waiting if best[i][0]]
+            waiting = [
+                i for i in waiting if best[i][0] and len(briefs[i].time.ticks) <= WORTH_A_RETRY
+            ]
         return [best[i][1] for i in range(len(tasks))]
 
     def likeliest(self, tasks: Sequence[Task]) -> list[Piece]:

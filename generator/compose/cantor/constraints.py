@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from generator.compose.cantor.brief import Demands
+from generator.compose.cantor.demands import Demands
 from generator.compose.cantor.sonorities import bits, of_pitches
 from generator.music import motion
 from generator.music.grid import REST
@@ -91,9 +91,16 @@ def _tune(moment: Moment) -> np.ndarray:
     return cost + AVOIDED * ((reprised != REST) & (choices != reprised))
 
 
+def _respect(voice: int, demands: Demands) -> np.ndarray:
+    """A given tune is not overtopped or contradicted."""
+    choices = CHOICES[voice]
+    clashing = (demands.clashes[:, None] >> choices % 12 & 1) * (choices != REST)
+    return 2 * FROWNED_ON * (clashing + motion.crossed(demands.given[:, SOPRANO, None], choices))
+
+
 def costs(voice: int, moment: Moment) -> np.ndarray:
     """(rows, choices)."""
-    cost = _consecutives(voice, moment) + _leaps(voice, moment)
+    cost = _consecutives(voice, moment) + _leaps(voice, moment) + _respect(voice, moment.demands)
     cost += FORBIDDEN * motion.out_of_range(voice, CHOICES[voice])
     if moment.demands.chords.any():
         cost += _chords(voice, moment)

@@ -7,7 +7,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from generator.compose.cantor.sonorities import MOST, of_pitches, transposed
+from generator.compose.cantor.closing import Cadence
+from generator.compose.cantor.sonorities import MOST, of_pitches, sonority, transposed
 from generator.music.grid import REST, sample_at
 from generator.music.key import Key
 from generator.music.metre import QUARTER
@@ -39,13 +40,6 @@ def _is_away(goal: Goal) -> bool:
     return goal.bass != 0 and (goal.bass != 7 or goal.soprano == 7)
 
 
-class Cadence(NamedTuple):
-    """A phrase's last two chords, as sonorities."""
-
-    approach: int
-    close: int
-
-
 class Stop(NamedTuple):
     """How a phrase may end: by the `planned` cadences, which reach the goal, or by `others`.
 
@@ -66,6 +60,12 @@ def _cadences(piece: Piece) -> list[Cadence]:
     return [Cadence(*pair) for pair in chords.reshape(-1, 2).tolist()]
 
 
+def _is_full(cadence: Cadence, tonic: int) -> bool:
+    """From the dominant, with its leading note, to the tonic."""
+    dominant, home = sonority(tonic + 7, (0, 4)), sonority(tonic, (0,))
+    return cadence.approach & dominant == dominant and cadence.close & home == home
+
+
 def _reprises(plan: Piece, goals: list[Goal], random: np.random.Generator) -> dict[int, int]:
     """Hymn tunes often return to a line. Two lines can share a tune if they scan and end alike."""
     lines = [
@@ -84,10 +84,10 @@ class Itineraries:
         self._after: dict[tuple[bool, int, Goal | None], list[Goal]] = defaultdict(list)
         self._ways: dict[tuple[bool, Goal | None], Counter[Cadence]] = defaultdict(Counter)
         for piece in pieces:
-            goals = goals_of(piece)
-            if len(goals) < 4 or goals[-1][:2] not in _ENDINGS or goals[-1].third == NEITHER:
+            goals, cadences = goals_of(piece), _cadences(piece)
+            if len(goals) < 4 or goals[-1][:2] not in _ENDINGS or not _is_full(cadences[-1], 0):
                 continue
-            for goal, cadence in zip(goals, _cadences(piece), strict=True):
+            for goal, cadence in zip(goals, cadences, strict=True):
                 if goal.third != NEITHER:
                     for context in (goal, None):
                         self._ways[piece.key.is_minor, context][cadence] += 1
@@ -116,7 +116,9 @@ class Itineraries:
         usual = self._usual(plan.key, None, MOST)
         for number, goal in enumerate(goals):
             planned = self._usual(plan.key, goal, _WAYS)
-            others = [] if number == len(goals) - 1 else [c for c in usual if c not in planned]
+            others = [cadence for cadence in usual if cadence not in planned]
+            if number == len(goals) - 1:
+                planned, others = [c for c in planned if _is_full(c, plan.key.pitch_class)], []
             stops.append(Stop(goal, planned, others[: MOST - _WAYS], reprises.get(number)))
         return stops
 

@@ -21,9 +21,9 @@ from generator.neural.cantor.recipe import CantorRecipe
 from generator.neural.cantor.script import aimless
 from generator.readers.corpus import load_corpus
 
-RATES = (4e-3, 4e-3, 3e-3, 2e-3, 1.5e-3, 1e-3, 1e-3)  # one a round
-EPOCHS_A_ROUND = 10  # so that a short trial run is short here too
-DRAFTS, STEPS = 320, 80  # a round
+RATES = (4e-3, 4e-3, 4e-3, 3e-3, 3e-3, 2e-3, 1.5e-3, 1e-3)  # one a round
+EPOCHS_A_ROUND = 9  # so that a short trial run is short here too
+DRAFTS, STEPS = 360, 200  # a round
 PASSAGE, PASSAGES_A_STEP = 32, 96  # frames, and passages of each kind
 
 

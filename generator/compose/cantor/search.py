@@ -13,8 +13,9 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from generator.compose.cantor.brief import Brief, Demands
-from generator.compose.cantor.constraints import CHOICES, FORBIDDEN, Moment, costs
+from generator.compose.cantor.brief import Brief
+from generator.compose.cantor.constraints import CHOICES, Moment, costs
+from generator.compose.cantor.demands import Demands
 from generator.music.grid import REST
 from generator.music.piece import SOPRANO
 from generator.neural.cantor.features import UNKNOWN, of_history
@@ -61,7 +62,6 @@ class _Search:
         self.demands = Demands(*map(pad, map(list, zip(*(b.demands for b in briefs), strict=True))))
         self.lengths = np.array([len(brief.script.plan) for brief in briefs])
         self.foresight = network.foresee(*map(torch.from_numpy, (*self.script, self.lengths)))
-        self.has_given = np.array([any(brief.task.given.voices) for brief in briefs])
         self.table = network.relation_table()
         self.tasks = np.repeat(np.arange(len(briefs)), manner.particles)
         self.history = History(self.script.setting[self.tasks, 0])
@@ -118,6 +118,7 @@ class _Search:
             self.sing(frame, voice, at, choice.notes.numpy(), draws[at, voice])
             again = draws[at, 4 + voice] < choice.again.sigmoid().numpy()
             again |= self.demands.entering[tasks[at], frame, voice]
+            again |= self.demands.untied[tasks[at], frame]
             moved = pitches[at, voice] != self.history.summary[at, LAST, voice]
             struck[at, voice] = (again | moved) & (pitches[at, voice] != REST)
         self.history.advance(pitches, struck)
@@ -140,11 +141,8 @@ class _Search:
         self, frame: int, voice: int, rows: np.ndarray, notes: np.ndarray, draws: np.ndarray
     ) -> None:
         moment = self.moment(frame, rows)
-        # An open voice rests only while a given line does.
-        tasks = self.tasks[rows]
-        may_rest = self.has_given[tasks] & (moment.demands.given == REST).all(1)
         notes = notes.astype(float) / self.manner.temperature
-        notes[~may_rest, -1] -= 2 * FORBIDDEN
+        notes[moment.demands.silent[:, None] != (CHOICES[voice] == REST)] = -np.inf
         chances = np.exp(notes - notes.max(1, keepdims=True))
         chances[chances < self.manner.floor] *= 1e-3
         chances /= chances.sum(1, keepdims=True)
@@ -152,7 +150,7 @@ class _Search:
             chances *= np.exp(-costs(voice, moment))
         totals = chances.cumsum(1)
         self.weights[rows] += np.log(totals[:, -1])
-        picks = (totals < draws[:, None] * totals[:, -1:]).sum(1)
+        picks = (totals <= draws[:, None] * totals[:, -1:]).sum(1)
         self.pitches[rows, frame, voice] = CHOICES[voice, picks]
 
     def resample(self, frame: int) -> None:

@@ -111,7 +111,7 @@ def of_history(summary: Tensor, setting: Tensor) -> Tensor:
         _height(last), _degree(last, setting), _degree(earlier, setting),
         _step(earlier, last), _step(earliest, earlier), _step(last, echo),
         _time(held), _time(span), 2 * _echo_length(summary) + echo_struck,
-        _gaps(last), _ages(summary), 
+        _gaps(last), _ages(summary),
         _chord(_classes(last, setting[..., :1])), _chord(_classes(last, last[..., 3:])),
     ]  # fmt: skip
     return torch.cat(columns, -1)

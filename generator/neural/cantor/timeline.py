@@ -11,6 +11,7 @@ import numpy as np
 from generator.music.metre import QUARTER, Bar
 from generator.music.piece import Piece
 
+QUICKEST_CHORD = 0.35  # seconds, where the tune has a tempo
 TRIPLE = 16  # places in a bar of four beats are 0 to 15, in a bar of three 16 to 27
 PLACES = TRIPLE + 12
 
@@ -23,11 +24,13 @@ class Timeline(NamedTuple):
     movable: np.ndarray
 
 
-def _pulse(bar: Bar, usual: float) -> int:
+def _pulse(bar: Bar, usual: float, has_tune: bool) -> int:
     """The ticks to a chord: the tune's usual note value, as far as the metre allows."""
     metre = bar.metre
     if metre and metre.is_compound and metre.unit >= 8:
         return max(metre.beat, QUARTER // 2)
+    if metre and metre.count == 3 and metre.unit >= 8 and has_tune:
+        return metre.length
     pulse = min(max(metre.beat, QUARTER // 2), QUARTER) if metre else QUARTER
     while 2 * pulse <= usual and not (
         metre and (metre.length % (2 * pulse) or metre.length == 2 * pulse)
@@ -48,9 +51,10 @@ def _first_place(bar: Bar, number: int, pulse: int, beat: int) -> int:
 def timeline(piece: Piece) -> Timeline:
     durations = [note.duration for note in next((voice for voice in piece.voices if voice), ())]
     usual = median(durations) if durations else piece.metre.beat if piece.metre else QUARTER
+    usual = max(usual, (piece.tempo or 0) * QUARTER / 60 * QUICKEST_CHORD * 2)
     rows = []
     for bar, number in zip(piece.bars, piece.bar_numbers, strict=True):
-        pulse = _pulse(bar, usual)
+        pulse = _pulse(bar, usual, bool(durations))
         dotted = pulse % 9 == 0
         # A dotted beat is heard long-short: its last third takes the place of the off-beat.
         sixths = (0, 2, 4, 5) if dotted else (0, 1.5, 3, 4.5)
