@@ -20,17 +20,17 @@ from pathlib import Path
 
 from benchmarks.measuring import measure
 from generator.archive import Archive
-from generator.cache import job_key
+from generator.cache import Product, Stored
 from generator.config import Config
-from generator.jobs import Job, Product, Stored
 from generator.music.entry import Entry
 from generator.music.piece import Piece
-from generator.order import Order
-from generator.output import folder_bytes
-from generator.publisher import open_publisher
+from generator.night.order import Order
+from generator.publish.output import folder_bytes
+from generator.publish.publisher import open_publisher
 from generator.readers.corpus import Chorale, load_corpus
 from generator.site.piece_files import piece_jobs
 from generator.site.quiz.matching import LONGEST
+from generator.work.jobs import job_key
 
 NIGHT = 24
 MOST_FULL = 1200  # more MP3s than the default budget can hold
@@ -84,7 +84,7 @@ def borrow_products(order: Order, origins: dict[str, str]) -> None:
         for place, entry in enumerate(entries):
             jobs = jobs_of(entry, full=place < MOST_FULL)
             for job, stored in zip(jobs, products[origins[entry.id]], strict=False):
-                workshop.cache.make(job_key(job, workshop.salt), Job(_borrowed, stored))
+                workshop.cache.keep(job_key(job, workshop.salt), _borrowed(stored))
 
 
 def inspect_site(site: Path, archived: int) -> str:

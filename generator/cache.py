@@ -11,19 +11,41 @@ import zlib
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any, NamedTuple
 
 from generator.files import write_atomically
-from generator.fingerprints import code_digest, digest
-from generator.jobs import Job, Stored
 
 FORMAT_VERSION = 1
 KEPT_DAYS = 14
 _OURS = re.compile(r"[0-9a-f]{64}|\.[0-9a-f]{16}\.part")
 
 
-def job_key(job: Job, salt: str = "") -> str:
-    function = job.function
-    return digest(code_digest(function.__module__), function.__qualname__, job.arguments, salt)
+class Product(NamedTuple):
+    """What a job makes: named files, and a small JSON value that describes them."""
+
+    files: dict[str, bytes]
+    facts: Any = None
+
+
+@dataclass(frozen=True, slots=True)
+class Stored:
+    """A finished job. Its files lie one after another in `path`, from `offset` on."""
+
+    path: Path
+    offset: int
+    sizes: dict[str, int]
+    facts: Any
+
+    def read(self, name: str) -> bytes:
+        sizes = list(self.sizes.values())
+        place = list(self.sizes).index(name)
+        with self.path.open("rb") as file:
+            file.seek(self.offset + sum(sizes[:place]))
+            return file.read(sizes[place])
+
+    def place(self, name: str, destination: Path) -> None:
+        destination.parent.mkdir(parents=True, exist_ok=True)
+        destination.write_bytes(self.read(name))
 
 
 def _checksum(key: str, body: bytes | memoryview) -> bytes:
@@ -53,8 +75,8 @@ class Cache:
         end = data.index(b"\n", start) + 1
         return Stored(path, end, *json.loads(data[start:end]))
 
-    def make(self, key: str, job: Job) -> Stored:
-        files, facts = job.function(*job.arguments)
+    def keep(self, key: str, product: Product) -> Stored:
+        files, facts = product
         sizes = {name: len(data) for name, data in files.items()}
         header = json.dumps([sizes, facts]).encode() + b"\n"
         body = b"".join([header, *files.values()])

@@ -5,8 +5,8 @@ from pathlib import Path
 
 from platformdirs import user_cache_path
 
-_PACKAGE = Path(__file__).resolve().parent
-_ROOT = _PACKAGE if (_PACKAGE / "site_templates").is_dir() else _PACKAGE.parent
+PACKAGE = Path(__file__).resolve().parent
+_ROOT = PACKAGE if (PACKAGE / "site_templates").is_dir() else PACKAGE.parent
 
 MODELS = _ROOT / "models"
 TEMPLATES = _ROOT / "site_templates"

@@ -1,27 +1,11 @@
 """The build, step by step."""
 
-from dataclasses import dataclass
-
-from generator.archive import Archive, Night
-from generator.fingerprints import digest, product_digest, states_digest
-from generator.locks import locked
-from generator.order import Order
-from generator.output import Output, check_place, claim_output
-
-
-@dataclass(frozen=True)
-class Outcome:
-    """`night` holds the seed's pieces, which a repeat found there. `site` has its figures.
-
-    `missing` is how many more pieces the archive had when the last site was built.
-    """
-
-    night: Night | None
-    is_repeat: bool
-    added: int
-    missing: int
-    rebuilt: bool
-    site: dict[str, int]
+from generator.archive import Archive
+from generator.night.order import Order
+from generator.night.outcome import Outcome
+from generator.publish.output import Output, check_place, claim_output
+from generator.work.fingerprints import digest, product_digest, states_digest
+from generator.work.locks import locked
 
 
 def build(order: Order) -> Outcome:
@@ -42,7 +26,7 @@ def build(order: Order) -> Outcome:
 def _compose_and_publish(order: Order, archive: Archive, output: Output, is_new: bool) -> None:
     # Imported here, because a build with nothing to do is over before these would have loaded.
     from generator.night.adding import add_melodies, add_night
-    from generator.publisher import open_publisher
+    from generator.publish.publisher import open_publisher
 
     with open_publisher(order) as publisher:
         add_melodies(order, archive, publisher.workshop, publisher.expect)

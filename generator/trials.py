@@ -27,7 +27,7 @@ from generator.night.programme import (
     new_pieces,
 )
 from generator.readers.corpus import load_corpus
-from generator.workshop import CachedWorkshop, progress
+from generator.work.workshop import CachedWorkshop, progress
 
 HARMONIZED = "ATB"
 

@@ -12,10 +12,10 @@ from pathlib import Path
 
 import pytest
 
-from generator import swap
 from generator.archive import Archive
 from generator.cli import main
-from generator.locks import locked
+from generator.publish import swap
+from generator.work.locks import locked
 from tests.doubles import little_entries
 from tests.folders import contents
 

@@ -5,8 +5,8 @@ from pathlib import Path
 import pytest
 
 from generator.archive import Archive
-from generator.order import Order, today
-from generator.output import folder_bytes
+from generator.night.order import Order, today
+from generator.publish.output import folder_bytes
 from tests.doubles import little_entries
 from tests.folders import contents
 

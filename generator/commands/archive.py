@@ -26,9 +26,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> None:
     from generator.archive import NIGHTS, Archive
-    from generator.branches import push_archive, restore_archive
-    from generator.git import Branch
-    from generator.locks import locked
+    from generator.publish.branches import push_archive, restore_archive
+    from generator.publish.git import Branch
+    from generator.work.locks import locked
 
     def existing(folder: Path) -> Archive:
         if not (folder / NIGHTS).is_dir():

@@ -9,8 +9,8 @@ from generator.commands import _options
 from generator.config import MOST_PIECES, load_config, read_base_url
 from generator.errors import UserError
 from generator.music.entry import Entry
-from generator.order import Order, today
-from generator.shards import Shard
+from generator.night.order import Order, today
+from generator.work.shards import Shard
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -59,8 +59,8 @@ def _summarize(file: Path | None, seed: str, sentences: list[str], night: Sequen
 
 
 def run(arguments: argparse.Namespace) -> None:
+    from generator.night.outcome import describe
     from generator.pipeline import build
-    from generator.report import describe
 
     order = _order(arguments)
     if arguments.shard:

@@ -10,7 +10,7 @@ from generator.errors import UserError
 from generator.music.key import Key
 from generator.music.metre import Metre
 from generator.music.task import Request
-from generator.order import today
+from generator.night.order import today
 from generator.render.formats import FORMATS, parse_formats
 
 MOST_BARS = 200

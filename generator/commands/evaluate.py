@@ -20,7 +20,7 @@ def run(arguments: argparse.Namespace) -> None:
     from generator.evaluate.report import evaluation_report
     from generator.experiments.runner import FORMAT, write_result
     from generator.trials import Trial, evaluate
-    from generator.workshop import open_workshop
+    from generator.work.workshop import open_workshop
 
     names = dict.fromkeys(arguments.model or MODEL_NAMES)
     with open_workshop(_options.use_cache(arguments.cache), arguments.jobs) as workshop:

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from generator.commands import _options
 from generator.paths import EXPERIMENTS, MODELS
-from generator.shards import Shard
+from generator.work.shards import Shard
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

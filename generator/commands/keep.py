@@ -15,8 +15,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    from generator.branches import push_weights
-    from generator.git import Branch
+    from generator.publish.branches import push_weights
+    from generator.publish.git import Branch
 
     model, branch = arguments.model, Branch(arguments.remote, arguments.branch)
     if push_weights(model, arguments.models / model, branch):

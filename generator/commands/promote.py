@@ -38,7 +38,7 @@ def run(arguments: argparse.Namespace) -> None:
     from generator.evaluate.report import promotion_report
     from generator.night.programme import MELODY_MODEL
     from generator.trials import Trial, promote
-    from generator.workshop import open_workshop
+    from generator.work.workshop import open_workshop
 
     model, corpus = arguments.model, arguments.corpus
     if (model == MELODY_MODEL) != (corpus is not None):

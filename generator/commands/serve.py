@@ -15,7 +15,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    from generator.serving import HOST, make_server
+    from generator.publish.serving import HOST, make_server
 
     if not (arguments.out / "index.html").is_file():
         raise UserError(f"there is no site in {arguments.out}; run `build` first, or give --out")

@@ -19,7 +19,7 @@ from generator.errors import UserError
 from generator.files import write_atomically
 from generator.neural.options import Settings, choose_device, overridden
 from generator.paths import DEFAULT_CACHE, MODELS
-from generator.shards import Shard
+from generator.work.shards import Shard
 
 FORMAT = 1
 DIGITS = 5

@@ -8,11 +8,11 @@ from generator.compose.models import DEFAULT_MODEL
 from generator.music.entry import Entry
 from generator.night.composing import prepare_worker
 from generator.night.gathering import gather, write_parts
+from generator.night.order import Order, today
 from generator.night.programme import Batch, Slot, plan_night
-from generator.order import Order, today
 from generator.readers.corpus import load_corpus
-from generator.shards import Shard
-from generator.workshop import CachedWorkshop, open_workshop
+from generator.work.shards import Shard
+from generator.work.workshop import CachedWorkshop, open_workshop
 
 OnEntry = Callable[[Entry], object]
 

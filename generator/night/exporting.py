@@ -12,7 +12,7 @@ from generator.paths import current_cache
 from generator.readers.corpus import load_corpus
 from generator.render.bank import load_bank
 from generator.render.formats import Sound, render
-from generator.workshop import open_workshop, progress
+from generator.work.workshop import open_workshop, progress
 
 
 def _write(entry: Entry, out: Path, formats: Sequence[str], sound: Sound) -> str:

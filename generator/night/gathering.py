@@ -7,12 +7,12 @@ from pathlib import Path
 from generator.archive import decode_night, encode_night
 from generator.errors import UserError
 from generator.files import write_atomically
-from generator.fingerprints import digest
 from generator.music.entry import Entry
 from generator.night.composing import fill_batch
 from generator.night.programme import Batch
-from generator.shards import Shard
-from generator.workshop import CachedWorkshop, progress
+from generator.work.fingerprints import digest
+from generator.work.shards import Shard
+from generator.work.workshop import CachedWorkshop, progress
 
 MOST_TAKES = 8
 

@@ -9,12 +9,12 @@ from itertools import count, cycle, islice
 from generator.compose.models import DEFAULT_MODEL
 from generator.config import Counts
 from generator.errors import UserError
-from generator.fingerprints import digest
 from generator.music.entry import Kind
 from generator.music.piece import Piece
 from generator.music.task import VOICE_LETTERS, Request, Task
 from generator.readers.corpus import Corpus
 from generator.site.quiz.matching import is_usable
+from generator.work.fingerprints import digest
 
 MELODY_MODEL = "crbm"
 # Shown as its paper made it, and never published: hardly a piece of its would pass the rules.

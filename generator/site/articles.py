@@ -13,7 +13,6 @@ from markdown import markdown
 from markupsafe import Markup
 
 from generator.errors import UserError
-from generator.jobs import Job, Workshop
 from generator.music.codec import piece_from_json
 from generator.music.piece import Piece
 from generator.paths import TEMPLATES
@@ -23,6 +22,7 @@ from generator.site.pages import environment, macros, write_page
 from generator.site.piece_files import place_files
 from generator.site.products import score
 from generator.site.settings import SiteSettings
+from generator.work.jobs import Job, Workshop
 
 RESULTS_FORMAT = 1
 _EXTENSIONS = ["attr_list", "fenced_code", "footnotes", "smarty", "tables", "toc"]

@@ -8,12 +8,13 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from generator.jobs import Job, Stored
+from generator.cache import Stored
 from generator.music.entry import Entry
 from generator.music.piece import Piece
 from generator.site.names import name_of
 from generator.site.products import edition, recording
 from generator.site.settings import SiteSettings
+from generator.work.jobs import Job
 
 # A piece's page, and its share of the gallery's pages, catalogue, list and sitemap.
 PAGE_BYTES = 10_000

@@ -7,8 +7,8 @@ from collections.abc import Sequence
 from io import BytesIO
 from typing import Any
 
+from generator.cache import Product
 from generator.evaluate.reference import bach
-from generator.jobs import Product
 from generator.music.faults import Fault
 from generator.music.piece import Piece
 from generator.music.rules import find_faults

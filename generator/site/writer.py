@@ -5,8 +5,8 @@ from collections.abc import Collection, Iterable, Sequence
 from itertools import islice
 from pathlib import Path
 
+from generator.cache import Stored
 from generator.evaluate.standards import LONGEST_COPY
-from generator.jobs import Job, Stored, Workshop
 from generator.music.entry import Entry
 from generator.music.piece import Piece
 from generator.paths import TEMPLATES
@@ -19,6 +19,7 @@ from generator.site.piece_files import jobs_for, piece_jobs, place_files
 from generator.site.quiz.page import write_quiz
 from generator.site.settings import SiteSettings
 from generator.site.timeline import bank_name
+from generator.work.jobs import Job, Workshop
 
 
 def write_assets(folder: Path) -> None:

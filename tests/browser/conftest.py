@@ -8,9 +8,9 @@ import pytest
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect, sync_playwright
 
-from generator.serving import make_server
+from generator.publish.serving import make_server
 from generator.site.writer import write_site
-from generator.workshop import open_workshop
+from generator.work.workshop import open_workshop
 from tests.site.sample import SETTINGS, full_ids, sample_entries
 
 SUB_PATH = "/some/repository/"

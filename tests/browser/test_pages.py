@@ -10,7 +10,7 @@ from playwright.sync_api import expect
 from generator.music.codec import piece_to_json
 from generator.site.articles import read_articles, write_articles
 from generator.site.writer import write_assets, write_banks
-from generator.workshop import open_workshop
+from generator.work.workshop import open_workshop
 from tests.site.sample import SETTINGS
 
 ARTICLE = """Title: Trial

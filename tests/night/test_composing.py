@@ -8,7 +8,7 @@ from generator.night import composing
 from generator.night.gathering import gather
 from generator.night.programme import Batch, Slot, new_pieces
 from generator.paths import MODELS
-from generator.workshop import open_workshop
+from generator.work.workshop import open_workshop
 from tests.doubles import little_piece
 
 CHORALES = Batch("chorale", "cantor", "seed")

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from generator.config import Counts
 from generator.errors import UserError
 from generator.night.programme import BATCH_SIZE, divide, plan_night
-from generator.shards import Shard
+from generator.work.shards import Shard
 
 some_counts = st.builds(Counts, *[st.integers(0, 40)] * 3).filter(lambda counts: counts.total)
 

@@ -11,7 +11,7 @@ from generator.site.listing import best_of_the_night
 from generator.site.names import name_of, tune_name
 from generator.site.piece_files import piece_bytes, piece_jobs
 from generator.site.settings import SiteSettings
-from generator.workshop import open_workshop
+from generator.work.workshop import open_workshop
 from tests.site.sample import (
     AWKWARD_TITLE,
     EARLIER,

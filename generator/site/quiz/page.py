@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from generator.jobs import Job, Workshop
 from generator.music.entry import Entry
 from generator.readers.corpus import load_corpus
 from generator.site.pages import write_page
@@ -13,6 +12,7 @@ from generator.site.quiz import protocol
 from generator.site.quiz.pool import Pair, draw_pool, track_name
 from generator.site.quiz.recording import record
 from generator.site.settings import SiteSettings
+from generator.work.jobs import Job, Workshop
 
 QUESTIONS_VERSION = 1
 

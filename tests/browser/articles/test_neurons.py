@@ -5,7 +5,7 @@ from generator.paths import EXPERIMENTS, TEMPLATES
 from generator.site.articles import read_article, read_results, write_articles
 from generator.site.settings import SiteSettings
 from generator.site.writer import write_assets, write_banks
-from generator.workshop import open_workshop
+from generator.work.workshop import open_workshop
 
 RESULTS = read_results(EXPERIMENTS)
 

@@ -4,7 +4,7 @@ from generator.site.quiz.page import write_pool
 from generator.site.quiz.pool import draw_pool
 from generator.site.settings import SiteSettings
 from generator.site.writer import write_assets
-from generator.workshop import open_workshop
+from generator.work.workshop import open_workshop
 from tests.browser.quiz.listener import Listener
 from tests.site.quiz.doubles import abridged, night_of
 

@@ -17,7 +17,7 @@ from sklearn.preprocessing import StandardScaler
 from generator.site.quiz.page import write_pool
 from generator.site.quiz.pool import Pair, draw_pool, track_name
 from generator.site.settings import SiteSettings
-from generator.workshop import open_workshop
+from generator.work.workshop import open_workshop
 from tests.site.quiz.doubles import abridged, entry, night_of
 
 FEATURES = ("duration", "size", "loudness", "key", "tempo", "position")

@@ -7,9 +7,8 @@ from functools import cache
 from importlib.metadata import version
 from pathlib import Path
 
-from generator.paths import MODELS, TEMPLATES
+from generator.paths import MODELS, PACKAGE, TEMPLATES
 
-PACKAGE = Path(__file__).resolve().parent
 # The libraries whose output ends up in the site.
 LIBRARIES = ("jinja2", "lameenc", "markdown", "music21", "numpy", "soundfile", "verovio")
 

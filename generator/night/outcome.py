@@ -1,9 +1,25 @@
-"""A build's outcome in a few sentences."""
+"""What came of a build, as values and in a few sentences."""
 
 from collections.abc import Iterator
+from dataclasses import dataclass
 
-from generator.order import Order
-from generator.pipeline import Outcome
+from generator.archive import Night
+from generator.night.order import Order
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """`night` holds the seed's pieces, which a repeat found there. `site` has its figures.
+
+    `missing` is how many more pieces the archive had when the last site was built.
+    """
+
+    night: Night | None
+    is_repeat: bool
+    added: int
+    missing: int
+    rebuilt: bool
+    site: dict[str, int]
 
 
 def _pieces(count: int) -> str:

@@ -3,7 +3,7 @@ from http.client import HTTPConnection
 
 import pytest
 
-from generator.serving import make_server
+from generator.publish.serving import make_server
 
 DATA = bytes(range(100))
 

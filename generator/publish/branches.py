@@ -4,8 +4,8 @@ from pathlib import Path
 
 from generator.archive import NIGHTS, Archive, Night, decode_night, file_name
 from generator.errors import UserError
-from generator.git import Branch, Tree, git, read_blobs, store_blob, tree_of
 from generator.neural.weights import CARD_FILE, WEIGHTS_FILE, load_weights
+from generator.publish.git import Branch, Tree, git, read_blobs, store_blob, tree_of
 
 
 def _nights_in(tree: Tree, branch: Branch) -> list[tuple[Night, bytes]]:

@@ -10,13 +10,13 @@ from pathlib import Path
 
 from generator.errors import UserError
 from generator.music.entry import Entry
-from generator.order import Order
-from generator.output import folder_bytes
+from generator.night.order import Order
+from generator.publish.output import folder_bytes
 from generator.render.bank import load_bank
 from generator.site.piece_files import piece_bytes, piece_jobs
 from generator.site.settings import SiteSettings
 from generator.site.writer import write_site
-from generator.workshop import CachedWorkshop, open_workshop
+from generator.work.workshop import CachedWorkshop, open_workshop
 
 MB = 1_000_000
 # A first guess at the quiz, the banks and Bach's settings. Writing the site tells the truth.

@@ -13,9 +13,9 @@ from typing import Any, TypeVar
 
 from tqdm import tqdm
 
-from generator.cache import Cache, job_key
+from generator.cache import Cache, Stored
 from generator.errors import UserError
-from generator.jobs import Job, Stored
+from generator.work.jobs import Job, job_key
 
 T = TypeVar("T")
 # Each worker holds its own torch. More of them than this would pass 2 GB.
@@ -56,6 +56,10 @@ def _leave_with_parent() -> None:
         os._exit(1)
 
 
+def _make(cache: Cache, key: str, job: Job) -> Stored:
+    return cache.keep(key, job.function(*job.arguments))
+
+
 class CachedWorkshop:
     def __init__(self, cache: Cache, executor: Executor, jobs: int, salt: str) -> None:
         self.salt = salt
@@ -75,7 +79,7 @@ class CachedWorkshop:
         key = job_key(job, self.salt)
         if key not in self._known:
             found = self.cache.find(key)
-            self._known[key] = found or self.executor.submit(self.cache.make, key, job)
+            self._known[key] = found or self.executor.submit(_make, self.cache, key, job)
         return self._known[key]
 
     def run(self, jobs: Sequence[Job], label: str = "") -> list[Stored]:

@@ -5,11 +5,11 @@ from pathlib import Path
 
 import pytest
 
-from generator import fingerprints
-from generator.cache import Cache
+from generator.cache import Cache, Product
 from generator.errors import UserError
-from generator.jobs import Job, Product
-from generator.workshop import open_workshop
+from generator.work import fingerprints
+from generator.work.jobs import Job
+from generator.work.workshop import open_workshop
 
 calls = []
 
@@ -84,11 +84,11 @@ def test_a_dead_worker_is_one_clear_error(tmp_path):
 
 def test_workers_do_not_outlive_a_killed_build():
     script = (
-        "import os; from generator.workshop import open_workshop\n"
+        "import os; from generator.work.workshop import open_workshop\n"
         "with open_workshop(None, 2) as shop: shop.executor.submit(int).result(); os._exit(0)"
     )
     # The workers inherit the pipe, so it closes only when the last of them has gone.
-    checkout = Path(__file__).parents[1]
+    checkout = Path(__file__).parents[2]
     done = subprocess.run(
         [sys.executable, "-c", script], capture_output=True, timeout=60, cwd=checkout
     )

@@ -4,10 +4,10 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from generator import git as plumbing
 from generator.archive import Archive
-from generator.git import git, tree_of
 from generator.neural.weights import save_weights
+from generator.publish import git as plumbing
+from generator.publish.git import git, tree_of
 from tests.doubles import little_entries
 
 WHO = ["-c", "user.name=Test", "-c", "user.email=test@example.org"]

@@ -10,8 +10,8 @@ from pathlib import Path
 from typing import Any
 
 from generator.errors import UserError
-from generator.locks import locked
-from generator.swap import recover, swap_in
+from generator.publish.swap import recover, swap_in
+from generator.work.locks import locked
 
 MANIFEST = ".fermata-site.json"
 FORMAT_VERSION = 1
