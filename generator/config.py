@@ -1,6 +1,5 @@
 """The optional TOML file that sets up a site."""
 
-import re
 import tomllib
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, fields
@@ -13,11 +12,11 @@ from generator.errors import UserError
 from generator.render.formats import Sound
 from generator.render.instruments import program_of
 from generator.render.performance import DEFAULT_TEMPO, TEMPO_RANGE
+from generator.wording import CONTROLS
 
 DEFAULT_FILE = Path("fermata.toml")
 MOST_BYTES = 64 * 1024
 MOST_PIECES = 10_000
-_CONTROLS = re.compile("[\x00-\x1f\x7f-\x9f\ufffe\uffff]")  # no feed could hold them
 
 
 @dataclass(frozen=True)
@@ -49,7 +48,7 @@ class Config:
 
 
 def _text(value: Any) -> str:
-    if not isinstance(value, str) or not value.strip() or _CONTROLS.search(value):
+    if not isinstance(value, str) or not value.strip() or CONTROLS.search(value):
         raise ValueError("write one line of text in quotes")
     return value.strip()
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from generator.archive import Night
 from generator.night.order import Order
+from generator.wording import counted
 
 
 @dataclass(frozen=True)
@@ -22,29 +23,26 @@ class Outcome:
     site: dict[str, int]
 
 
-def _pieces(count: int) -> str:
-    return f"{count:,} piece{'s' * (count != 1)}"
-
-
 def describe(order: Order, outcome: Outcome) -> Iterator[str]:
     site = outcome.site
     if outcome.night and outcome.is_repeat:
-        yield (
-            f"Seed {order.seed} has added its {_pieces(len(outcome.night.lines))} already; "
-            "give another --seed for more."
-        )
+        pieces = counted(len(outcome.night.lines), "piece")
+        yield f"Seed {order.seed} has added its {pieces} already; give another --seed for more."
     if outcome.missing:
+        missing = counted(outcome.missing, "piece")
         yield (
-            f"{order.archive} has {_pieces(outcome.missing)} fewer than the last site was built "
+            f"{order.archive} has {missing} fewer than the last site was built "
             "from; if that is not meant, check --archive, or put back its files."
         )
     if outcome.added:
-        yield f"Added {_pieces(outcome.added)} to {order.archive}."
+        yield f"Added {counted(outcome.added, 'piece')} to {order.archive}."
     state = "Built" if outcome.rebuilt else "Nothing has changed in"
-    yield f"{state} {order.out}: {_pieces(site['shown'])}, {site['bytes'] / 1e6:,.0f} MB."
+    shown = counted(site["shown"], "piece")
+    yield f"{state} {order.out}: {shown}, {site['bytes'] / 1e6:,.0f} MB."
     budget = f"the budget of {order.config.budget_mb:g} MB"
     if site["full"] < site["shown"]:
         full = site["full"]
         yield f"Within {budget}, the newest {full:,} have MP3s; the rest play from the note bank."
     if left_out := site["archived"] - site["shown"]:
-        yield f"The oldest {_pieces(left_out)} no longer fit {budget}, and are in the archive only."
+        oldest = counted(left_out, "piece")
+        yield f"The oldest {oldest} no longer fit {budget}, and are in the archive only."

@@ -1,12 +1,12 @@
 """A night's pieces and figures in Markdown, for a job summary."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from string import punctuation
 
 from generator.evaluate.figures import copying, part_writing
 from generator.evaluate.reference import bach
 from generator.music.entry import Entry
 from generator.readers.corpus import load_corpus
+from generator.wording import markdown_table, markdown_text
 
 # GitHub drops a summary of more than 1 MiB.
 MOST_ROWS = 200
@@ -17,17 +17,6 @@ _PART_WRITING = {
     "passing_notes": "Passing notes",
     "suspensions": "Suspensions",
 }
-
-
-def as_text(text: str) -> str:
-    """Text that Markdown leaves as it is, whoever wrote it."""
-    return "".join(f"\\{c}" if c in punctuation and c not in ",.:;/" else c for c in text)
-
-
-def _table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> Iterator[str]:
-    for row in (headings, ["---"] * len(headings), *rows):
-        yield f"| {' | '.join(map(str, row))} |"
-    yield ""
 
 
 def _figures(entries: Sequence[Entry]) -> Iterator[str]:
@@ -41,7 +30,7 @@ def _figures(entries: Sequence[Entry]) -> Iterator[str]:
         [label, *(f"{figures[name]:.2f}" for figures in columns.values())]
         for name, label in _PART_WRITING.items()
     )
-    yield from _table(["In 100 beats", *columns], rows)
+    yield markdown_table(["In 100 beats", *columns], rows)
     if sets["New chorales"]:
         yield (
             "The longest passage that a new chorale shares with Bach: median {copied_median:g} "
@@ -65,11 +54,11 @@ def _row(entry: Entry) -> list[object]:
 
 
 def summarize(seed: str, sentences: Iterable[str], entries: Sequence[Entry] = ()) -> str:
-    lines = [f"## Seed {as_text(seed)}", "", as_text(" ".join(sentences)), ""]
+    lines = [f"## Seed {markdown_text(seed)}", "", markdown_text(" ".join(sentences)), ""]
     if entries:
         lines += _figures(entries)
         headings = ("No.", "Piece", "Kind", "Key", "Metre", "Bars", "Weights")
-        lines += _table(headings, map(_row, entries[:MOST_ROWS]))
+        lines.append(markdown_table(headings, map(_row, entries[:MOST_ROWS])))
     if len(entries) > MOST_ROWS:
         lines.append(f"And {len(entries) - MOST_ROWS} more.")
     return "\n".join(lines) + "\n"

@@ -6,6 +6,7 @@ from generator.results.inclusion import DISPUTED, Sample
 from generator.results.logs import Logs
 from generator.results.rates import Rate
 from generator.results.spreadsheet import to_csv
+from generator.wording import counted
 
 HEADINGS = ("Picked Bach", "Rate", "95% interval", "p", "Paper")
 CSV_COLUMNS = ("by", "group", "correct", "total", "rate", "low", "high", "p_value", "paper_rate")
@@ -24,10 +25,6 @@ def printable(text: str) -> str:
     return "".join(char if char.isprintable() else ascii(char)[1:-1] for char in text)
 
 
-def _counted(count: int, one: str, many: str = "") -> str:
-    return f"{count} {one if count == 1 else many or one + 's'}"
-
-
 def _named(names: Sequence[str]) -> list[str]:
     rest = len(names) - MOST_NAMED
     return [*map(printable, names[:MOST_NAMED]), *([f"and {rest} more"] if rest > 0 else [])]
@@ -36,16 +33,16 @@ def _named(names: Sequence[str]) -> list[str]:
 def account(logs: Logs, sample: Sample) -> list[str]:
     """What was counted and what was not, a sentence a line."""
     lines = [
-        f"Counted {_counted(len(sample.answers), 'answer')} in {_counted(len(sample.runs), 'run')} "
-        f"by {_counted(sample.people, 'person', 'people')}, from {_counted(logs.files, 'file')}."
+        f"Counted {counted(len(sample.answers), 'answer')} in {counted(len(sample.runs), 'run')} "
+        f"by {counted(sample.people, 'person', 'people')}, from {counted(logs.files, 'file')}."
     ]
     if sample.repeated:
-        lines.append(f"Passed over {_counted(sample.repeated, 'answer')} handed in again.")
+        lines.append(f"Passed over {counted(sample.repeated, 'answer')} handed in again.")
     for reason, runs in sorted(sample.left_out.items()):
         which = f" ({', '.join(_named(runs))})" if reason == DISPUTED else ""
-        lines.append(f"Left out {_counted(len(runs), 'run')}: {reason}{which}.")
+        lines.append(f"Left out {counted(len(runs), 'run')}: {reason}{which}.")
     if logs.damaged:
-        lines.append(f"Could not read {_counted(len(logs.damaged), 'entry', 'entries')}.")
+        lines.append(f"Could not read {counted(len(logs.damaged), 'entry', 'entries')}.")
     return lines
 
 

@@ -1,8 +1,7 @@
 """Names for new pieces. Hymn tunes are called after places, and these after invented ones."""
 
-import re
-
 from generator.music.entry import Entry
+from generator.wording import CONTROLS
 
 # A piece's name follows from its id and these lists, so changing them renames every piece.
 _STEMS = """
@@ -21,7 +20,6 @@ _ENDINGS = """
     weiler werder winkel zell
 """.split()  # noqa: SIM905
 _PREFIXES = ("Alt", "Neu", "Ober", "Nieder", "Groß", "Klein", *[""] * 14)
-_CONTROLS = re.compile(r"[\x00-\x1f\ufffe\uffff]")
 
 
 def tune_name(piece_id: str) -> str:
@@ -34,7 +32,7 @@ def tune_name(piece_id: str) -> str:
 def name_of(entry: Entry) -> str:
     """A user's tune keeps its title; every other piece is given a name."""
     is_users = entry.kind == "harmonization" and not entry.source
-    title = _CONTROLS.sub(" ", entry.piece.title).strip() if is_users else ""
+    title = CONTROLS.sub(" ", entry.piece.title).strip() if is_users else ""
     return title or tune_name(entry.id)
 
 

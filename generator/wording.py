@@ -1,0 +1,21 @@
+"""Counts, tables and other people's text, as reports show them."""
+
+import re
+from collections.abc import Iterable, Sequence
+from string import punctuation
+
+CONTROLS = re.compile("[\x00-\x1f\x7f-\x9f\ufffe\uffff]")  # no page or feed should hold them
+
+
+def counted(count: int, one: str, many: str = "") -> str:
+    return f"{count:,} {one if count == 1 else many or one + 's'}"
+
+
+def markdown_text(text: str) -> str:
+    """Text that Markdown leaves as it is, whoever wrote it."""
+    return "".join(f"\\{c}" if c in punctuation and c not in ",.:;/" else c for c in text)
+
+
+def markdown_table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
+    lines = (headings, ["---"] * len(headings), *rows)
+    return "".join(f"| {' | '.join(map(str, cells))} |\n" for cells in lines)
