@@ -2,6 +2,7 @@
 
 import os
 import secrets
+from contextlib import suppress
 from pathlib import Path
 
 
@@ -18,3 +19,15 @@ def write_atomically(path: Path, data: bytes, *, durable: bool = False) -> None:
         draft.replace(path)
     finally:
         draft.unlink(missing_ok=True)
+    if durable:
+        _sync_names(path.parent)
+
+
+def _sync_names(folder: Path) -> None:
+    """A new name is on the disk only when its folder is."""
+    with suppress(OSError):  # Windows and some file systems cannot sync a folder
+        descriptor = os.open(folder, os.O_RDONLY)
+        try:
+            os.fsync(descriptor)
+        finally:
+            os.close(descriptor)

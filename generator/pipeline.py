@@ -1,6 +1,7 @@
 """The build, step by step."""
 
 from generator.archive import Archive
+from generator.config import Config
 from generator.night.order import Order
 from generator.night.outcome import Outcome
 from generator.publish.output import Output, check_place, claim_output
@@ -15,32 +16,37 @@ def build(order: Order) -> Outcome:
         before = archive.size
         missing = max(output.figures().get("archived", 0) - before, 0)
         is_new = order.count > 0 and not archive.seeded(order.seed)
-        has_work = is_new or not output.is_current(_stamp(order, archive))
+        # Taken before they are read, so that a file saved during the build brings on the next.
+        inputs = _inputs_digest(order.config)
+        has_work = is_new or not output.is_current(_stamp(inputs, archive))
         if has_work:
-            _compose_and_publish(order, archive, output, is_new)
+            _compose_and_publish(order, archive, output, inputs, is_new)
         night = archive.seeded(order.seed) if order.count else None
         added = archive.size - before
         return Outcome(night, not is_new, added, missing, has_work, output.figures())
 
 
-def _compose_and_publish(order: Order, archive: Archive, output: Output, is_new: bool) -> None:
+def _compose_and_publish(
+    order: Order, archive: Archive, output: Output, inputs: str, is_new: bool
+) -> None:
     # Imported here, because a build with nothing to do is over before these would have loaded.
     from generator.night.adding import add_melodies, add_night
     from generator.publish.publisher import open_publisher
 
     with open_publisher(order) as publisher:
-        add_melodies(order, archive, publisher.workshop, publisher.expect)
+        add_melodies(order, archive, publisher.workshop, publisher.engrave)
         if is_new:
             add_night(order, archive, publisher.workshop, publisher.expect)
-        stamp = _stamp(order, archive)
         draft, figures = publisher.write(archive.entries(), output.new_draft)
-        output.publish(draft, stamp, figures)
+        output.publish(draft, _stamp(inputs, archive), figures)
 
 
-def _stamp(order: Order, archive: Archive) -> str:
-    """A hash of all that the site is made from."""
-    config = order.config
+def _inputs_digest(config: Config) -> str:
+    """A hash of all that the site is made from, besides the archive."""
     places = filter(None, (config.soundfont, config.melodies))  # each a file or a folder
     named = [path for place in places for path in (place, *sorted(place.glob("[!.]*")))]
-    nights = sorted(night.checksum for night in archive.nights)
-    return digest(nights, config, states_digest(named), product_digest())
+    return digest(config, states_digest(named), product_digest())
+
+
+def _stamp(inputs: str, archive: Archive) -> str:
+    return digest(inputs, sorted(night.checksum for night in archive.nights))

@@ -39,7 +39,7 @@ def composers(monkeypatch):
 
 @pytest.fixture(scope="session")
 def product_cache(tmp_path_factory, corpus):
-    """One cache for the builds of a session, so that the articles' scores are engraved once."""
+    """One cache for the builds of a test run, so that the articles' scores are engraved once."""
     folder = tmp_path_factory.mktemp("cache")
     for parsed in current_cache().glob("corpus-*"):
         shutil.copy(parsed, folder)

@@ -10,6 +10,7 @@ from generator.publish.output import folder_bytes
 from tests.doubles import little_entries
 from tests.folders import contents
 
+TUNE = "X:1\nT:Evening\nM:4/4\nL:1/4\nK:C\nEDCD|EEHE2|DDED|HC4|]\n"
 ONLY_CHORALES = "[counts]\nchorales = 3\nharmonizations = 0\nmelodies = 0\n"
 
 
@@ -73,10 +74,38 @@ def test_merged_shards_give_what_one_process_gives(build, composers, monkeypatch
     assert contents("archive") == contents("alone") and not composers["cantor"].calls
 
 
-def test_a_tune_in_the_melodies_folder_is_set_once(build):
+@pytest.fixture
+def tunes(build):
     Path("tunes").mkdir()
-    Path("tunes/one.abc").write_text("X:1\nT:Evening\nM:4/4\nL:1/4\nK:C\nEDCD|EEHE2|DDED|HC4|]\n")
     Path("fermata.toml").write_text('melodies = "tunes"')
+    return Path("tunes")
+
+
+def test_a_tune_saved_during_a_build_is_set_by_the_next(build, composers, tunes):
+    compose = composers["cantor"].compose
+
+    def compose_and_save(*arguments):
+        (tunes / "late.abc").write_text(TUNE)
+        return compose(*arguments)
+
+    composers["cantor"].compose = compose_and_save
+    assert build("--count", 1)[0] == 0 and len(pieces()) == 1
+    assert build("--count", 0)[0] == 0 and len(pieces()) == 2
+
+
+def test_a_tune_that_cannot_be_engraved_stays_out_of_the_archive(build, tunes, monkeypatch):
+    def fail(*_, **__):
+        raise RuntimeError("Verovio drew 0 notes")
+
+    monkeypatch.setattr("generator.site.products.to_svg", fail)
+    (tunes / "odd.abc").write_text(TUNE.replace("Evening", "Undrawable"))
+    with pytest.raises(RuntimeError):
+        build("--count", 0)
+    assert Archive(Path("archive")).size == 0
+
+
+def test_a_tune_in_the_melodies_folder_is_set_once(build, tunes):
+    (tunes / "one.abc").write_text(TUNE)
     assert build("--count", 1, "--seed", "a")[0] == 0
     entries = Archive(Path("archive")).entries()
     [tune] = [entry for entry in entries if entry.kind == "harmonization"]

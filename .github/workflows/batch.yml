@@ -21,6 +21,7 @@ jobs:
     permissions:
       contents: read
     strategy:
+      fail-fast: false # so that only a failed share has to be composed again
       matrix:
         shard: [1, 2, 3, 4, 5, 6, 7, 8]
     env:

@@ -55,8 +55,9 @@ def _melody_batch(path: Path) -> Batch:
 
 
 def add_melodies(
-    order: Order, archive: Archive, workshop: CachedWorkshop, on_entry: OnEntry
+    order: Order, archive: Archive, workshop: CachedWorkshop, engrave: OnEntry
 ) -> None:
+    """Each new tune is engraved first: archived, one that cannot be would stop every build."""
     if not order.config.melodies:
         return
     from generator.readers.formats import melody_files
@@ -67,8 +68,8 @@ def add_melodies(
         return
 
     def keep(entry: Entry) -> None:
+        engrave(entry)
         archive.add(entry.seed, entry.night, [entry])
-        on_entry(entry)
 
     new = list(batches.values())
     gather(new, order.models, workshop, date=today(), taken=archive.ids(), on_entry=keep)

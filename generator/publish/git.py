@@ -9,8 +9,8 @@ from pathlib import Path
 from generator.errors import UserError
 
 MOST_PUSHES = 5
-# For a runner, where git knows no author.
-_NAME, _EMAIL = "Fermata", "fermata@users.noreply.github.com"
+# For a runner, where git knows no author. GitHub credits a real address to whoever owns it.
+_NAME, _EMAIL = "Fermata", "runner@fermata.invalid"
 
 Tree = dict[str, str]  # path -> blob id
 

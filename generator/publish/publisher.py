@@ -42,6 +42,10 @@ class Publisher:
         for job in piece_jobs(entry, self.settings, full):
             self.workshop.start(job)
 
+    def engrave(self, entry: Entry) -> None:
+        """Finish the files that a piece always has, and fail if they cannot be made."""
+        self._measure([entry], full=False)
+
     def _measure(self, entries: Sequence[Entry], full: bool) -> None:
         jobs = {
             entry.id: piece_jobs(entry, self.settings, full)

@@ -1,7 +1,7 @@
 """A piece in any of the formats that Fermata writes. Each one's libraries load when it is used."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -25,7 +25,7 @@ class Sound:
     instrument: str | int = "piano"
     soundfont: Path | None = None
     tempo: float = DEFAULT_TEMPO
-    cache: Path | None = None
+    cache: Path | None = field(default=None, repr=False)  # so that it joins no cache key
 
     def program(self, piece: Piece) -> int:
         return usual_program(piece, program_of(self.instrument))
@@ -38,13 +38,17 @@ class Sound:
         return load_bank(self.program(piece), soundfont, self.cache)
 
 
+def _unknown(name: str) -> UserError:
+    return UserError(f"there is no format {name!r}; choose from {','.join(FORMATS)}")
+
+
 def parse_formats(listed: str) -> tuple[str, ...]:
     """Read a list like "mid,svg"."""
     names = [name.lstrip(".") for name in listed.lower().replace(",", " ").split()]
     formats = tuple(dict.fromkeys(_ALSO_CALLED.get(name, name) for name in names))
     for name in formats or ("",):
         if name not in FORMATS:
-            raise UserError(f"there is no format {name!r}; choose from {','.join(FORMATS)}")
+            raise _unknown(name)
     return formats
 
 
@@ -68,7 +72,7 @@ def _render_one(piece: Piece, name: str, sound: Sound, marks: Sequence[Mark]) ->
             from generator.render.audio import to_mp3
 
             return to_mp3(piece, sound.bank(piece), sound.tempo)
-    raise UserError(f"there is no format {name!r}; choose from {','.join(FORMATS)}")
+    raise _unknown(name)
 
 
 def render(

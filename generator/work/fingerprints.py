@@ -10,7 +10,10 @@ from pathlib import Path
 from generator.paths import MODELS, PACKAGE, TEMPLATES
 
 # The libraries whose output ends up in the site.
-LIBRARIES = ("jinja2", "lameenc", "markdown", "music21", "numpy", "soundfile", "verovio")
+LIBRARIES = (
+    "jinja2", "lameenc", "markdown", "markupsafe", "mido", "music21", "numpy", "pillow",
+    "soundfile", "verovio",
+)  # fmt: skip
 
 
 def digest(*values: object) -> str:

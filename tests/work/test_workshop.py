@@ -7,8 +7,9 @@ import pytest
 
 from generator.cache import Cache, Product
 from generator.errors import UserError
+from generator.render.formats import Sound
 from generator.work import fingerprints
-from generator.work.jobs import Job
+from generator.work.jobs import Job, job_key
 from generator.work.workshop import open_workshop
 
 calls = []
@@ -75,6 +76,13 @@ def test_a_key_follows_the_code_that_a_job_imports_and_no_other(tmp_path, monkey
         return fingerprints.code_digest.__wrapped__("generator.job")
 
     assert key() == key(other="x = 1") != key(far="x = 1")
+
+
+def test_a_key_follows_the_sound_but_not_where_the_cache_lies():
+    def key(**sound):
+        return job_key(Job(spell, Sound(**sound)))
+
+    assert key(cache=Path("here")) == key(cache=Path("there")) != key(tempo=99)
 
 
 def test_a_dead_worker_is_one_clear_error(tmp_path):
