@@ -10,7 +10,7 @@ from generator.music.slices import Slices
 from generator.music.sonority import QUALITIES, Sonority, cheapest_path
 
 # What it costs to hear a chord in a key, by quality and then by semitones from tonic to root.
-_SURPRISE = {
+_SURPRISE: dict[str, dict[str, dict[int, float]]] = {
     "major": {
         "major": {0: 0, 7: 0.2, 5: 0.6, 2: 2.6, 4: 3.2, 9: 3.6, 10: 3.6, 11: 5},
         "minor": {9: 0.9, 2: 1.0, 4: 1.7, 7: 3.6, 5: 4.5},
