@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 
 from generator.errors import UserError
 from generator.readers import abc_fields as fields
-from generator.readers.abc_voice import TOKEN, Setting, VoiceReader
+from generator.readers.abc_voice import TOKEN, Setting, VoiceReader, straightened
 from generator.readers.score import Score, check_tone_count, choose_tune
 
 LONGEST_LINE = 20_000
@@ -31,7 +31,8 @@ def _as_field(line: str) -> tuple[str, str] | None:
 
 
 def _looks_like_music(line: str) -> bool:
-    return "|" in line and not any(token.lastgroup == "wrong" for token in TOKEN.finditer(line))
+    tokens = TOKEN.finditer(straightened(line))
+    return "|" in line and not any(token.lastgroup == "wrong" for token in tokens)
 
 
 def _split(text: str) -> list[_Tune]:
@@ -117,11 +118,11 @@ class _TuneReader:
             return
         if not self.in_body:
             raise ValueError("the music begins before any K: line; add one, such as K:G")
-        for token in TOKEN.finditer(line):
+        for token in TOKEN.finditer(straightened(line)):
             if token.lastgroup == "field":
                 self._field(*(_as_field(token[0][1:-1].strip()) or ("", "")))
             else:
-                self.voice.read(token.lastgroup or "", token[0])
+                self.voice.read(token)
         check_tone_count(sum(voice.count for voice in self.voices.values()))
 
 
@@ -143,9 +144,12 @@ def read_abc(text: str, tune: str | None = None) -> Score:
     chosen = tunes[choose_tune([t.title for t in tunes], tune, [t.number for t in tunes])]
     shared = [(number, line) for number, line in header.lines if line[:2] in ("M:", "L:", "I:")]
     reader = _TuneReader()
-    for number, line in _joined(shared + chosen.lines):
+    lines = _joined(shared + chosen.lines)
+    for number, line in lines:
         try:
             reader.read(line)
+            if reader.current and number == lines[-1][0]:  # the last bar may have no line
+                reader.current.check_note_names()
         except ValueError as error:
             bar = f" (bar {len(reader.current.staff.measures)})" if reader.current else ""
             raise UserError(f"line {number}{bar} is not ABC: {error}") from error

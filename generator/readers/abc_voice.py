@@ -10,6 +10,11 @@ from generator.readers.score import ZERO, Mark, Measure, Staff, Tone, check_tone
 
 _LENGTH = r"\d{0,4}/{0,6}\d{0,4}"
 _NOTE = re.compile(rf"(\^\^?|__?|=)?([A-Ga-g])([,']*)({_LENGTH})(-?)")
+# Note names as they are written outside ABC. In ABC, "Bb" is two notes and "#" means nothing.
+_SHARP_NAME = re.compile(r"([A-Ga-g])[,']*\d?([#♯♭])")
+_FLAT_NAME = re.compile(r"(?<![\^_=])[ABDEG]b")
+# Word processors curl the quotes of chord symbols and the apostrophes of high notes.
+_CURLED = re.compile(r'("[^"]*")|[“”„]|[‘’′]')
 _ENDING = r"\d(?:[,-]\d)*"
 TOKEN = re.compile(
     rf"""(?P<field>\[[A-Za-z]:(?![|:])[^\]]*\])
@@ -25,6 +30,10 @@ TOKEN = re.compile(
     |(?P<sign>\S)""",
     re.VERBOSE,
 )
+
+
+def straightened(line: str) -> str:
+    return _CURLED.sub(lambda found: found[1] or ('"' if found[0] in "“”„" else "'"), line)
 
 
 def _length(text: str) -> Fraction:
@@ -61,6 +70,7 @@ class VoiceReader:
         self.sung: list[tuple[int, Tone]] = []  # the notes that the next w: line lies under
         self.verse = 0
         self.count = 0
+        self.typed: list[str] = []  # the tokens of the bar so far
 
     @property
     def measure(self) -> Measure:
@@ -104,7 +114,7 @@ class VoiceReader:
         self.tuplet_left, self.broken = max(self.tuplet_left - 1, 0), Fraction(1)
         duration = scale * _length(notes[0][4] if notes else "")
         self.last, alters = [], {}
-        for note in notes or [None]:
+        for note in notes if notes else (None,):
             tone = Tone(self.position, duration, layer=str(self.layer), fermata=self.fermata)
             if note:
                 place, alter = self._pitched(tone, note)
@@ -168,7 +178,22 @@ class VoiceReader:
             self.tuplet = Fraction(int(time or 0) or usual, int(count))
             self.tuplet_left = int(notes or count)
 
+    def check_note_names(self) -> None:
+        """Refuse a bar with an accidental after its letter, which ABC would read as other notes."""
+        typed, self.typed = "".join(self.typed), []
+        if found := _SHARP_NAME.search(typed):
+            sign = "_" if found[2] == "♭" else "^"
+            raise ValueError(f"write {found[1]}{found[2]} as {sign}{found[1]}")
+        flats, full = _FLAT_NAME.findall(typed), self.measure.full_length
+        if flats and full and self.measure.length - full == len(flats) * self.unit:
+            step = flats[0][0]
+            raise ValueError(
+                f"{step}b is two notes, which overfills the bar; "
+                f"write {step} flat as _{step}, or put a space between the two"
+            )
+
     def _bar(self, text: str) -> None:
+        self.check_note_names()
         if self.measure.length:
             self.staff.measures.append(Measure())
         self.position, self.layer, self.accidentals = ZERO, 1, {}
@@ -203,8 +228,11 @@ class VoiceReader:
         elif sign == "&":
             self.position, self.layer = ZERO, self.layer + 1
 
-    def read(self, kind: str, text: str) -> None:
-        """Take one match of `TOKEN`, by the name of its group."""
+    def read(self, token: re.Match[str]) -> None:
+        """Take one match of `TOKEN`."""
+        kind, text = token.lastgroup or "", token[0]
+        spaced = token.string[token.start() - 1].isspace() or not token.start()
+        self.typed.append(" " if '"' in text or kind == "words" else " " * spaced + text)
         if kind == "note":
             self._strike(list(_NOTE.finditer(text)), Fraction(1))
         elif kind == "chord":
@@ -213,7 +241,9 @@ class VoiceReader:
                 self._strike(notes, _length(length))
         elif kind == "wrong":
             raise ValueError(
-                f"{text} is never closed" if text in '"{[' else f"{text} is not a note"
+                f"{text} is never closed"
+                if text in '"{['
+                else f"{text} is not a note; begin a line of lyrics with w: and a remark with %"
             )
         else:
             {

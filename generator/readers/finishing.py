@@ -15,6 +15,7 @@ from generator.readers.barring import draw_bars, find_metre
 from generator.readers.key_finding import Clues, find_melody_key, modulations, share_outside
 from generator.readers.layout import Layout, lay_out
 from generator.readers.phrasing import Signs, find_phrase_ends
+from generator.readers.remarks import counted, miscounted_bars
 from generator.readers.score import Score, Staff
 
 CREDIBLE_TEMPI = (20, 600)
@@ -122,7 +123,7 @@ def _keyed(
     """A tune that changes its signature is given the key in which it ends."""
     notes = lead(piece)
     if not notated:
-        piece = _keyed_by_ear(piece, Clues(named and named.signature, None, bass), asked)
+        piece = _keyed_by_ear(piece, Clues(named.signature if named else None, None, bass), asked)
     signature = piece.bars[piece.bar_index(notes[-1].start)].signature
     since = max(
         (
@@ -141,6 +142,14 @@ def _keyed(
     if notated:
         piece = replace(piece, key=asked or find_melody_key(closing, Clues(signature, named, bass)))
     return piece
+
+
+def _doubted_key(piece: Piece, asked: Key | None) -> list[str]:
+    """Many take --key for a transposition, and a neighbouring key fits too well to be refused."""
+    last = lead(piece)[-1]
+    if not asked or last.pitch % 12 == asked.pitch_class:
+        return []
+    return [f"the tune ends on {last.name}; --key moves no note (--transpose does)"]
 
 
 def _check_notes(piece: Piece) -> None:
@@ -225,18 +234,22 @@ def finish(
     under = [pitch for start, length, pitch in everything if start <= closing < start + length]
     bass = min(under) if len(under) > 1 else None
     piece = _keyed(_within_seven(piece), score.notated, staff.key, bass, overrides.key)
+    remarks += _doubted_key(piece, overrides.key) if len(voices) == 1 else []
     _check_notes(piece)
     shift, bar_count = 0, len(piece.bars)
     if trim or not score.barred:
         piece, shift = _without_empty_bars(piece, exact_end=score.notated)
     if len(piece.bars) < bar_count and score.notated:
-        remarks.append(f"left out {bar_count - len(piece.bars)} empty bar(s) at the start or end")
+        empty = counted(bar_count - len(piece.bars), "empty bar")
+        remarks.append(f"left out {empty} at the start or end")
     placed = [p for tones in layout.staves for p in tones]
     signs = Signs(
         fermatas={p.start - shift for p in placed if p.tone.fermata},
         breaths={p.start - shift for p in layout.staves[0] if p.tone.breath},
         closes={tick - shift for tick in layout.closes},
     )
+    if score.notated and not overrides.metre:
+        remarks += miscounted_bars(piece, signs.closes)
     tune = replace(piece, voices=(lead(piece),))
     piece = replace(piece, phrase_ends=find_phrase_ends(tune, signs, overrides.fermatas))
     return _lined_at_phrases(piece), [*score.remarks, *layout.remarks, *remarks]

@@ -25,6 +25,11 @@ LARGEST_XML = 16 * MEGABYTE
 LARGEST_TEXT = 2 * MEGABYTE
 LARGEST_MIDI = MEGABYTE
 _EXPORT = "save it as MusicXML, MIDI, ABC, Humdrum kern or MEI"
+_MISTAKEN = {  # by their first bytes
+    (b"{\\rtf",): "it is rich text (RTF); save it as plain text",
+    (b"%PDF", b"\x89PNG", b"\xff\xd8\xff"): f"it is a PDF or a picture, not notes; {_EXPORT}",
+    (b"ID3", b"OggS", b"fLaC"): f"it is a recording, not notes; {_EXPORT}",
+}
 
 
 def melody_files(folder: Path) -> list[Path]:
@@ -94,6 +99,8 @@ def _read_text(data: bytes, tune: str | None) -> Score:
         return read_kern(text, tune)
     if re.search(r"(?mi)^[ \t]*(X:[ \t]*\d|K:)", text):
         return read_abc(text, tune)
+    if re.fullmatch(r"[A-Ga-gz\d\s,'/^_=#:|\[\]-]+", text) and "|" in text:
+        raise UserError("it looks like ABC with no header; put lines M:4/4, L:1/4 and K:C above it")
     raise UserError(f"it is not music in a format that Fermata reads; {_EXPORT}")
 
 
@@ -107,6 +114,9 @@ def read_score(path: Path, tune: str | None = None) -> Score:
     opening = data.lstrip(b"\xef\xbb\xbf\xfe\xff\0 \t\r\n")
     if not opening:
         raise UserError("it is empty; save the tune again")
+    for openings, complaint in _MISTAKEN.items():
+        if data.startswith(openings):
+            raise UserError(complaint)
     if data.startswith(b"PK"):
         return _read_xml(_unzipped(data), tune)
     if data.startswith(b"MThd") or data[8:12] == b"RMID":

@@ -13,6 +13,7 @@ from generator.readers.formats import read_score
 from generator.readers.layout import Layout, lay_out
 from generator.readers.lines import played_line, sung_notes, without_accompaniment, written_line
 from generator.readers.parts import label, listing, named_staff, sounding_staves, tune_staff
+from generator.readers.remarks import counted
 from generator.readers.score import Score, Staff, plain_text
 
 AS_WRITTEN = Overrides()
@@ -106,5 +107,6 @@ def read_choir(
                     f"bar {bar} has more notes at once than four voices can hold; "
                     "remove the extra ones, or leave out --keep to set the tune alone"
                 )
-            remarks.append(f"left out {len(spare)} note(s) beyond four voices, first in bar {bar}")
+            extra = counted(len(spare), "note")
+            remarks.append(f"left out {extra} beyond four voices, first in bar {bar}")
     return Reading(piece, ", ".join(label(score, staff) for staff in staves), tuple(remarks))

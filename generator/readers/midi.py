@@ -154,7 +154,7 @@ def _bar_lines(
     changes: list[tuple[Fraction, Metre]], end: Fraction
 ) -> list[tuple[Fraction, Metre]]:
     """Where each bar starts in a file that changes its metre, and so must know its bars."""
-    lines = []
+    lines: list[tuple[Fraction, Metre]] = []
     for (start, metre), (stop, after) in pairwise([*changes, (end, changes[-1][1])]):
         length = Measure(metre).full_length
         if not lines and stop - start <= length < Measure(after).full_length:

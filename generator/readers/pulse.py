@@ -97,7 +97,7 @@ def snap(onsets: list[float]) -> dict[float, Fraction]:
     beats = defaultdict(list)
     for time in times.tolist():
         beats[int(time + min(2 * spread, 0.1))].append(time)
-    places = {}
+    places: dict[float, Fraction] = {}
     for group in beats.values():
 
         def cost(parts: int, group: list[float] = group) -> float:

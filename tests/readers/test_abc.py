@@ -23,6 +23,8 @@ from tests.readers.samples import abc, read, saved, written
         ("C z x D | Z2 | E4", "C4:24 r:48 D4:24 r:192 E4:96"),
         ("C D \\\n% aside\nE F % remark", "C4:24 D4:24 E4:24 F4:24"),
         ("C2 [L:1/8] D2 [K:D] F2", "C4:48 D4:24 F#4:24"),
+        ("“G7”B d’ „C“c2", "B4:24 D6:24 C5:48"),
+        ('"F#m"A2 "Bb"Bb | "^“slow”"c4', "A4:48 B4:24 B5:24 C5:96"),
         ("G4 & C D E F | A4", "G4:96 A4:96"),
         ("C4 |\n\nD4 |\n\nPlayed slowly at weddings.", "C4:96 D4:96"),
     ],
@@ -111,6 +113,20 @@ def test_a_tune_is_chosen_by_number_place_or_title(tmp_path):
         read(tmp_path, book, tune="light")
 
 
+@pytest.mark.parametrize(
+    ("body", "remark"),
+    [
+        ("C4 | D4 E | F4 | G4", "bar 2 does not add up"),
+        ("G | C4 | D3 | E4 | F5 | G3", "bars 2, 4 do not add up"),
+        ("C2 | D2 | E2 | F2", "no bar fills 4/4"),
+        ("G | C4 | D3 | E | F4 | G3 :| C4 | C2", ""),
+    ],
+)
+def test_miscounted_bars_are_named(tmp_path, body, remark):
+    remarks = read_melody(saved(tmp_path, abc(body))).remarks
+    assert [said[: len(remark)] for said in remarks] == [remark] * bool(remark)
+
+
 def test_voices_are_parts(tmp_path):
     duet = abc('V:1\nG4|\nV:2 name="Cello"\nC,4|\n[V:1] A4|\n[V:2] F,4|')
     assert written(read(tmp_path, duet)) == "G4:96 A4:96"
@@ -122,6 +138,10 @@ def test_voices_are_parts(tmp_path):
     [
         (abc('C4 | "Am D4'), r'line 6 \(bar 2\).*" is never closed'),
         (abc("C4 | D/0"), "bar 2.*length"),
+        (abc("C4 | D F# A2 |"), r"bar 2.*write F# as \^F"),
+        (abc("C4 | B♭4"), "bar 2.*write B♭ as _B"),
+        (abc("F G A Bb | c4 |"), "bar 1.*write B flat as _B"),
+        (abc("C4 |\nPraise him"), "line 7.*lyrics with w:"),
         (abc("C4", key="Q"), "K:Q is not a key"),
         ("X:1\nT:Air\nCDEF|", "before any K: line"),
     ],

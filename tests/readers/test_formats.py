@@ -69,7 +69,11 @@ def test_an_mxl_is_opened_by_its_container(tmp_path):
 
 BAD = {
     "it is empty": lambda: b" \n",
-    "not music": lambda: b"%PDF-1.7\n\x00\xff\x81",
+    "not music": lambda: b"Dear\n\x00\xff\x81",
+    "a PDF or a picture": lambda: b"%PDF-1.7\n\x00\xff\x81",
+    "a recording": lambda: b"ID3\x04\x00",
+    "rich text": lambda: "{\\rtf1\\ansi " + abc("C4|").replace("\n", "\\\n") + "}",
+    "ABC with no header": lambda: "C D E F | G2 G2 |",
     "neither MusicXML nor MEI": lambda: "<html></html>",
     "XML is damaged or cut short": lambda: HYMNAL[:400],
     "MIDI data is damaged or cut short": lambda: midi(timed(*WALTZ))[:-20],

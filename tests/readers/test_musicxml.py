@@ -85,7 +85,7 @@ def test_the_singer_is_preferred_and_an_accompaniments_long_bar_stretches_nothin
     )
     reading = read_melody(saved(tmp_path, score))
     assert (written(reading.piece), reading.part) == ("E4:96 E4:96", "2 of 2")
-    assert reading.remarks == ("left out 1 empty bar(s) at the start or end",)
+    assert reading.remarks == ("left out 1 empty bar at the start or end",)
 
 
 def test_a_timewise_score(tmp_path):
