@@ -3,14 +3,15 @@
 Every fault in the input is a `UserError` whose message names the cause and the remedy.
 """
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
+from typing import TypeVar
 
 from generator.compose.models import Composer, load_composer
 from generator.errors import UserError
-from generator.harmonize.options import MOST_VARIANTS, Options
+from generator.harmonize.options import MOST_VARIANTS, Options, parse_transposition
 from generator.harmonize.saving import save_set
 from generator.harmonize.summary import row
 from generator.harmonize.tasks import prepare
@@ -18,15 +19,18 @@ from generator.harmonize.variants import distinct_settings
 from generator.music.faults import Fault
 from generator.music.key import Key
 from generator.music.metre import Metre
-from generator.music.piece import Piece
+from generator.music.piece import VOICES, Piece
 from generator.music.rules import find_faults
 from generator.readers.finishing import Overrides
 from generator.readers.melody import read_choir, read_melody
+from generator.readers.remarks import counted
 from generator.render import formats as rendering
 from generator.render.annotations import Mark
-from generator.render.formats import FORMATS, Sound
+from generator.render.formats import FORMATS, Sound, parse_formats
 
 __all__ = ["Findings", "Harmonization", "Sound", "UserError", "check", "harmonize", "read_melody"]
+
+T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -50,7 +54,7 @@ class Harmonization:
         sound: Sound | None = None,
     ) -> list[Path]:
         """Write every setting in every format, replacing no file; return the paths."""
-        files, formats, sound = {}, tuple(formats), sound or Sound()
+        files, formats, sound = {}, _formats(formats), sound or Sound()
         for number, piece in enumerate(self.pieces, 1):
             variant = f"-v{number}" if len(self.pieces) > 1 else ""
             for suffix, data in rendering.render(piece, formats, sound).items():
@@ -75,7 +79,7 @@ class Findings:
             Mark(tuple((voice, note.start) for voice, note in fault.notes(self.piece)), fault.kind)
             for fault in self.faults
         ]
-        files = rendering.render(self.piece, formats, marks=marks)
+        files = rendering.render(self.piece, _formats(formats), marks=marks)
         named = {f".{suffix}": data for suffix, data in files.items()}
         return save_set(Path(folder), f"{self.name}-marked", named)
 
@@ -85,14 +89,22 @@ def _default_composer() -> Composer:
     return load_composer()
 
 
-def _parsed(key: Key | str | None, metre: Metre | str | None = None) -> Overrides:
+def _read(parse: Callable[[str], T], text: str) -> T:
     try:
-        return Overrides(
-            Key.parse(key) if isinstance(key, str) else key,
-            Metre.parse(metre) if isinstance(metre, str) else metre,
-        )
+        return parse(text)
     except ValueError as error:
         raise UserError(str(error)) from None
+
+
+def _parsed(key: Key | str | None, metre: Metre | str | None = None) -> Overrides:
+    return Overrides(
+        _read(Key.parse, key) if isinstance(key, str) else key,
+        _read(Metre.parse, metre) if isinstance(metre, str) else metre,
+    )
+
+
+def _formats(formats: Iterable[str]) -> tuple[str, ...]:
+    return tuple(parse_formats(formats if isinstance(formats, str) else ",".join(formats)))
 
 
 def _text(value: str | int | None) -> str | None:
@@ -108,7 +120,7 @@ def harmonize(
     key: Key | str | None = None,
     metre: Metre | str | None = None,
     fermatas: str | None = None,
-    transpose: int = 0,
+    transpose: int | Key | str = 0,
     style: str = "bach",
     keep: bool = False,
     variants: int = 1,
@@ -122,14 +134,16 @@ def harmonize(
     if not 1 <= variants <= MOST_VARIANTS:
         raise UserError(f"--variants takes a number from 1 to {MOST_VARIANTS}")
     said = _parsed(key, metre)
+    way = _read(parse_transposition, transpose) if isinstance(transpose, str) else transpose
     options = Options(
-        voice, _text(part), _text(tune), said.key, said.metre, fermatas, transpose, style, keep
+        voice, _text(part), _text(tune), said.key, said.metre, fermatas, way, style, keep
     )
     job = prepare(Path(file), options)
     pieces = distinct_settings(composer or _default_composer(), job.task, str(seed), variants)
     summary = job.summary
     if len(pieces) < variants:
-        summary = [*summary, row("note", f"only {len(pieces)} setting(s) really differ")]
+        found = f"only {counted(len(pieces), 'setting')}, since no more really differed"
+        summary = [*summary, row("note", found)]
     return Harmonization(Path(file).stem, tuple(pieces), tuple(summary))
 
 
@@ -145,4 +159,7 @@ def check(
     if sum(map(bool, reading.piece.voices)) < 2:
         raise UserError(f"{Path(file)}: it has one voice only; `harmonize` writes the other three")
     faults = [fault for fault in find_faults(reading.piece) if fault.is_error or not errors_only]
-    return Findings(Path(file).stem, reading.piece, tuple(faults), reading.remarks)
+    remarks = reading.remarks
+    if absent := [v for v, notes in zip(VOICES, reading.piece.voices, strict=True) if not notes]:
+        remarks += (f"it has no {' or '.join(absent)}; `harmonize --keep` writes what is missing",)
+    return Findings(Path(file).stem, reading.piece, tuple(faults), remarks)

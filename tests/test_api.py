@@ -21,6 +21,15 @@ def test_the_example_comes_back_unchanged_over_a_clean_setting():
     assert not find_parallels(piece)
 
 
+def test_keywords_take_what_the_flags_take(tmp_path):
+    tune = saved(tmp_path, PHRASE)
+    result = api.harmonize(tune, transpose="F", composer=LittleComposer())
+    assert str(result.piece.key) == "F major"
+    assert [path.name for path in result.save(tmp_path, "MIDI")] == ["tune.mid"]
+    with pytest.raises(api.UserError, match="neither semitones"):
+        api.harmonize(tune, transpose="up")
+
+
 def test_a_plain_setting_moves_on_the_beat(tmp_path):
     piece = api.harmonize(saved(tmp_path, PHRASE), style="plain", voice="tenor").piece
     assert all(note.start % 24 == 0 for voice in piece.voices for note in voice)

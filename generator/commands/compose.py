@@ -23,7 +23,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--model", choices=MODEL_NAMES, default=DEFAULT_MODEL, help="default: %(default)s")
     add("--key", type=checked(Key.parse), metavar="K", help="such as G, 'Bb major' or 'F# minor'")
     add("--mode", type=str.lower, choices=("major", "minor"), help="in any key")
-    add("--metre", type=checked(Metre.parse), metavar="M", help="such as 4/4 or 3/4")
+    add("--metre", "--meter", type=checked(Metre.parse), metavar="M", help="such as 4/4 or 3/4")
     add("--bars", type=number(2, MOST_BARS), metavar="N", help="written bars, without the pickup")
     add("--format", default=",".join(FORMATS), metavar="LIST", help="default: %(default)s")
     add("--raw", action="store_true", help="plain samples, with no search and no per-piece rules")

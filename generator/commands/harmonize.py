@@ -9,7 +9,7 @@ from pathlib import Path
 from generator.commands import _options
 from generator.commands._batch import for_each_file
 from generator.config import load_config
-from generator.harmonize.options import MOST_VARIANTS, STYLES
+from generator.harmonize.options import MOST_VARIANTS, STYLES, parse_transposition
 from generator.harmonize.summary import row
 from generator.music.key import Key
 from generator.music.metre import Metre
@@ -44,7 +44,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
     add = parser.add_argument_group("the setting").add_argument
     add("--voice", type=str.lower, choices=VOICES, default="soprano", help="who sings the tune")
-    add("--transpose", type=int, default=0, metavar="N", help="by semitones, such as 2 or -3")
+    way = checked(parse_transposition)
+    add("--transpose", type=way, default=0, metavar="N", help="by semitones (-3), or to a key (Eb)")
     add("--style", type=str.lower, choices=STYLES, default="bach", help="plain: one chord a beat")
     add("--keep", action="store_true", help="hold every note of a four-part sketch, fill the rest")
     variants = _options.whole_number(1, MOST_VARIANTS)

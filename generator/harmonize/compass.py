@@ -2,6 +2,7 @@
 
 from generator.music.motion import RANGES
 from generator.music.piece import VOICES, Piece, Voice
+from generator.readers.remarks import counted
 
 
 def _strain(notes: Voice, voice: int, shift: int) -> int:
@@ -38,7 +39,7 @@ def within_range(tune: Piece, voice: int, transposed: int = 0) -> tuple[Piece, l
     if outside := [note for note in tune.voices[0] if not low <= note.pitch <= high]:
         first = f"{outside[0].name} in bar {tune.place(outside[0].start)[0]}"
         remarks.append(
-            f"{len(outside)} note(s) stay outside the {name}'s range, the first {first}; "
+            f"{counted(len(outside), 'note')} outside the {name}'s range, starting with {first}; "
             + _advice(tune.voices[0], voice, transposed)
         )
     return tune, remarks

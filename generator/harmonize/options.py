@@ -12,6 +12,16 @@ WIDEST_TRANSPOSITION = 24
 MOST_VARIANTS = 20
 
 
+def parse_transposition(text: str) -> int | Key:
+    """Semitones, or the key to move to."""
+    try:
+        return int(text) if text.strip().lstrip("+-").isdecimal() else Key.parse(text)
+    except ValueError:
+        raise ValueError(
+            f"{text!r} is neither semitones, such as -3, nor a key, such as Eb"
+        ) from None
+
+
 @dataclass(frozen=True)
 class Options:
     """Each field is the flag of the same name; what is None is read or inferred from the file."""
@@ -22,7 +32,7 @@ class Options:
     key: Key | None = None
     metre: Metre | None = None
     fermatas: str | None = None
-    transpose: int = 0
+    transpose: int | Key = 0
     style: str = "bach"
     keep: bool = False
 
@@ -31,7 +41,7 @@ class Options:
             raise UserError(f"there is no voice {self.voice!r}; choose from {', '.join(VOICES)}")
         if self.style not in STYLES:
             raise UserError(f"there is no style {self.style!r}; choose from {', '.join(STYLES)}")
-        if abs(self.transpose) > WIDEST_TRANSPOSITION:
+        if isinstance(self.transpose, int) and abs(self.transpose) > WIDEST_TRANSPOSITION:
             raise UserError(f"--transpose takes up to {WIDEST_TRANSPOSITION} semitones either way")
         if self.keep and (self.part or self.voice != "soprano"):
             raise UserError("--keep holds every voice where it is; leave out --part and --voice")

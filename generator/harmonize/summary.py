@@ -4,6 +4,7 @@ import textwrap
 from collections.abc import Iterable
 
 from generator.music.piece import PhraseEnd, Piece
+from generator.readers.remarks import counted
 
 MOST_LISTED = 24
 
@@ -32,9 +33,9 @@ def _metre(piece: Piece) -> str:
     ]
     if piece.pickup:
         facts.append(f"pickup from beat {round(piece.place(0)[1], 2):g}")
-    facts.append(f"{piece.bar_numbers[-1]} bars")
+    facts.append(counted(max(piece.bar_numbers[-1], 1), "bar"))
     if piece.repeats:
-        facts.append(f"{len(piece.repeats)} repeat{'s' * (len(piece.repeats) > 1)}")
+        facts.append(counted(len(piece.repeats), "repeat"))
     return ", ".join(facts)
 
 

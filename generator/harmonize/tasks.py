@@ -9,10 +9,12 @@ from generator.harmonize.compass import within_range
 from generator.harmonize.options import Options
 from generator.harmonize.spans import around_notes, under_tune
 from generator.harmonize.summary import summarize
+from generator.music.key import Key
 from generator.music.piece import VOICES, PhraseEnd, Piece, Span
 from generator.music.task import VOICE_LETTERS, Task
 from generator.readers.finishing import Overrides
 from generator.readers.melody import Reading, read_choir, read_melody
+from generator.readers.remarks import counted
 
 LONG_REST = 4  # bars
 
@@ -31,18 +33,28 @@ class Job:
         return "".join(letter for letter, spans in pairs if spans)
 
 
-def _transposed(reading: Reading, semitones: int) -> Reading:
+def _semitones(piece: Piece, transpose: int | Key) -> int:
+    """A key is reached by the shorter way. Only its tonic counts: the tune keeps its mode."""
+    if isinstance(transpose, int):
+        return transpose
+    return (transpose.pitch_class - piece.key.pitch_class + 6) % 12 - 6
+
+
+def _transposed(reading: Reading, transpose: int | Key) -> Reading:
+    semitones = _semitones(reading.piece, transpose)
     if not semitones:
         return reading
     piece = reading.piece.transposed(semitones)
-    way = f"{'up' if semitones > 0 else 'down'} {abs(semitones)} semitone(s)"
+    way = f"{'up' if semitones > 0 else 'down'} {counted(abs(semitones), 'semitone')}"
     remarks = (*reading.remarks, f"transposed {way} from {reading.piece.key}")
     return Reading(piece, reading.part, remarks)
 
 
 def _tune_job(reading: Reading, options: Options) -> Job:
     voice = VOICES.index(options.voice)
-    tune, remarks = within_range(reading.piece, voice, options.transpose)
+    moved = _semitones(reading.piece, options.transpose)
+    reading = _transposed(reading, options.transpose)
+    tune, remarks = within_range(reading.piece, voice, moved)
     given = replace(tune, voices=tuple(tune.voices[0] if v == voice else () for v in range(4)))
     sung = under_tune(given)
     task = Task(
@@ -90,5 +102,4 @@ def prepare(path: Path, options: Options) -> Job:
     if options.keep:
         sketch = read_choir(path, options.tune, overrides, to_complete=True)
         return _sketch_job(path, _transposed(sketch, options.transpose), options)
-    tune = read_melody(path, options.part, options.tune, overrides)
-    return _tune_job(_transposed(tune, options.transpose), options)
+    return _tune_job(read_melody(path, options.part, options.tune, overrides), options)

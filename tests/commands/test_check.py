@@ -18,6 +18,11 @@ def test_faults_are_marked_on_the_score(fermata, tmp_path):
         assert "parallel fifths" in (tmp_path / "checked" / f"tune-marked.{suffix}").read_text()
 
 
+def test_missing_voices_are_named(fermata, tmp_path):
+    duet = abc("V:S\ne2 d2 | c4 |\nV:B\nC,2 G,2 | C,4 |")
+    assert "it has no alto or tenor" in fermata("check", saved(tmp_path, duet))[1]
+
+
 def test_a_lone_tune_is_sent_to_harmonize(fermata, tmp_path):
     status, said = fermata("check", saved(tmp_path, abc("C D E F")))
     assert status == 2

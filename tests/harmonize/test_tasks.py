@@ -3,6 +3,7 @@ import pytest
 from generator.errors import UserError
 from generator.harmonize.options import Options
 from generator.harmonize.tasks import prepare
+from generator.music.key import Key
 from generator.music.piece import Span
 from tests.readers.samples import HYMNAL, abc, saved, written
 
@@ -41,6 +42,18 @@ def test_a_tune_that_no_octave_fits_stays_whole_with_advice(tmp_path):
 def test_transposing_respells_notes_and_key(tmp_path):
     given = job(tmp_path, "E G ^F G | C4", transpose=3).task.given
     assert (written(given), str(given.key)) == ("G4:24 Bb4:24 A4:24 Bb4:24 Eb4:96", "E♭ major")
+
+
+@pytest.mark.parametrize(("key", "notes"), [("Eb", "G4:24 Eb4:72"), ("A", "C#5:24 A4:72")])
+def test_transposing_to_a_key(tmp_path, key, notes):
+    made = job(tmp_path, "E C3", transpose=Key.parse(key), key=Key.parse("C"))
+    assert written(made.task.given) == notes
+
+
+@pytest.mark.parametrize(("key", "doubted"), [("F", True), ("C", False)])
+def test_a_key_that_was_meant_as_a_transposition_is_doubted(tmp_path, key, doubted):
+    summary = job(tmp_path, "E G F D | C4", key=Key.parse(key)).summary
+    assert any("--key moves no note" in line for line in summary) == doubted
 
 
 def test_the_choir_sings_through_short_rests_and_breathes_in_others(tmp_path):
