@@ -34,7 +34,7 @@ async function mount(example) {
     score.plot(example[network][name], { ticks: 6, min: 0, max: 100, marks: example.label[name], label });
   };
   select.addEventListener("change", show);
-  figure.prepend(element("p", {}, element("label", {}, "Unit: ", select)));
+  figure.querySelector(".transport").append(element("p", { class: "picker" }, element("label", {}, "Unit: ", select)));
   show();
 }
 
