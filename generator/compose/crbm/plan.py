@@ -140,7 +140,8 @@ def make_plan(request: Request, dances: Sequence[Dance], primer: Piece | None = 
     harmonies = {note.start: harmony for note, harmony in zip(given, heard, strict=True)}
     if pickup and not given:
         harmonies[0] = bars[0].chords[0]
-    imitated, arrivals = {}, []
+    imitated: dict[int, int] = {}
+    arrivals = []
     for number, bar in enumerate(bars):
         start = pickup + number * metre.length
         ticks = bar.onsets

@@ -157,7 +157,8 @@ class Combination:
         """The pitch that each row's frame stands for, given the frame and the pitch before."""
         frames, befores = (np.hsplit(rows, self.edges[:-1]) for rows in (frame, before))
         votes = zip(self.parts, frames, befores, strict=True)
-        return np.argmin(sum(part.costs(*own, last[:, None]) for part, *own in votes), axis=1)
+        costs = [part.costs(now, then, last[:, None]) for part, now, then in votes]
+        return np.sum(costs, axis=0).argmin(axis=1)
 
 
 def _part(word: str) -> Encoding:
