@@ -29,7 +29,7 @@ from generator.neural.cantor.timeline import Timeline
 from generator.neural.options import Options, parse_overrides
 from generator.neural.training import train
 
-SCHEDULE = Schedule(epochs=60, batch=8, dropout=0.3, blanking=0.1, transposition=3)
+SCHEDULE = Schedule(epochs=34, dropout=0.3, blanking=0.3, decay=1.0)
 LONGEST = 2048  # frames
 
 

@@ -48,9 +48,7 @@ def inner_cadences(key: Key) -> tuple[list[Cadence], list[Cadence]]:
 
 def final_cadences(key: Key, picardy: bool) -> tuple[list[Cadence], list[Cadence]]:
     """The full close, and what a tune without a leading note may need instead."""
-    triads = [MINOR_TRIAD] * key.is_minor + [MAJOR_TRIAD] * (picardy or not key.is_minor)
-    full, other = (
-        [cadence for triad in triads for cadence in _onto(key.pitch_class, triad, ways)]
-        for ways in (_AUTHENTIC[:1], _AUTHENTIC[1:] + _MODAL)
-    )
+    triad = MINOR_TRIAD if key.is_minor and not picardy else MAJOR_TRIAD
+    full = list(_onto(key.pitch_class, triad, _AUTHENTIC[:1]))
+    other = list(_onto(key.pitch_class, triad, _AUTHENTIC[1:] + _MODAL))
     return full, other

@@ -1,6 +1,7 @@
 """`cantor` at work: the search's drafts, and the choice among them."""
 
 from collections.abc import Sequence
+from copy import deepcopy
 from functools import cached_property
 from pathlib import Path
 
@@ -19,7 +20,7 @@ from generator.neural.cantor.network import ENCODING, Cantor, Shape
 from generator.neural.weights import load_weights
 from generator.readers.corpus import load_corpus
 
-GUESS = Manner(particles=16, temperature=0.8, taste=0, rules=False)
+GUESS = Manner(particles=32, temperature=0.7, taste=0, rules=False)
 WORTH_A_RETRY = 400  # frames; a longer piece would only have its one fault elsewhere
 TRIES = 2  # at a task, before the setting with the fewest objections is taken
 
@@ -70,8 +71,12 @@ class CantorComposer:
         """The best guess at each frame, by a vote of samples. For error rates, not for singing."""
         briefs = list(map(brief_of, tasks))
         randoms = [np.random.default_rng(0) for _ in briefs]
+        # With dropout on, each sample comes from another network, and they err in different ways.
+        with torch.random.fork_rng([]):
+            torch.manual_seed(0)
+            found = search(deepcopy(self.network).train(), briefs, randoms, GUESS)
         guesses = []
-        for brief, drafts in zip(briefs, search(self.network, briefs, randoms, GUESS), strict=True):
+        for brief, drafts in zip(briefs, found, strict=True):
             pitches = torch.from_numpy(drafts.pitches).mode(0).values.numpy()
             agreeing = drafts.pitches == pitches
             struck = 2 * (drafts.struck & agreeing).sum(0) > agreeing.sum(0)

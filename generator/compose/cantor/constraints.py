@@ -38,7 +38,7 @@ def _consecutives(voice: int, moment: Moment) -> np.ndarray:
     found = motion.parallel(*move)
     if (then != REST).any():
         found |= motion.parallel(choices, known, then[:, voice, None], then)
-    cost = FORBIDDEN * found.any(1) + FROWNED_ON * motion.contrary(*move).any(1)
+    cost = np.maximum(FORBIDDEN * found, FROWNED_ON * motion.contrary(*move)).max(1)
     if voice == BASS:
         outer = before[:, SOPRANO], before[:, BASS], known[:, SOPRANO], choices
         cost += FROWNED_ON * motion.hidden(*outer)
@@ -95,7 +95,7 @@ def _respect(voice: int, demands: Demands) -> np.ndarray:
     """A given tune is not overtopped or contradicted."""
     choices = CHOICES[voice]
     clashing = (demands.clashes[:, None] >> choices % 12 & 1) * (choices != REST)
-    return 2 * FROWNED_ON * (clashing + motion.crossed(demands.given[:, SOPRANO, None], choices))
+    return 3 * FROWNED_ON * (clashing + motion.crossed(demands.given[:, SOPRANO, None], choices))
 
 
 def costs(voice: int, moment: Moment) -> np.ndarray:

@@ -29,7 +29,7 @@ class Demands(NamedTuple):
     entering: np.ndarray  # by voice: whether it must strike a note
     untied: np.ndarray  # whether a note that stays must be struck again
     silent: np.ndarray  # whether the open voices rest, which they do nowhere else
-    clashes: np.ndarray  # pitch classes, as bits, in false relation with a given note
+    clashes: np.ndarray  # pitch classes, as bits, in false relation or too chromatic
     chords: np.ndarray  # the sonorities allowed, then zeros; any, if there are none
     after: np.ndarray  # for each of those, the sonority that it must follow, or 0
     preferred: np.ndarray  # how many of them, from the first, cost nothing
@@ -84,12 +84,21 @@ def _clashes(piece: Piece, given: Grid) -> np.ndarray:
     return within_a_beat(twins) & ~within_a_beat(1 << given.pitches % 12)
 
 
+def _foreign(piece: Piece) -> int:
+    """The pitch classes, as bits, that are neither in the key nor in the given notes."""
+    key = piece.key
+    at_home = {pitch_class(key.signature + fifths) for fifths in range(-1, 6)}
+    at_home |= {pitch_class(key.tonic + 5), *(n.pitch % 12 for v in piece.voices for n in v)}
+    return sum(1 << other for other in range(12) if other not in at_home)
+
+
 def _close_phrases(piece: Piece, time: Timeline, open_: np.ndarray, demands: Demands) -> None:
     sung = of_pitches(demands.given).tolist()
-    # A minor tune earns a major last chord by having a leading note, or that third itself.
-    wanted = {pitch_class(piece.key.tonic + 5), pitch_class(piece.key.tonic + 4)}
-    picardy = any(note.pitch % 12 in wanted for voice in piece.voices for note in voice)
     beats, spans = np.flatnonzero(time.places % 4 == 0), closes(piece, time).tolist()
+    # A minor tune earns a major last chord by having a leading note, or that third itself.
+    tonic = piece.key.pitch_class
+    picardy = any((n.pitch - tonic) % 12 in (4, 11) for voice in piece.voices for n in voice)
+    picardy &= not sung[spans[-1][1] - 1] >> (tonic + 3) % 12 & 1
     for first, end in spans:
         is_last = [first, end] == spans[-1]
         # The chord arrives on the first beat of the last note, or on the beat that holds it.
@@ -100,10 +109,12 @@ def _close_phrases(piece: Piece, time: Timeline, open_: np.ndarray, demands: Dem
         # A suspension may resolve within a long last note, but its last beat is at rest.
         last_beat = slice(within[-1], end)
         demands.closing[last_beat] = True
-        tonic_chords = list(
-            {cadence.close for kind in fitting for cadence in kind} if is_last else ()
-        )
-        demands.allow(last_beat, sorted(tonic_chords) or CONSONANT)
+        likely = sorted({cadence.close for kind in fitting for cadence in kind})
+        if is_last and likely:
+            demands.allow(slice(start, end), likely)
+        else:
+            demands.allow(last_beat, likely + CONSONANT)
+            demands.preferred[last_beat] = len(likely) or MOST
         if not (start >= 4 and open_[start - 2 : end, BASS].all()):
             continue
         # The tune's last eighth before the close may be a passing note or an anticipation.
@@ -168,6 +179,7 @@ def demands_of(task: Task, time: Timeline, open_: np.ndarray, stops: Sequence[St
     )
     if task.plain:
         demands.allow(slice(None), PLAIN)
+        demands.clashes[:] |= _foreign(piece)
     for repeat in piece.repeats:
         first, after = np.searchsorted(time.ticks, repeat[:2])
         demands.leads_to[max(first + 1, after - 4) : after] = first

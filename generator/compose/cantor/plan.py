@@ -37,7 +37,7 @@ class Form(NamedTuple):
 
 
 def _pick(choices: Sequence[T], random: np.random.Generator) -> T:
-    return choices[random.integers(len(choices))]
+    return choices[int(random.integers(len(choices)))]
 
 
 def _form_of(piece: Piece) -> Form | None:
@@ -109,6 +109,10 @@ class Planner:
         if request.bars is not None and request.bars not in BARS:
             raise UserError(f"a chorale has {BARS[0]} to {BARS[-1]} bars, not {request.bars}")
         key = request.key or self._key(request.mode, random)
+        if key.mode not in ("major", "minor"):
+            raise UserError(
+                f"cantor composes in major and minor, not {key.mode}; name one of those"
+            )
         forms = [form for form in self._forms if form.minor == key.is_minor]
         metre = request.metre or Metre(_pick(forms, random).beats, 4)
         if metre.beat < QUARTER // 2:

@@ -27,7 +27,7 @@ DRAFTS, STEPS = 360, 200  # a round
 PASSAGE, PASSAGES_A_STEP = 32, 96  # frames, and passages of each kind
 
 
-class _Recital:
+class Recital:
     """Pieces end to end, each frame with what the critic made of it as the round began."""
 
     def __init__(self, pieces: Sequence[Piece], critic: Critic) -> None:
@@ -58,7 +58,7 @@ def lesson(
     random: np.random.Generator,
 ) -> None:
     """The drafts already followed the old scores, so only the change in them is evidence."""
-    recitals = _Recital(bach, critic), _Recital(drafts, critic)
+    recitals = Recital(bach, critic), Recital(drafts, critic)
     optimizer = torch.optim.AdamW(critic.parameters(), weight_decay=0.1)
     for step in range(STEPS):
         optimizer.param_groups[0]["lr"] = rate * min((step + 1) / 8, 1 - step / STEPS)

@@ -195,7 +195,8 @@ def search(
 ) -> list[Drafts]:
     """Drafts for each brief, drawn with that brief's own random numbers."""
     lengths = np.array([len(brief.script.plan) for brief in briefs])
-    waiting, found = np.argsort(-lengths, kind="stable").tolist(), {}
+    waiting = np.argsort(-lengths, kind="stable").tolist()
+    found: dict[int, Drafts] = {}
     while waiting:
         size = max(1, FRAMES_AT_ONCE // (lengths[waiting[0]] * manner.particles))
         some, waiting = waiting[:size], waiting[size:]

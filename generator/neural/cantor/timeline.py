@@ -66,5 +66,5 @@ def timeline(piece: Piece) -> Timeline:
                     fine = odd < bar.end and not dotted and pulse >= QUARTER
                     rows.append((even, place + half, True))
                     rows.append((odd if odd < bar.end else even, place + half + 1, fine))
-    ticks, places, movable = np.array(rows or [(0, 0, 1), (0, 1, 0)]).T
+    ticks, places, movable = np.array(rows or [(0, 0, True), (0, 1, False)]).T
     return Timeline(ticks, places, movable.astype(bool))

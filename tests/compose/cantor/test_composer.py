@@ -68,6 +68,11 @@ def test_an_impossible_length_is_refused(cantor):
         cantor.compose([Request(0, bars=2)])
 
 
+def test_a_church_mode_is_refused_rather_than_written_as_minor(cantor):
+    with pytest.raises(UserError, match="major and minor, not phrygian"):
+        cantor.compose([Request(0, Key.parse("E phrygian"))])
+
+
 def test_new_chorales_keep_the_rules_and_repeat_with_their_seeds(cantor):
     requests = [Request(seed, bars=10) for seed in range(6)]
     pieces = cantor.compose(requests)
