@@ -5,7 +5,6 @@ to be resumable and shardable, `jobs(context)`, `run_job(job, context)` and
 `merge(results, context)`. Jobs and results are JSON values.
 """
 
-import hashlib
 import json
 import sys
 from collections.abc import Mapping
@@ -18,7 +17,9 @@ from typing import Any
 from generator.errors import UserError
 from generator.files import write_atomically
 from generator.neural.options import Settings, choose_device, overridden
+from generator.neural.weights import CARD_FILE
 from generator.paths import DEFAULT_CACHE, MODELS
+from generator.work.fingerprints import code_digest, digest, files_digest
 from generator.work.shards import Shard
 
 FORMAT = 1
@@ -55,10 +56,11 @@ def _module(name: str) -> ModuleType:
 
 
 def _part_path(name: str, job: Any, context: Context, parts: Path) -> Path:
-    """Named by the job, the settings and the code, so that a stale part is never merged."""
-    facts = json.dumps([FORMAT, job, context.overrides], sort_keys=True).encode()
-    digest = hashlib.sha256(facts + experiment_files()[name].read_bytes())
-    return parts / f"{name}-{digest.hexdigest()[:16]}.json"
+    """Named by the job, the settings, the code and the weights, so that no stale part is merged."""
+    facts = json.dumps([FORMAT, job, context.overrides], sort_keys=True)
+    weights = files_digest(sorted(context.models.glob(f"*/{CARD_FILE}")))
+    whole = digest(facts, code_digest(_module(name).__name__), weights)
+    return parts / f"{name}-{whole[:16]}.json"
 
 
 def _jobs(name: str, context: Context) -> list[Any]:
@@ -104,7 +106,7 @@ def run_whole(name: str, context: Context, parts: Path) -> dict[str, Any]:
 
 
 def discard_parts(name: str, context: Context, parts: Path) -> None:
-    """Parts do not record the weights or data behind them, so none outlives its result."""
+    """Parts do not record the data behind them, so none outlives its result."""
     if hasattr(_module(name), "jobs"):
         for job in _jobs(name, context):
             _part_path(name, job, context, parts).unlink(missing_ok=True)

@@ -10,11 +10,16 @@ from pathlib import Path
 from generator.files import write_atomically
 from generator.music.codec import piece_from_json, piece_to_json
 from generator.music.piece import Piece
-from generator.paths import current_cache
+from generator.paths import PACKAGE, current_cache
 from generator.readers.bach import NotAChorale, read_chorale
 from generator.readers.tunes import group_by_tune
+from generator.work.fingerprints import files_digest
 
-READER_VERSION = 2
+# The code that decides what a cached corpus holds.
+READING = (
+    "readers/bach", "readers/corpus", "readers/tunes", "music/codec", "music/grid", "music/key",
+    "music/metre", "music/piece", "music/tonality",
+)  # fmt: skip
 HELD_OUT_ONE_IN = 10
 
 
@@ -84,7 +89,8 @@ def _parse() -> Corpus:
 def load_corpus(cache_folder: Path | None = None) -> Corpus:
     """The corpus from the cache, where it is written again if missing or damaged."""
     folder = cache_folder or current_cache()
-    path = folder / f"corpus-{READER_VERSION}-{distribution('music21').version}"
+    code = files_digest(PACKAGE / f"{module}.py" for module in READING)
+    path = folder / f"corpus-{code[:12]}-{distribution('music21').version}"
     digest, _, text = (path.read_bytes() if path.exists() else b"").partition(b"\n")
     if digest == hashlib.sha256(text).hexdigest().encode():
         rows, left_out = json.loads(text)
