@@ -1,16 +1,15 @@
 """`cantor` at work: the search's drafts, and the choice among them."""
 
 from collections.abc import Sequence
-from copy import deepcopy
 from functools import cached_property
 from pathlib import Path
 
 import numpy as np
-import torch
 
 from generator.compose.cantor.brief import Brief, brief_of, realize
 from generator.compose.cantor.drafting import CAREFUL, RAW, Drafter
-from generator.compose.cantor.search import Drafts, Manner, search
+from generator.compose.cantor.guessing import guess
+from generator.compose.cantor.search import Drafts, search
 from generator.evaluate.standards import objections
 from generator.music.piece import Piece
 from generator.music.task import Request, Task
@@ -20,7 +19,6 @@ from generator.neural.cantor.network import ENCODING, Cantor, Shape
 from generator.neural.weights import load_weights
 from generator.readers.corpus import load_corpus
 
-GUESS = Manner(particles=32, temperature=0.7, taste=0, rules=False)
 WORTH_A_RETRY = 400  # frames; a longer piece would only have its one fault elsewhere
 TRIES = 2  # at a task, before the setting with the fewest objections is taken
 
@@ -68,20 +66,7 @@ class CantorComposer:
         return [best[i][1] for i in range(len(tasks))]
 
     def likeliest(self, tasks: Sequence[Task]) -> list[Piece]:
-        """The best guess at each frame, by a vote of samples. For error rates, not for singing."""
-        briefs = list(map(brief_of, tasks))
-        randoms = [np.random.default_rng(0) for _ in briefs]
-        # With dropout on, each sample comes from another network, and they err in different ways.
-        with torch.random.fork_rng([]):
-            torch.manual_seed(0)
-            found = search(deepcopy(self.network).train(), briefs, randoms, GUESS)
-        guesses = []
-        for brief, drafts in zip(briefs, found, strict=True):
-            pitches = torch.from_numpy(drafts.pitches).mode(0).values.numpy()
-            agreeing = drafts.pitches == pitches
-            struck = 2 * (drafts.struck & agreeing).sum(0) > agreeing.sum(0)
-            guesses.append(realize(brief, pitches, struck))
-        return guesses
+        return guess(self.network, tasks)
 
     def loss(self, pieces: Sequence[Piece]) -> float:
         """Nats per voice and sixteenth, with the key and the phrase plan given."""
