@@ -3,6 +3,7 @@
 import argparse
 import atexit
 import gc
+import os
 import textwrap
 from pathlib import Path
 
@@ -57,6 +58,9 @@ def run(arguments: argparse.Namespace) -> int:
     formats = parse_formats(arguments.format)
     sound = load_config(arguments.config).sound(_options.use_cache(None))
     controls = {name: getattr(arguments, name) for name in _CONTROLS}
+
+    # The search's steps are too small to share: a second thread would only spin.
+    os.environ.setdefault("OMP_NUM_THREADS", "1")
 
     from generator.api import harmonize
 

@@ -19,7 +19,7 @@ from generator.work.fingerprints import digest
 MELODY_MODEL = "crbm"
 # Shown as its paper made it, and never published: hardly a piece of its would pass the rules.
 BASELINE_MODEL = "bachbot"
-BATCH_SIZE = 16
+BATCH_SIZE = 24
 _ANYTHING = Request(seed=0)
 # Two new chorales and three harmonizations make one run of the quiz, so they come first.
 _OPENING: tuple[Kind, ...] = ("chorale", "harmonization") * 2 + ("harmonization",)

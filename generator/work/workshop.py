@@ -1,5 +1,6 @@
 """One pool of processes for composing and rendering, in front of the cache."""
 
+import gc
 import multiprocessing
 import os
 import signal
@@ -46,6 +47,7 @@ class _ThisProcess(Executor):
 
 def _start_worker() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent answers Ctrl-C for all
+    gc.set_threshold(50_000)  # each full collection walks all of torch and the corpus
     threading.Thread(target=_leave_with_parent, daemon=True).start()
 
 

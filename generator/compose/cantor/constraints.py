@@ -100,7 +100,9 @@ def _respect(voice: int, demands: Demands) -> np.ndarray:
 
 def costs(voice: int, moment: Moment) -> np.ndarray:
     """(rows, choices)."""
-    cost = _consecutives(voice, moment) + _leaps(voice, moment) + _respect(voice, moment.demands)
+    cost = _consecutives(voice, moment) + _leaps(voice, moment)
+    if (moment.demands.given != REST).any() or moment.demands.clashes.any():
+        cost += _respect(voice, moment.demands)
     cost += FORBIDDEN * motion.out_of_range(voice, CHOICES[voice])
     if moment.demands.chords.any():
         cost += _chords(voice, moment)
