@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from generator.compose.cantor.brief import Brief, brief_of, realize
-from generator.compose.cantor.drafting import CAREFUL, RAW, Drafter
+from generator.compose.cantor.drafting import CAREFUL, RAW, Drafter, heaviest
 from generator.compose.cantor.guessing import guess
 from generator.compose.cantor.search import Drafts, search
 from generator.evaluate.standards import objections
@@ -42,7 +42,7 @@ class CantorComposer:
 
     def compose(self, requests: Sequence[Request], raw: bool = False) -> list[Piece]:
         found = self._drafter.drafts(requests, RAW if raw else CAREFUL)
-        return [_first(*one) if raw else _least_faulted(*one, None)[1] for one in found]
+        return [heaviest(*one) if raw else _least_faulted(*one, None)[1] for one in found]
 
     def complete(
         self, tasks: Sequence[Task], seeds: Sequence[int], raw: bool = False
@@ -50,7 +50,7 @@ class CantorComposer:
         briefs = list(map(brief_of, tasks))
         randoms = [np.random.default_rng(seed) for seed in seeds]
         if raw:
-            return list(map(_first, briefs, search(self.network, briefs, randoms, RAW)))
+            return list(map(heaviest, briefs, search(self.network, briefs, randoms, RAW)))
         best: dict[int, tuple[int, Piece]] = {}
         waiting = list(range(len(tasks)))
         for _ in range(TRIES):
@@ -72,10 +72,6 @@ class CantorComposer:
         """Nats per voice and sixteenth, with the key and the phrase plan given."""
         whole = examples.summarized(examples.scripts_of(pieces))
         return mean_surprise(self.network, list(map(examples.unaided, whole)))
-
-
-def _first(brief: Brief, drafts: Drafts) -> Piece:
-    return realize(brief, drafts.pitches[0], drafts.struck[0])
 
 
 def _least_faulted(brief: Brief, drafts: Drafts, task: Task | None) -> tuple[int, Piece]:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from generator.compose.cantor.brief import Brief, brief_of
+from generator.compose.cantor.brief import Brief, brief_of, realize
 from generator.compose.cantor.itinerary import Itineraries
 from generator.compose.cantor.novelty import Quotation, looping
 from generator.compose.cantor.plan import Planner
@@ -17,6 +17,10 @@ RAW = Manner(particles=1, taste=0, rules=False)
 CAREFUL = Manner(particles=8, floor=0.01)
 TUNE_FINES = {12: 3.0}  # nats, by the beats of soprano that stand in a chorale
 SETTING_FINES = {14: 3.0}  # by the eighths of all four voices
+
+
+def heaviest(brief: Brief, drafts: Drafts) -> Piece:
+    return realize(brief, drafts.pitches[0], drafts.struck[0])
 
 
 class Drafter:

@@ -11,8 +11,7 @@ from torch import Tensor
 from torch.nn import functional as fn
 from tqdm import tqdm
 
-from generator.compose.cantor.brief import realize
-from generator.compose.cantor.drafting import CAREFUL, Drafter
+from generator.compose.cantor.drafting import CAREFUL, Drafter, heaviest
 from generator.music.piece import Piece
 from generator.music.task import Request
 from generator.neural.cantor import examples, features
@@ -75,7 +74,7 @@ def school(network: Cantor, rates: Sequence[float], seed: int) -> None:
     for rate in tqdm(rates, "rounds with the critic", disable=not rates):
         requests = list(map(Request, random.integers(2**63, size=DRAFTS).tolist()))
         found = drafter.drafts(requests, CAREFUL)
-        drafts = [realize(brief, some.pitches[0], some.struck[0]) for brief, some in found]
+        drafts = [heaviest(brief, some) for brief, some in found]
         lesson(network.critic, bach, drafts, rate, random)
 
 
