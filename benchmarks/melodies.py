@@ -23,9 +23,9 @@ from generator.errors import UserError
 from generator.music.key import Key
 from generator.music.metre import Bar
 from generator.music.piece import Piece
+from generator.music.tonality import Clues, find_melody_key
 from generator.readers import barring, phrasing
 from generator.readers.corpus import corpus_folder, load_corpus
-from generator.readers.key_finding import Clues, find_melody_key
 from generator.readers.melody import read_melody
 
 

@@ -1,7 +1,10 @@
 """Bach's chorales: read once, cached, and split by tune into training and held-out pieces."""
 
+import gc
 import hashlib
 import json
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cache
 from importlib.metadata import distribution
@@ -11,15 +14,9 @@ from generator.files import write_atomically
 from generator.music.codec import piece_from_json, piece_to_json
 from generator.music.piece import Piece
 from generator.paths import PACKAGE, current_cache
-from generator.readers.bach import NotAChorale, read_chorale
 from generator.readers.tunes import group_by_tune
 from generator.work.fingerprints import files_digest
 
-# The code that decides what a cached corpus holds.
-READING = (
-    "readers/bach", "readers/corpus", "readers/tunes", "music/codec", "music/grid", "music/key",
-    "music/metre", "music/piece", "music/tonality",
-)  # fmt: skip
 HELD_OUT_ONE_IN = 10
 
 
@@ -69,6 +66,8 @@ def corpus_folder() -> Path:
 
 
 def _parse() -> Corpus:
+    from generator.readers.bach import NotAChorale, read_chorale  # a warm cache needs no parser
+
     pieces, left_out = {}, {}
     folder = corpus_folder()
     for path in sorted(path for path in folder.rglob("*") if path.is_file()):
@@ -85,11 +84,24 @@ def _parse() -> Corpus:
     return Corpus(tuple(chorales), left_out)
 
 
+@contextmanager
+def _uncollected() -> Iterator[None]:
+    """Millions of new objects, none in a cycle, would set the garbage collector off in vain."""
+    collecting = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if collecting:
+            gc.enable()
+
+
 @cache
+@_uncollected()
 def load_corpus(cache_folder: Path | None = None) -> Corpus:
     """The corpus from the cache, where it is written again if missing or damaged."""
     folder = cache_folder or current_cache()
-    code = files_digest(PACKAGE / f"{module}.py" for module in READING)
+    code = files_digest(sorted([*PACKAGE.glob("music/*.py"), *PACKAGE.glob("readers/*.py")]))
     path = folder / f"corpus-{code[:12]}-{distribution('music21').version}"
     digest, _, text = (path.read_bytes() if path.exists() else b"").partition(b"\n")
     if digest == hashlib.sha256(text).hexdigest().encode():

@@ -11,8 +11,8 @@ from generator.music.key import Key
 from generator.music.metre import QUARTER, Bar, Metre
 from generator.music.piece import Note, Piece, Repeat, Voice
 from generator.music.spelling import spell
+from generator.music.tonality import Clues, find_melody_key, modulations, share_outside
 from generator.readers.barring import draw_bars, find_metre
-from generator.readers.key_finding import Clues, find_melody_key, modulations, share_outside
 from generator.readers.layout import Layout, lay_out
 from generator.readers.phrasing import Signs, find_phrase_ends
 from generator.readers.remarks import counted, miscounted_bars

@@ -52,7 +52,7 @@ def _parse_xml(data: bytes) -> ElementTree.Element:
         root = ElementTree.fromstring(data.lstrip())
     except (ElementTree.ParseError, ValueError, LookupError) as error:
         raise UserError(f"its XML is damaged or cut short ({error}); export it again") from error
-    for element in root.iter():
+    for element in root.iter() if root.tag.startswith("{") else ():
         element.tag = element.tag.rpartition("}")[2]
     return root
 

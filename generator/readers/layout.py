@@ -23,15 +23,13 @@ USUAL_METRES = {
 
 
 class Placed(NamedTuple):
+    """A tone between two ticks. A rest has the `pitch` -1, below every note."""
+
     start: int
     end: int
     bar: int
+    pitch: int
     tone: Tone
-
-    @property
-    def pitch(self) -> int:
-        """A rest lies below every note."""
-        return -1 if self.tone.pitch is None else self.tone.pitch
 
 
 @dataclass
@@ -69,8 +67,24 @@ def _common(own: Sequence[Measure], others: Sequence[Measure], usual: Fraction) 
     return Measure(own[0].metre, own[0].signature, length, [], marks, ending)
 
 
+def _nearest_tick(numerator: int, denominator: int) -> int:
+    return (2 * QUARTER * numerator + denominator) // (2 * denominator)
+
+
 def _ticks(time: Fraction) -> int:
-    return (2 * QUARTER * time.numerator + time.denominator) // (2 * time.denominator)
+    return _nearest_tick(*time.as_integer_ratio())
+
+
+def _placed(tone: Tone, bar: Bar, number: int) -> Placed:
+    # In integers, since adding fractions would take most of the time of reading a file.
+    (a, b), (c, d) = tone.start.as_integer_ratio(), tone.duration.as_integer_ratio()
+    start = bar.start + _nearest_tick(a, b)
+    end = start if tone.grace else bar.start + _nearest_tick(a * d + c * b, b * d)
+    return Placed(start, end, number, -1 if tone.pitch is None else tone.pitch, tone)
+
+
+def _is_rounded(time: Fraction) -> bool:
+    return bool(QUARTER % time.denominator) and abs(_ticks(time) - time * QUARTER) > 0.15
 
 
 def _regular_metre(lengths: list[int], onsets: list[int]) -> Metre | None:
@@ -91,7 +105,7 @@ def _regular_metre(lengths: list[int], onsets: list[int]) -> Metre | None:
     return None
 
 
-def _with_upbeats(bars: list[Bar], closes: set[int]) -> tuple[Bar, ...]:
+def with_upbeats(bars: Sequence[Bar], closes: set[int]) -> tuple[Bar, ...]:
     """A short bar is an upbeat at the start, after another short bar or after a section's end."""
     placed: list[Bar] = []
     for bar in bars:
@@ -100,7 +114,8 @@ def _with_upbeats(bars: list[Bar], closes: set[int]) -> tuple[Bar, ...]:
         room = last.metre.length - last.offset - last.length if last and last.metre else 0
         opens = bar.start in closes and bar.end not in closes and bar is not bars[-1]
         is_upbeat = missing > 0 and (not last or room >= bar.length or opens)
-        placed.append(replace(bar, offset=missing) if is_upbeat else bar)
+        offset = missing if is_upbeat else 0
+        placed.append(bar if offset == bar.offset else replace(bar, offset=offset))
     return tuple(placed)
 
 
@@ -139,29 +154,23 @@ def lay_out(score: Score, staves: Sequence[Staff], unfold: bool = True) -> Layou
     page = [(index, sign) for index, sign in page if _ticks(sign.length)]
     _check_length(sign for _, sign in page)
     bars: list[Bar] = []
-    rounded = []
     for number, (index, sign) in enumerate(page):
         start = bars[-1].end if bars else 0
         bars.append(Bar(start, _ticks(sign.length), sign.metre, sign.signature))
         if sign.marks & (Mark.DOUBLE_BAR | Mark.CLOSES_REPEAT):
             layout.closes.add(bars[-1].end)
         for placed, column in zip(layout.staves, columns, strict=True):
-            for tone in column[index].tones:
-                onset = _ticks(tone.start)
-                end = onset if tone.grace else _ticks(tone.end)
-                placed.append(Placed(start + onset, start + end, number, tone))
-                if QUARTER % tone.start.denominator and abs(onset - tone.start * QUARTER) > 0.15:
-                    rounded.append(number + 1)
-    if rounded:
+            placed += [_placed(tone, bars[-1], number) for tone in column[index].tones]
+    if rounded := [p.bar + 1 for line in layout.staves for p in line if _is_rounded(p.tone.start)]:
         layout.remarks.append(
-            f"notes finer than a 24th of a quarter were rounded, first in measure {rounded[0]}"
+            f"notes finer than a 24th of a quarter were rounded, first in measure {min(rounded)}"
         )
     if score.barred and not any(bar.metre for bar in bars):
         onsets = [p.start - bars[p.bar].start for p in layout.staves[0] if p.pitch >= 0]
         if metre := _regular_metre([bar.length for bar in bars], onsets):
             bars = [replace(bar, metre=metre) for bar in bars]
             layout.remarks.append(f"there is no time signature; the bars are in {metre} (--metre)")
-    layout.bars = _with_upbeats(bars, layout.closes)
+    layout.bars = with_upbeats(bars, layout.closes)
     layout.repeats = tuple(
         Repeat(bars[start].start, bars[end - 1].end, ending and bars[ending].start)
         for start, end, ending in find_sections([sign for _, sign in page])

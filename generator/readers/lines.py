@@ -54,6 +54,8 @@ def written_line(tones: list[Placed], side: int = TOP) -> list[Placed]:
     stretches in which the outer one has neither a note nor a printed rest.
     """
     tones = [placed for placed in tones if placed.end > placed.start]
+    if all(a.end <= b.start for a, b in pairwise(tones)):
+        return [placed for placed in tones if placed.pitch >= 0]
     rank = {name: place for place, name in enumerate(_layer_order(tones, side))}
     line: list[Placed] = []
     for _, in_bar in groupby(tones, lambda placed: placed.bar):
@@ -72,11 +74,9 @@ def written_line(tones: list[Placed], side: int = TOP) -> list[Placed]:
                 for placed in _outermost(layers[name], side)
                 if 1 not in taken[placed.start - origin : placed.end - origin]
             ]
-            for placed in free:
-                taken = taken.ljust(placed.end - origin, b"\0")
-                taken[placed.start - origin : placed.end - origin] = b"\1" * (
-                    placed.end - placed.start
-                )
+            for start, end, *_ in free:
+                taken = taken.ljust(end - origin, b"\0")
+                taken[start - origin : end - origin] = b"\1" * (end - start)
             line += free
     return _without_overlaps(sorted(line, key=lambda placed: placed.start))
 
@@ -112,30 +112,28 @@ def without_accompaniment(line: list[Placed], tones: list[Placed]) -> list[Place
     return kept
 
 
+def _graces(line: list[Placed], staff: list[Placed]) -> dict[int, list[Note]]:
+    """The staff's grace notes, by the start of the note of the line that they lead into."""
+    graces = defaultdict(list)
+    for grace in (placed for placed in staff if placed.end == placed.start and placed.pitch >= 0):
+        index = bisect_left(line, grace.start, key=lambda placed: placed.start)
+        if index < len(line) and line[index].tone.layer == grace.tone.layer:
+            start, value = line[index].start, round(grace.tone.duration * QUARTER)
+            value = min(max(value, 3), 2 * QUARTER)
+            graces[start].append(Note(start, value, grace.pitch, grace.tone.spelling))
+    return graces
+
+
 def sung_notes(line: list[Placed], staff: list[Placed]) -> Voice:
     """The line's notes, with ties joined and the staff's grace notes before them."""
-    graces = defaultdict(list)
-    starts = [placed.start for placed in line]
-    for placed in staff:
-        index = bisect_left(starts, placed.start)
-        is_grace = placed.end == placed.start and placed.pitch >= 0 and index < len(line)
-        if is_grace and line[index].tone.layer == placed.tone.layer:
-            value = min(max(round(placed.tone.duration * QUARTER), 3), 2 * QUARTER)
-            graces[index].append(Note(starts[index], value, placed.pitch, placed.tone.spelling))
+    graces = _graces(line, staff)
     notes: list[Note] = []
-    for index, placed in enumerate(line):
-        tone, before = placed.tone, line[index - 1]
-        held = (
-            index
-            and before.tone.tied
-            and (before.end, before.pitch) == (placed.start, placed.pitch)
-        )
-        if held and not graces[index]:
-            notes[-1] = replace(notes[-1], duration=placed.end - notes[-1].start)
+    tied = False
+    for start, end, _, pitch, tone in line:
+        if tied and (notes[-1].end, notes[-1].pitch) == (start, pitch) and start not in graces:
+            notes[-1] = replace(notes[-1], duration=end - notes[-1].start)
         else:
-            leading = tuple(graces[index][-MOST_GRACES:])
-            duration = placed.end - placed.start
-            notes.append(
-                Note(placed.start, duration, placed.pitch, tone.spelling, tone.lyrics, leading)
-            )
+            leading = tuple(graces[start][-MOST_GRACES:]) if start in graces else ()
+            notes.append(Note(start, end - start, pitch, tone.spelling, tone.lyrics, leading))
+        tied = tone.tied
     return tuple(notes)

@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from dataclasses import replace
 from fractions import Fraction
+from functools import lru_cache
 from xml.etree.ElementTree import Element
 
 from generator.errors import UserError
@@ -11,7 +12,6 @@ from generator.music.key import MODES, Key
 from generator.music.metre import Metre
 from generator.music.piece import Lyric
 from generator.readers.score import (
-    ZERO,
     Mark,
     Measure,
     Score,
@@ -20,6 +20,7 @@ from generator.readers.score import (
     check_tone_count,
     dotted,
     plain_text,
+    spelled_pitch,
     written_metre,
 )
 
@@ -30,13 +31,37 @@ _SOUNDS = {
     "fine": Mark.FINE, "tocoda": Mark.TO_CODA,
 }  # fmt: skip
 _SYLLABICS = ("single", "begin", "middle", "end")
+_STEMS = {"up": 1, "down": -1}
 MOST_STAVES = 8
 
+_quarters = lru_cache(1 << 10)(Fraction)
 
-def _number(text: str | None) -> Fraction:
-    if not re.fullmatch(r"\s*[+-]?\d{1,12}(\.\d*)?\s*", text or ""):
+
+@lru_cache(1 << 10)
+def _number(text: str | None) -> int | Fraction:
+    """A decimal. Nearly all are whole, and integers add twenty times as fast as fractions."""
+    if not re.fullmatch(r"\s*[+-]?(\d{1,12}(\.\d*)?|\.\d+)\s*", text or ""):
         raise ValueError(f"{(text or '')[:20]!r} is not a number")
-    return Fraction(text or "")
+    number = Fraction(text or "")
+    return int(number) if number.denominator == 1 else number
+
+
+@lru_cache(1 << 10)
+def _pitch(step: str, alter: str | None, octave: str) -> tuple[int, int]:
+    if not re.fullmatch("[A-Ga-g]", step.strip()):
+        raise ValueError(f"{step[:20]!r} is not the name of a note")
+    return spelled_pitch(step.strip(), round(_number(alter or "0")), int(octave))
+
+
+def _metre(time: Element) -> Metre | None:
+    """A composite signature, such as 2/4 + 3/8, is counted in its shortest unit."""
+    counts, units = time.findall("beats"), time.findall("beat-type")
+    parts = [written_metre(c.text or "", u.text or "") for c, u in zip(counts, units, strict=False)]
+    metres = [metre for metre in parts if metre]
+    if not metres or metres != parts:
+        return None
+    unit = max(metre.unit for metre in metres)
+    return Metre(sum(metre.count * unit // metre.unit for metre in metres), unit)
 
 
 def _lyrics(note: Element) -> tuple[Lyric, ...]:
@@ -58,7 +83,7 @@ class _PartReader:
 
     def __init__(self) -> None:
         self.staves: dict[int, list[Measure]] = {1: []}
-        self.divisions = Fraction(1)
+        self.divisions: int | Fraction = 1
         self.metre: Metre | None = None
         self.written_signature = 0
         self.mode = ""
@@ -71,53 +96,52 @@ class _PartReader:
 
     def _attributes(self, element: Element) -> None:
         if element.findtext("divisions"):
-            self.divisions = _number(element.findtext("divisions"))
+            self.divisions = abs(_number(element.findtext("divisions")))
         if (key := element.find("key")) is not None:
             self.written_signature = int(key.findtext("fifths", "0"))
             self.mode = key.findtext("mode", "").strip().lower()
         if (time := element.find("time")) is not None:
-            self.metre = written_metre(time.findtext("beats", ""), time.findtext("beat-type", ""))
+            self.metre = _metre(time)
         if (shift := element.find("transpose")) is not None:
             chromatic = round(_number(shift.findtext("chromatic", "0")))
             diatonic = int(shift.findtext("diatonic", str(round(chromatic * 7 / 12))))
             self.semitones = chromatic + 12 * int(shift.findtext("octave-change", "0"))
             self.fifths = 7 * chromatic - 12 * diatonic
 
-    def _duration(self, element: Element) -> Fraction:
-        if element.find("duration") is not None:
-            return abs(_number(element.findtext("duration")) / self.divisions)
+    def _duration(self, element: Element) -> int | Fraction:
+        """In divisions."""
+        if (text := element.findtext("duration")) is not None:
+            return abs(_number(text))
         value = _VALUES.get(element.findtext("type", ""), Fraction(1, 2))
-        return dotted(value, len(element.findall("dot")))
+        return dotted(value, len(element.findall("dot"))) * self.divisions
 
-    def _tone(self, note: Element, start: Fraction) -> Tone:
-        tone = Tone(start, self._duration(note), layer=note.findtext("voice", "1").strip())
+    def _tone(self, note: Element, start: int | Fraction, duration: int | Fraction) -> Tone:
+        tone = Tone(_quarters(start, self.divisions), _quarters(duration, self.divisions))
+        tone.layer = note.findtext("voice", "1").strip()
         tone.grace = note.find("grace") is not None
         if (pitch := note.find("pitch")) is not None:
-            step = pitch.findtext("step", "").strip().upper()
-            if not re.fullmatch("[A-G]", step):
-                raise ValueError(f"{step[:20]!r} is not the name of a note")
-            alter = round(_number(pitch.findtext("alter") or "0"))
-            tone.set_pitch(step, alter, int(pitch.findtext("octave", "")))
-            tone.transpose(self.semitones, self.fifths)
-            tone.stem = {"up": 1, "down": -1}.get(note.findtext("stem", ""), 0)
-            tone.lyrics = _lyrics(note)
-        for sign in note.iter():
-            if sign.tag in ("tie", "tied"):
-                tone.tied |= sign.get("type") in ("start", "continue")
-            elif sign.tag == "fermata":
-                tone.fermata = True
-            elif sign.tag in ("breath-mark", "caesura"):
-                tone.breath = True
+            step, octave = pitch.findtext("step", ""), pitch.findtext("octave", "")
+            number, spelling = _pitch(step, pitch.findtext("alter"), octave)
+            tone.pitch, tone.spelling = number + self.semitones, spelling + self.fifths
+            tone.stem = _STEMS.get(note.findtext("stem", ""), 0)
+            if note.find("lyric") is not None:
+                tone.lyrics = _lyrics(note)
+        for signs in note.findall("tie") + note.findall("notations"):
+            for sign in signs.iter():
+                if sign.tag in ("tie", "tied"):
+                    tone.tied |= sign.get("type") in ("start", "continue")
+                tone.fermata |= sign.tag == "fermata"
+                tone.breath |= sign.tag in ("breath-mark", "caesura")
         return tone
 
-    def _signs(self, element: Element, measure: Measure) -> None:
+    def _signs(self, element: Element, measure: Measure, begun: bool) -> None:
         at_left = element.get("location") == "left"
         for sign in element.iter():
             if sign.tag == "repeat" and sign.get("direction") == "backward":
                 measure.marks |= Mark.CLOSES_REPEAT
                 if int(sign.get("times", "2")) > 2:
                     measure.marks |= Mark.MANY_PASSES
-            elif sign.tag == "repeat" and (at_left or not measure.length):
+            elif sign.tag == "repeat" and (at_left or not begun):
                 measure.marks |= Mark.OPENS_REPEAT
             elif sign.tag == "repeat":
                 self.opens_next = True
@@ -136,30 +160,36 @@ class _PartReader:
         measure = Measure(marks=Mark.OPENS_REPEAT if self.opens_next else Mark.NONE)
         self.opens_next = False
         tones = defaultdict(list)
-        position = onset = ZERO
+        position: int | Fraction = 0  # these three are in divisions
+        onset = length = position
         for element in source:
-            if element.tag == "attributes":
-                self._attributes(element)
-            elif element.tag == "backup":
-                position = max(position - self._duration(element), ZERO)
-            elif element.tag == "forward":
-                position += self._duration(element)
-            elif element.tag == "note":
+            if element.tag == "note":
+                duration = self._duration(element)
                 in_chord = element.find("chord") is not None
-                tone = self._tone(element, onset if in_chord else position)
+                tone = self._tone(element, onset if in_chord else position, duration)
                 if not in_chord:
-                    onset, position = position, position if tone.grace else tone.end
+                    onset, position = position, position if tone.grace else position + duration
                 hidden_rest = tone.pitch is None and element.get("print-object") == "no"
                 if element.find("cue") is None and not hidden_rest:
                     tones[min(int(element.findtext("staff", "1")), MOST_STAVES)].append(tone)
+            elif element.tag == "attributes":
+                before = self.divisions
+                self._attributes(element)
+                if length and self.divisions != before:
+                    scale = Fraction(self.divisions, before)
+                    position, onset, length = position * scale, onset * scale, length * scale
+            elif element.tag == "backup":
+                position = max(position - self._duration(element), 0)
+            elif element.tag == "forward":
+                position += self._duration(element)
             elif element.tag in ("barline", "direction", "sound"):
-                self._signs(element, measure)
-            measure.length = max(measure.length, position)
-        measure.metre, measure.signature = self.metre, self.signature
+                self._signs(element, measure, begun=length > 0)
+            length = max(length, position)
+        shared = self.metre, self.signature, _quarters(length, self.divisions)
         for number in tones.keys() - self.staves.keys():
             self.staves[max(number, 1)] = [replace(m, tones=[]) for m in self.staves[1]]
         for number, measures in self.staves.items():
-            measures.append(replace(measure, tones=tones[number]))
+            measures.append(Measure(*shared, tones[number], measure.marks, measure.ending))
 
 
 def _read_part(name: str, measures: list[tuple[str, Element]]) -> list[Staff]:
@@ -203,7 +233,7 @@ def _tempo(root: Element) -> float | None:
 
 
 def read_musicxml(root: Element) -> Score:
-    check_tone_count(sum(element.tag in ("note", "measure") for element in root.iter()))
+    check_tone_count(len([*root.iter("note"), *root.iter("measure")]))
     names = {
         part.get("id"): plain_text(part.findtext("part-name")) for part in root.iter("score-part")
     }

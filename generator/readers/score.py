@@ -59,8 +59,7 @@ class Tone:
         return self.start + self.duration
 
     def set_pitch(self, step: str, alter: int, octave: int) -> None:
-        self.pitch = 12 * (octave + 1) + pitch_class(spelling_of(step)) + alter
-        self.spelling = spelling_of(step, alter)
+        self.pitch, self.spelling = spelled_pitch(step, alter, octave)
 
     def transpose(self, semitones: int, fifths: int) -> None:
         if self.pitch is not None:
@@ -140,11 +139,17 @@ class Score:
     remarks: list[str] = field(default_factory=list)
 
 
+def spelled_pitch(step: str, alter: int, octave: int) -> tuple[int, int]:
+    """A written note's MIDI number and spelling."""
+    return 12 * (octave + 1) + pitch_class(spelling_of(step)) + alter, spelling_of(step, alter)
+
+
 def plain_text(text: str | None) -> str:
     """One line of a user's text, without the control characters that XML cannot hold."""
     line = " ".join((text or "").split())[:LONGEST_TEXT]
-    kept = (c for c in line if unicodedata.category(c) not in ("Cc", "Cs", "Cn"))
-    return unicodedata.normalize("NFC", "".join(kept)).strip()
+    if not line.isprintable():
+        line = "".join(c for c in line if unicodedata.category(c) not in ("Cc", "Cs", "Cn"))
+    return unicodedata.normalize("NFC", line).strip()
 
 
 def syllable(text: str, verse: int, continues: bool, goes_on: bool) -> Lyric:

@@ -1,7 +1,10 @@
+import hashlib
+import json
 from fractions import Fraction
 
 import pytest
 
+from generator.music.codec import piece_to_json
 from generator.music.key import Key
 from generator.music.metre import QUARTER, Metre
 from generator.readers.corpus import corpus_folder, load_corpus
@@ -12,7 +15,13 @@ def test_every_file_is_a_chorale_or_left_out_with_a_reason(corpus):
     files = [path for path in corpus_folder().rglob("*") if path.is_file()]
     assert len(corpus.chorales) >= 405
     assert len(corpus.chorales) + len(corpus.left_out) == len(files)
-    assert "5 parts" in corpus.left_out["bwv27.6.mxl"]
+    assert "5 staves" in corpus.left_out["bwv27.6.mxl"]
+
+
+def test_the_corpus_is_the_one_that_the_shipped_weights_learned(corpus):
+    """It shares its parser with users' files, so a change made for them must not alter it."""
+    rows = [(c.name, c.tune, piece_to_json(c.piece)) for c in corpus.chorales]
+    assert hashlib.sha256(json.dumps(rows).encode()).hexdigest()[:16] == "0df5bf586a55e732"
 
 
 def test_a_chorale_keeps_its_key_metre_pickup_repeat_and_fermatas(corpus):

@@ -101,6 +101,20 @@ def test_quintuplets_are_rounded_and_that_is_said(tmp_path):
     assert "rounded" in reading.remarks[0]
 
 
+def test_a_composite_time_signature_is_the_sum_of_its_parts(tmp_path):
+    time = "<beats>2</beats><beat-type>4</beat-type><beats>3</beats><beat-type>8</beat-type>"
+    bar = xml_notes("C4:2 D4:1.5")
+    assert read(tmp_path, solo(bar, bar, attributes=f"<time>{time}</time>")).metre == Metre(7, 8)
+
+
+def test_divisions_may_change_within_a_bar(tmp_path):
+    def counting(divisions):
+        return f"<attributes><divisions>{divisions}</divisions></attributes>"
+
+    bar = counting(2) + xml_notes("C4:3") + counting(".5") + xml_notes("D4:.25 E4:1")
+    assert written(read(tmp_path, solo(bar))) == "C4:36 D4:12 E4:48"
+
+
 def test_a_damaged_note_is_placed(tmp_path):
     with pytest.raises(UserError, match=r"bar 2 is damaged.*'H'"):
         read(tmp_path, solo(xml_notes("C4:4"), xml_notes("D4:4").replace(">D<", ">H<")))
