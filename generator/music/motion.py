@@ -37,7 +37,7 @@ def out_of_range(voice: int, pitch: Pitches) -> np.ndarray:
     return ((pitch < low) | (pitch > high)) & (pitch != REST)
 
 
-def _perfect(a: Pitches, b: Pitches) -> np.ndarray:
+def perfect(a: Pitches, b: Pitches) -> np.ndarray:
     gap = abs(a - b) % 12
     return ((gap == 0) | (gap == 7)) & _sounding(a, b)
 
@@ -46,14 +46,14 @@ def contrary(before_a: Pitches, before_b: Pitches, a: Pitches, b: Pitches) -> np
     """One fifth or octave follows another, as in `parallel`, but by contrary motion."""
     move_a, move_b = a - before_a, b - before_b
     alike = ((move_a - move_b) % 12 == 0) & (move_a % 12 != 0) & (move_a * move_b < 0)
-    return alike & _perfect(a, b) & _perfect(before_a, before_b)
+    return alike & perfect(a, b) & perfect(before_a, before_b)
 
 
 def hidden(before_top: Pitches, before_bass: Pitches, top: Pitches, bass: Pitches) -> np.ndarray:
     """The outer voices move the same way into a fifth or octave, the top one by leap."""
     leap, move = top - before_top, bass - before_bass
     similar = (leap * move > 0) & (abs(leap) > 2) & (leap != move)
-    return similar & _perfect(top, bass) & _sounding(before_top, before_bass)
+    return similar & perfect(top, bass) & _sounding(before_top, before_bass)
 
 
 def overlapping(

@@ -3,6 +3,7 @@
 No cost is infinite: where the given notes leave no faultless choice, the least bad one is taken.
 """
 
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
@@ -18,67 +19,42 @@ from generator.neural.cantor.script import CANDIDATES, LOWEST
 FORBIDDEN, AVOIDED, FROWNED_ON = 60.0, 25.0, 1.5
 # Each voice's choices, in the network's order: its candidates, then a rest.
 CHOICES = np.c_[LOWEST[:, None] + np.arange(CANDIDATES), np.full(4, REST)]
+_VOICES = np.arange(4)
+_CHOICE_BITS = bits(CHOICES, _VOICES[:, None] == BASS).astype(np.int32)
+_OUT_OF_RANGE = FORBIDDEN * np.array([motion.out_of_range(v, CHOICES[v]) for v in _VOICES])
+_ANY_PITCH = np.r_[0:128, REST]  # in this order REST indexes its own place, from the end
+_BEYOND_A_STEP = abs(CHOICES[:, None] - _ANY_PITCH[:, None]) > 2  # [voice, before, choice]
 
 
 class Moment(NamedTuple):
-    """One frame of many rows. `known` is REST where a voice is not chosen yet."""
+    """One frame of many rows, as it stands before any of its notes is chosen."""
 
-    known: np.ndarray
     before: np.ndarray
     after_repeat: np.ndarray
     reprised: np.ndarray
-    completes_chord: np.ndarray
     demands: Demands
 
 
-def _consecutives(voice: int, moment: Moment) -> np.ndarray:
-    choices = CHOICES[voice]
-    known, before, then = (chord[:, :, None] for chord in moment[:3])
-    move = before[:, voice, None], before, choices, known
-    found = motion.parallel(*move)
-    if (then != REST).any():
-        found |= motion.parallel(choices, known, then[:, voice, None], then)
-    cost = np.maximum(FORBIDDEN * found, FROWNED_ON * motion.contrary(*move)).max(1)
-    if voice == BASS:
-        outer = before[:, SOPRANO], before[:, BASS], known[:, SOPRANO], choices
-        cost += FROWNED_ON * motion.hidden(*outer)
-    return cost
-
-
-def _leaps(voice: int, moment: Moment) -> np.ndarray:
-    choices, before = CHOICES[voice], moment.before[:, voice, None]
-    centre = moment.demands.centre[:, None]
+@cache
+def _leap_table(centre: float) -> np.ndarray:
+    """[voice, before, choice], in the key that has this centre."""
+    before, choices = _ANY_PITCH[:, None], CHOICES[:, None]
     fifths = nearest(choices, centre) - nearest(before, centre)
-    cost = AVOIDED * motion.augmented(before, choices, fifths)
-    cost += FROWNED_ON * motion.awkward_leap(before, choices)
+    augmented = motion.augmented(before, choices, fifths)
+    return AVOIDED * augmented + FROWNED_ON * motion.awkward_leap(before, choices)
+
+
+def _leaps(moment: Moment) -> np.ndarray:
+    before, demands = moment.before, moment.demands
+    cost = np.empty((len(before), *CHOICES.shape))
+    for centre in set(demands.centre.tolist()):
+        rows = np.flatnonzero(demands.centre == centre)
+        cost[rows] = _leap_table(centre)[_VOICES, before[rows]]
     # A note that lies a seventh above another, in whichever octave, is left by step.
-    seventh = ((before - moment.before) % 12 >= 10) & (moment.before != REST) & (before != REST)
-    cost += 3 * FROWNED_ON * (seventh.any(1, keepdims=True) & (abs(choices - before) > 2))
-    between_phrases = moment.demands.entering[:, voice] & ~moment.demands.closing
-    return cost * ~between_phrases[:, None]
-
-
-def _chords(voice: int, moment: Moment) -> np.ndarray:
-    demands, choices = moment.demands, CHOICES[voice]
-    rows = np.flatnonzero(demands.chords[:, 0])
-    width = demands.chords.any(0).sum()
-    allowed, after = demands.chords[rows, :width], demands.after[rows, :width]
-    known = moment.known[rows]
-    sung = of_pitches(known)[:, None] | bits(choices, voice == BASS)
-    # Each foreign note is charged, so that one among the given notes does not excuse the rest.
-    strays = np.bitwise_count(sung[:, :, None] & ~allowed[:, None]).astype(np.float32)
-    astray = (after != 0) & (of_pitches(moment.before[rows])[:, None] & ~after != 0)
-    extra = AVOIDED * (astray + 9 * (allowed == 0))
-    extra += 2.5 * FROWNED_ON * (np.arange(width) >= demands.preferred[rows, None])
-    least = (AVOIDED * strays + extra[:, None]).min(2)
-
-    bass, closing = known[:, BASS, None], demands.closing[rows, None]
-    hollow = sung & (bits(bass + 3, False) | bits(bass + 4, False)) == 0
-    hollow &= moment.completes_chord[rows, None] & (bass != REST)
-    cost = np.zeros((len(moment.known), len(choices)))
-    # A rest adds nothing, so its cost is what the voices before this one have paid already.
-    cost[rows] = least - least[:, -1:] * (known != REST).any(1, keepdims=True)
-    cost[rows] += AVOIDED / 2 * (closing & (hollow | motion.crossed(choices, bass)))
+    seventh = ((before[:, :, None] - before[:, None]) % 12 >= 10) & (before[:, None] != REST)
+    rows, voices = np.nonzero(seventh.any(2) & (before != REST))
+    cost[rows, voices] += 3 * FROWNED_ON * _BEYOND_A_STEP[voices, before[rows, voices]]
+    cost[demands.entering & ~demands.closing[:, None]] = 0  # between phrases
     return cost
 
 
@@ -91,19 +67,74 @@ def _tune(moment: Moment) -> np.ndarray:
     return cost + AVOIDED * ((reprised != REST) & (choices != reprised))
 
 
-def _respect(voice: int, demands: Demands) -> np.ndarray:
+def _respect(demands: Demands) -> np.ndarray:
     """A given tune is not overtopped or contradicted."""
-    choices = CHOICES[voice]
-    clashing = (demands.clashes[:, None] >> choices % 12 & 1) * (choices != REST)
-    return 3 * FROWNED_ON * (clashing + motion.crossed(demands.given[:, SOPRANO, None], choices))
+    clashing = (demands.clashes[:, None, None] >> CHOICES % 12 & 1) * (CHOICES != REST)
+    overtopping = motion.crossed(demands.given[:, SOPRANO, None, None], CHOICES)
+    return 3 * FROWNED_ON * (clashing + overtopping)
 
 
-def costs(voice: int, moment: Moment) -> np.ndarray:
-    """(rows, choices)."""
-    cost = _consecutives(voice, moment) + _leaps(voice, moment)
+def melodic_costs(moment: Moment) -> np.ndarray:
+    """(rows, voices, choices): what a note costs whatever the other open voices sing with it."""
+    cost = _leaps(moment) + _OUT_OF_RANGE
     if (moment.demands.given != REST).any() or moment.demands.clashes.any():
-        cost += _respect(voice, moment.demands)
-    cost += FORBIDDEN * motion.out_of_range(voice, CHOICES[voice])
-    if moment.demands.chords.any():
-        cost += _chords(voice, moment)
-    return cost + _tune(moment) if voice == SOPRANO else cost
+        cost += _respect(moment.demands)
+    cost[:, SOPRANO] += _tune(moment)
+    return cost
+
+
+def _consecutives(voice: int, known: np.ndarray, moment: Moment) -> np.ndarray:
+    """Only the few pairs of voices that come from a perfect interval, or go to one, are tried."""
+    choices, before, then = CHOICES[voice], moment.before, moment.after_repeat
+    cost, sounding = np.zeros((*known.shape, len(choices))), known != REST
+    pairs = np.nonzero(
+        motion.perfect(before[:, voice, None], before) & sounding & (known != before)
+    )
+    if len(pairs[0]):
+        move = before[pairs[0], voice, None], before[*pairs, None], choices, known[*pairs, None]
+        cost[pairs] = FORBIDDEN * motion.parallel(*move) + FROWNED_ON * motion.contrary(*move)
+    pairs = np.nonzero(sounding & (then != REST))
+    if len(pairs[0]):
+        move = choices, known[*pairs, None], then[pairs[0], voice, None], then[*pairs, None]
+        cost[pairs] = np.maximum(cost[pairs], FORBIDDEN * motion.parallel(*move))
+    worst = cost.max(1)
+    if voice == BASS:
+        outer = before[:, SOPRANO, None], before[:, BASS, None], known[:, SOPRANO, None], choices
+        worst += FROWNED_ON * motion.hidden(*outer)
+    return worst
+
+
+def _chords(
+    voice: int, known: np.ndarray, is_last: np.ndarray, moment: Moment, rows: np.ndarray
+) -> np.ndarray:
+    demands, choices, known = moment.demands, CHOICES[voice], known[rows]
+    width = demands.chords[rows].any(0).sum()
+    allowed, after = demands.chords[rows, :width], demands.after[rows, :width]
+    sung = of_pitches(known).astype(np.int32)[:, None] | _CHOICE_BITS[voice]
+    # Each foreign note is charged, so that one among the given notes does not excuse the rest.
+    strays = np.bitwise_count(sung & ~allowed.T[:, :, None])
+    astray = (after != 0) & (of_pitches(moment.before[rows])[:, None] & ~after != 0)
+    extra = AVOIDED * (astray + 9 * (allowed == 0))
+    extra += 2.5 * FROWNED_ON * (np.arange(width) >= demands.preferred[rows, None])
+    least = (np.float32(AVOIDED) * strays + extra.T[:, :, None].astype(np.float32)).min(0)
+
+    bass, closing = known[:, BASS, None], demands.closing[rows, None]
+    hollow = sung & (bits(bass + 3, False) | bits(bass + 4, False)) == 0
+    hollow &= is_last[rows, None] & (bass != REST)
+    # A rest adds nothing, so its cost is what the voices before this one have paid already.
+    cost = least - least[:, -1:] * (known != REST).any(1, keepdims=True)
+    return cost + AVOIDED / 2 * (closing & (hollow | motion.crossed(choices, bass)))
+
+
+def harmonic_costs(
+    voice: int, known: np.ndarray, is_last: np.ndarray, moment: Moment
+) -> np.ndarray:
+    """(rows, choices): what a note costs beside those `known` so far, which are REST elsewhere.
+
+    `is_last` says in which rows this voice completes the chord.
+    """
+    cost = _consecutives(voice, known, moment)
+    rows = np.flatnonzero(moment.demands.chords[:, 0])
+    if len(rows):
+        cost[rows] += _chords(voice, known, is_last, moment, rows)
+    return cost

@@ -34,19 +34,18 @@ class Recital:
         for number, (script, summaries) in enumerate(
             examples.summarized(examples.scripts_of(pieces))
         ):
-            setting = torch.from_numpy(script.setting)[None]
-            heard = features.of_history(torch.from_numpy(summaries).long(), setting)
+            heard = features.of_history(summaries, script.setting[None])
             # A harmonization has no planned cadences, and the critic serves there too.
             plan = (aimless(script) if number % 2 else script).plan
-            columns.append(torch.cat([heard, torch.from_numpy(plan)], 1).short())
-        self.columns = torch.cat(columns)
+            columns.append(np.c_[heard, plan].astype(np.int16))
+        self.columns = np.concatenate(columns)
         with torch.no_grad():
-            self.before = torch.cat([critic(part.long()) for part in self.columns.split(8192)])
+            self.before = torch.cat(list(map(critic, columns)))
 
     def change_of_mind(self, critic: Critic, random: np.random.Generator) -> Tensor:
         starts = random.integers(len(self.columns) - PASSAGE, size=(PASSAGES_A_STEP, 1))
-        frames = torch.from_numpy(starts + np.arange(PASSAGE))
-        return (critic(self.columns[frames].long()) - self.before[frames]).sum(1)
+        frames = starts + np.arange(PASSAGE)
+        return (critic(self.columns[frames]) - self.before[frames]).sum(1)
 
 
 def lesson(

@@ -14,7 +14,7 @@ import torch
 from torch import Tensor
 
 from generator.compose.cantor.brief import Brief
-from generator.compose.cantor.constraints import CHOICES, Moment, costs
+from generator.compose.cantor.constraints import CHOICES, Moment, harmonic_costs, melodic_costs
 from generator.compose.cantor.demands import Demands
 from generator.music.grid import REST
 from generator.music.piece import SOPRANO
@@ -51,6 +51,10 @@ class Drafts(NamedTuple):
     weights: np.ndarray
 
 
+def _rows(tensor: Tensor, rows: np.ndarray) -> Tensor:
+    return tensor.index_select(0, torch.from_numpy(rows))
+
+
 class _Search:
     """Rows are particles, task by task. Longer tasks come first, so rows leave from the end."""
 
@@ -61,71 +65,53 @@ class _Search:
         self.script = stack([brief.script for brief in briefs])
         self.demands = Demands(*map(pad, map(list, zip(*(b.demands for b in briefs), strict=True))))
         self.lengths = np.array([len(brief.script.plan) for brief in briefs])
-        self.foresight = network.foresee(*map(torch.from_numpy, (*self.script, self.lengths)))
+        self.foresight = network.foresee(self.script, self.lengths)
         self.table = network.relation_table()
         self.tasks = np.repeat(np.arange(len(briefs)), manner.particles)
         self.history = History(self.script.setting[self.tasks, 0])
         self.pitches = self.script.pitches[self.tasks].astype(np.int8)
         self.struck = self.script.struck[self.tasks]
         self.weights = np.zeros(len(self.tasks))
-        self.memory: tuple[Tensor, Tensor] | None = None
+        self.memory = torch.zeros(len(self.tasks), network.shape.layers, 2, network.shape.width)
 
     def keep(self, rows: np.ndarray) -> None:
         self.tasks, self.weights = self.tasks[rows], self.weights[rows]
         self.pitches, self.struck = self.pitches[rows], self.struck[rows]
         self.history.keep(rows)
-        if self.memory:
-            self.memory = (self.memory[0][:, rows], self.memory[1][:, rows])
+        self.memory = _rows(self.memory, rows)
 
     def draw(self, frame: int) -> np.ndarray:
         return self.draws[: len(self.tasks) // self.manner.particles, frame].reshape(-1, _DRAWS)
 
-    def step(self, frame: int) -> None:
-        tasks, network, draws = self.tasks, self.network, self.draw(frame)
-        summary = torch.from_numpy(self.history.summary).long()
-        setting = torch.from_numpy(self.script.setting[tasks])
-        cues, future, coming = self.foresight
-        heard = of_history(summary, setting)
-        situation = network.situation(heard, cues[tasks, frame], future[tasks, frame // 2])
+    def listen(self, frame: int) -> Tensor:
+        """What each row makes of the music so far, which the critic also scores."""
+        tasks, network, (cues, future, _) = self.tasks, self.network, self.foresight
+        heard = of_history(self.history.summary, self.script.setting[tasks])
+        situation = network.situation(heard, _rows(cues[:, frame] + future[:, frame // 2], tasks))
         if self.manner.taste:
-            plan = torch.from_numpy(self.script.plan[tasks, frame])
-            self.weights += self.manner.taste * network.critic(torch.cat([heard, plan], 1)).numpy()
+            columns = np.concatenate([heard, self.script.plan[tasks, frame]], 1)
+            self.weights += self.manner.taste * network.critic(columns).numpy()
         if frame % 2 == 0:
-            _, self.memory = network.memory(situation[:, None], self.memory)
-        assert self.memory
-        state = torch.cat([situation, self.memory[0][-1]], 1)
+            self.memory = network.remember(situation, self.memory)
+        return torch.cat([situation, self.memory[:, -1, 0]], 1)
 
-        open_ = self.script.open[tasks, frame]
+    def step(self, frame: int) -> None:
+        tasks, draws, state = self.tasks, self.draw(frame), self.listen(frame)
         moving = self.demands.movable[tasks, frame]
         if frame % 2:
-            chance = (network.gate(state)[:, 0] / self.manner.temperature).sigmoid().numpy()
+            chance = (self.network.gate(state)[:, 0] / self.manner.temperature).sigmoid().numpy()
             gate = (draws[:, _GATE] < chance) | self.demands.entering[tasks, frame].any(1)
             moving &= gate[:, None]
-        pitches, struck = self.pitches[:, frame], self.struck[:, frame]
-        pitches[open_] = np.where(moving, UNKNOWN, self.history.summary[:, LAST])[open_]
+        pitches, open_ = self.pitches[:, frame], self.script.open[tasks, frame]
+        np.copyto(pitches, np.where(moving, UNKNOWN, self.history.summary[:, LAST]), where=open_)
         rows = np.flatnonzero((pitches == UNKNOWN).any(1))
-        frames = network.frame(state[rows])
-        for voice in ORDER:
-            some = np.flatnonzero(pitches[rows, voice] == UNKNOWN)
-            if not len(some):
-                continue
-            at = rows[some]
-            choice = network.choose(
-                frames[some], torch.full((len(at),), voice), torch.from_numpy(pitches[at]).long(),
-                torch.from_numpy(struck[at]), summary[at], coming[tasks[at], frame], setting[at],
-                self.table,
-            )  # fmt: skip
-            self.sing(frame, voice, at, choice.notes.numpy(), draws[at, voice])
-            again = draws[at, 4 + voice] < choice.again.sigmoid().numpy()
-            again |= self.demands.entering[tasks[at], frame, voice]
-            again |= self.demands.untied[tasks[at], frame]
-            moved = pitches[at, voice] != self.history.summary[at, LAST, voice]
-            struck[at, voice] = (again | moved) & (pitches[at, voice] != REST)
-        self.history.advance(pitches, struck)
+        if len(rows):
+            self.sing(frame, rows, _rows(state, rows), draws[rows])
+        self.history.advance(pitches, self.struck[:, frame])
 
     def moment(self, frame: int, rows: np.ndarray) -> Moment:
         tasks = self.tasks[rows]
-        demands = Demands(*(field[tasks, frame] for field in self.demands))
+        demands = Demands(*(field[:, frame].take(tasks, 0) for field in self.demands))
 
         def chord(at: int | np.ndarray, given: np.ndarray) -> np.ndarray:
             return np.where(self.script.open[tasks, at], self.pitches[rows, at].clip(REST), given)
@@ -134,24 +120,44 @@ class _Search:
         then = chord(demands.leads_to, self.demands.given[tasks, demands.leads_to])
         then[demands.leads_to < 0] = REST
         reprised = np.where(demands.reprise < 0, REST, self.pitches[rows, demands.reprise, SOPRANO])
-        completes = (self.pitches[rows, frame] == UNKNOWN).sum(1) == 1
-        return Moment(chord(frame, demands.given), before, then, reprised, completes, demands)
+        return Moment(before, then, reprised, demands)
 
-    def sing(
-        self, frame: int, voice: int, rows: np.ndarray, notes: np.ndarray, draws: np.ndarray
-    ) -> None:
-        moment = self.moment(frame, rows)
-        notes = notes.astype(float) / self.manner.temperature
-        notes[moment.demands.silent[:, None] != (CHOICES[voice] == REST)] = -np.inf
-        chances = np.exp(notes - notes.max(1, keepdims=True))
+    def chances(self, notes: Tensor, possible: np.ndarray) -> np.ndarray:
+        logits = np.where(possible, notes.numpy().astype(float) / self.manner.temperature, -np.inf)
+        chances = np.exp(logits - logits.max(1, keepdims=True))
         chances[chances < self.manner.floor] *= 1e-3
-        chances /= chances.sum(1, keepdims=True)
-        if self.manner.rules:
-            chances *= np.exp(-costs(voice, moment))
-        totals = chances.cumsum(1)
-        self.weights[rows] += np.log(totals[:, -1])
-        picks = (totals <= draws[:, None] * totals[:, -1:]).sum(1)
-        self.pitches[rows, frame, voice] = CHOICES[voice, picks]
+        return chances / chances.sum(1, keepdims=True)
+
+    def sing(self, frame: int, rows: np.ndarray, state: Tensor, draws: np.ndarray) -> None:
+        """Choose these rows' unknown notes, voice by voice."""
+        tasks, moment = self.tasks[rows], self.moment(frame, rows)
+        demands, summary = moment.demands, self.history.summary[rows]
+        pitches, struck = self.pitches[rows, frame].astype(int), self.struck[rows, frame]
+        context = summary, self.foresight.coming[tasks, frame], self.script.setting[tasks]
+        frames, melodic = self.network.frame(state), melodic_costs(moment)
+        unknown, open_ = pitches == UNKNOWN, self.script.open[tasks, frame]
+        strikes = demands.entering | demands.untied[:, None]
+        for voice in ORDER:
+            some = np.flatnonzero(unknown[:, voice])
+            if not len(some):
+                continue
+            choice = self.network.choose(
+                _rows(frames, some), np.full(len(some), voice),
+                *(array.take(some, 0) for array in (pitches, struck, *context)), self.table,
+            )  # fmt: skip
+            possible = demands.silent[some, None] == (CHOICES[voice] == REST)
+            chances = self.chances(choice.notes, possible)
+            if self.manner.rules:
+                known = np.where(open_, np.maximum(pitches, REST), demands.given)
+                harmonic = harmonic_costs(voice, known, (pitches == UNKNOWN).sum(1) == 1, moment)
+                chances *= np.exp(-(melodic[:, voice] + harmonic)[some])
+            totals = chances.cumsum(1)
+            self.weights[rows[some]] += np.log(totals[:, -1])
+            picks = (totals <= draws[some, voice, None] * totals[:, -1:]).sum(1)
+            pitches[some, voice] = sung = CHOICES[voice, picks]
+            again = strikes[some, voice] | (draws[some, 4 + voice] < choice.again.sigmoid().numpy())
+            struck[some, voice] = (again | (sung != summary[some, LAST, voice])) & (sung != REST)
+        self.pitches[rows, frame], self.struck[rows, frame] = pitches, struck
 
     def resample(self, frame: int) -> None:
         count = self.manner.particles

@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+import numpy as np
 import torch
 from torch import Tensor
 from torch.nn import functional as fn
@@ -11,7 +12,7 @@ from generator.neural.cantor.examples import Example
 from generator.neural.cantor.features import UNKNOWN, of_history
 from generator.neural.cantor.history import LAST
 from generator.neural.cantor.network import ORDER, Cantor
-from generator.neural.cantor.script import CANDIDATES, pad, stack
+from generator.neural.cantor.script import CANDIDATES, LOWEST, pad, stack
 
 
 class Surprise(NamedTuple):
@@ -21,45 +22,46 @@ class Surprise(NamedTuple):
     tokens: int
 
 
+def _yes_or_no(logits: Tensor, answers: np.ndarray, asked: np.ndarray) -> Tensor:
+    truth, weight = (torch.as_tensor(array).to(logits) for array in (answers, asked))
+    return fn.binary_cross_entropy_with_logits(logits, truth, weight, reduction="sum")
+
+
 def surprise(network: Cantor, examples: list[Example], restrikes: bool = True) -> Surprise:
     """Without `restrikes`, holding a note and striking it again count as the same thing."""
-    device = network.lowest.device
     batch = stack([example.script for example in examples])
-    pitches, struck, open_, plan, setting = (torch.from_numpy(a).to(device) for a in batch)
-    summaries = torch.from_numpy(pad([e.summaries for e in examples])).to(device).long()
-    lengths = torch.tensor([len(example.summaries) for example in examples], device=device)
+    pitches, struck, open_, _, setting = batch
+    summaries = pad([example.summaries for example in examples])
+    lengths = np.array([len(example.summaries) for example in examples])
 
-    cues, future, coming = network.foresee(pitches, struck, open_, plan, setting, lengths)
+    cues, future, coming = network.foresee(batch, lengths)
     heard = of_history(summaries, setting[:, None])
-    situation = network.situation(heard, cues, future.repeat_interleave(2, 1))
+    situation = network.situation(heard, cues + future.repeat_interleave(2, 1))
     remembered, _ = network.memory(situation[:, ::2])
     state = torch.cat([situation, network.drop(remembered).repeat_interleave(2, 1)], -1)
 
     last = summaries[:, :, LAST]
     moves = (open_ & (struck | (pitches != last))).any(-1)
-    gate = network.gate(state[:, 1::2])[..., 0]
-    gate_nats = fn.binary_cross_entropy_with_logits(gate, moves[:, 1::2].float(), reduction="none")
-    nats = (gate_nats * open_[:, 1::2].any(-1)).sum()
+    nats = _yes_or_no(network.gate(state[:, 1::2])[..., 0], moves[:, 1::2], open_[:, 1::2].any(-1))
 
-    chosen = open_.clone()
+    chosen = open_.copy()
     chosen[:, 1::2] &= moves[:, 1::2, None]
-    frames = chosen.any(-1).nonzero(as_tuple=True)
-    row, voice = chosen[frames].nonzero(as_tuple=True)
+    frames = chosen.any(-1).nonzero()
+    row, voice = chosen[frames].nonzero()
     at = (frames[0][row], frames[1][row])
-    turns = torch.tensor(ORDER, device=device).argsort()
-    known = torch.where(~open_[at] | (turns < turns[voice, None]), pitches[at], UNKNOWN)
+    turns = np.argsort(ORDER)
+    known = np.where(~open_[at] | (turns < turns[voice, None]), pitches[at], UNKNOWN)
     choice = network.choose(
         network.frame(state[frames])[row], voice, known, struck[at], summaries[at], coming[at],
         setting[at[0]], network.relation_table(),
     )  # fmt: skip
     truth = pitches[*at, voice]
-    target = torch.where(truth == REST, CANDIDATES, truth - network.lowest[voice])
-    nats = nats + fn.nll_loss(choice.notes, target, reduction="sum")
+    target = torch.as_tensor(np.where(truth == REST, CANDIDATES, truth - LOWEST[voice]))
+    nats = nats + fn.cross_entropy(choice.notes, target.to(state.device), reduction="sum")
     if restrikes:
-        again = struck[*at, voice].float()
-        again_nats = fn.binary_cross_entropy_with_logits(choice.again, again, reduction="none")
-        nats = nats + (again_nats * ((truth == last[*at, voice]) & (truth != REST))).sum()
-    return Surprise(nats, int(batch.open.sum()))
+        stays = (truth == last[*at, voice]) & (truth != REST)
+        nats = nats + _yes_or_no(choice.again, struck[*at, voice], stays)
+    return Surprise(nats, int(open_.sum()))
 
 
 @torch.no_grad()

@@ -6,21 +6,23 @@ rare sixteenths cost little. Within a frame the voices are chosen in turn, given
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import accumulate
 from typing import NamedTuple
 
+import numpy as np
 import torch
 from torch import Tensor, nn
 from torch.nn import functional as fn
 
 from generator.neural.cantor import features
 from generator.neural.cantor.history import LAST
-from generator.neural.cantor.script import CANDIDATES, LOWEST, PLAN_SIZES
+from generator.neural.cantor.script import CANDIDATES, LOWEST, PLAN_SIZES, Script
 
 ORDER = (0, 3, 1, 2)  # soprano, bass, alto, tenor
 _REACH = 36  # semitones within which an interval's size matters, beyond its pitch class
 _ANCHORS = 64  # pitches that a candidate can be heard against, from _FIRST_ANCHOR up
 _FIRST_ANCHOR = 28
+_SPAN = _ANCHORS + int(np.ptp(LOWEST))  # places of an anchor relative to any voice's candidates
+_CANDIDATE_DEGREES = (np.arange(12)[:, None] + np.arange(CANDIDATES)) % 12  # by the lowest's
 # Stored with the weights, which mean nothing under any other numbering.
 ENCODING = {
     "version": 1,
@@ -45,11 +47,11 @@ class Foresight(NamedTuple):
 
     cues: Tensor
     future: Tensor
-    coming: Tensor
+    coming: np.ndarray
 
 
 class Choice(NamedTuple):
-    """Log-probabilities of a voice's candidates and a rest, and the logit of striking again."""
+    """The logits of a voice's candidates and a rest, and that of striking again."""
 
     notes: Tensor
     again: Tensor
@@ -58,32 +60,34 @@ class Choice(NamedTuple):
 class Bag(nn.Module):
     """The sum of one embedding for each column. Training blanks some columns at random."""
 
-    offsets: Tensor
-
     def __init__(self, sizes: Sequence[int], width: int, blanking: float) -> None:
         super().__init__()
         self.blanking = blanking
-        offsets = torch.tensor(list(accumulate(sizes, initial=1))[:-1])
-        self.register_buffer("offsets", offsets, persistent=False)
+        self.offsets = np.cumsum([1, *sizes[:-1]])
         # Rare values, such as most chords, must begin as no evidence at all.
         self.table = nn.Parameter(torch.zeros(1 + sum(sizes), width))
-        for first, size in zip(offsets.tolist(), sizes, strict=True):
+        for first, size in zip(self.offsets.tolist(), sizes, strict=True):
             if size < 100:
                 nn.init.normal_(self.table[first : first + size], std=0.3 * len(sizes) ** -0.5)
 
-    def forward(self, columns: Tensor) -> Tensor:
+    def forward(self, columns: np.ndarray) -> Tensor:
         rows = columns + self.offsets
         if self.training and self.blanking:
-            rows = rows * (torch.rand(rows.shape, device=rows.device) >= self.blanking)
-        summed = fn.embedding_bag(rows.flatten(0, -2), self.table, mode="sum")
-        return summed.unflatten(0, columns.shape[:-1])
+            rows *= torch.rand(rows.shape).numpy() >= self.blanking
+        return _sum_rows(self.table, rows)
 
 
-def _reverse(sequences: Tensor, lengths: Tensor) -> Tensor:
+def _sum_rows(table: Tensor, rows: np.ndarray) -> Tensor:
+    """The sum of the table's rows that the last axis names."""
+    flat = torch.as_tensor(rows.ravel(), device=table.device)
+    starts = torch.arange(0, rows.size, rows.shape[-1], device=table.device)
+    return torch.embedding_bag(table, flat, starts)[0].view(*rows.shape[:-1], table.shape[1])
+
+
+def _reverse(sequences: Tensor, lengths: np.ndarray) -> Tensor:
     """Each row backward within its own length, so that padding never comes first."""
-    steps = torch.arange(sequences.shape[1], device=sequences.device)
-    order = (lengths[:, None] - 1 - steps) % len(steps)
-    return sequences.gather(1, order[..., None].expand_as(sequences))
+    steps = np.arange(sequences.shape[1])
+    return sequences[np.arange(len(lengths))[:, None], (lengths[:, None] - 1 - steps) % len(steps)]
 
 
 class Critic(nn.Module):
@@ -97,18 +101,15 @@ class Critic(nn.Module):
         self.hearing = Bag((*features.HISTORY_SIZES, *PLAN_SIZES), width, blanking=0)
         self.verdict = nn.Parameter(torch.zeros(width))
 
-    def forward(self, columns: Tensor) -> Tensor:
+    def forward(self, columns: np.ndarray) -> Tensor:
         return fn.gelu(self.hearing(columns)) @ self.verdict
 
 
 class Cantor(nn.Module):
-    lowest: Tensor
-
     def __init__(self, shape: Shape) -> None:
         super().__init__()
         width, head, relation = shape.width, shape.head, shape.relation
         self.shape = shape
-        self.register_buffer("lowest", torch.tensor(LOWEST), persistent=False)
         self.drop = nn.Dropout(shape.dropout)
         self.script = Bag(features.SCRIPT_SIZES, width, shape.blanking)
         self.history = Bag(features.HISTORY_SIZES, width, shape.blanking)
@@ -132,50 +133,54 @@ class Cantor(nn.Module):
 
     def relation_table(self) -> Tensor:
         """For each relation and anchor, one row with the interval embeddings of all candidates."""
-        device = self.lowest.device
-        span = _ANCHORS + int(LOWEST.max() - LOWEST.min())
-        above = int(LOWEST.max()) - _FIRST_ANCHOR - torch.arange(span, device=device)
-        sizes = above[:, None] + torch.arange(CANDIDATES, device=device)
-        table = self.intervals[:, sizes.clamp(-_REACH, _REACH) + _REACH]
-        table = (table + self.interval_classes[:, sizes % 12]).flatten(2).flatten(0, 1)
+        sizes = LOWEST.max() - _FIRST_ANCHOR + np.arange(1 - _SPAN, CANDIDATES)
+        line = self.intervals[:, sizes.clip(-_REACH, _REACH) + _REACH]
+        line = line + self.interval_classes[:, sizes % 12]
+        table = line.unfold(1, CANDIDATES, 1).mT.flip(1).flatten(2).flatten(0, 1)
         return fn.pad(table, (0, 0, 1, 0))
 
-    def foresee(
-        self, pitches: Tensor, struck: Tensor, open_: Tensor, plan: Tensor, setting: Tensor,
-        lengths: Tensor,
-    ) -> Foresight:  # fmt: skip
+    def foresee(self, scripts: Script, lengths: np.ndarray) -> Foresight:
         """Read a batch of scripts, whose `lengths` are in frames."""
-        given = torch.where(open_, features.UNKNOWN, pitches)
+        pitches, struck, open_, plan, setting = scripts
+        given = np.where(open_, features.UNKNOWN, pitches)
         coming, wait = features.next_given(pitches, struck, open_)
-        settings = setting[:, None].expand(-1, pitches.shape[1], -1)
+        settings = setting[:, None].repeat(pitches.shape[1], 1)
         cues = self.script(features.of_script(given, struck, coming, wait, plan, settings))
         read, _ = self.backward_reader(_reverse(self.drop(cues[:, ::2]), lengths // 2))
         return Foresight(cues, self.future(self.drop(_reverse(read, lengths // 2))), coming)
 
-    def situation(self, heard: Tensor, cues: Tensor, future: Tensor) -> Tensor:
+    def situation(self, heard: np.ndarray, foreseen: Tensor) -> Tensor:
         """One frame's past and future in a vector: the input of `memory`, `frame` and `gate`."""
-        return self.drop(self.norm(self.history(heard) + cues + future))
+        return self.drop(self.norm(self.history(heard) + foreseen))
+
+    def remember(self, situation: Tensor, before: Tensor) -> Tensor:
+        """One step of `memory`, whose state is shaped (rows, layers, output and cell, width).
+
+        The whole module takes as long to lay out its weights as a hundred rows take to pass.
+        """
+        after: list[Tensor] = []
+        for layer, weights in enumerate(self.memory.all_weights):
+            heard = self.drop(after[-2]) if after else situation
+            after += torch.lstm_cell(heard, before[:, layer].unbind(1), *weights)
+        return torch.stack(after, 1).view_as(before)
 
     def choose(
-        self, frame: Tensor, voice: Tensor, known: Tensor, struck: Tensor, summary: Tensor,
-        coming: Tensor, setting: Tensor, table: Tensor,
+        self, frame: Tensor, voice: np.ndarray, known: np.ndarray, struck: np.ndarray,
+        summary: np.ndarray, coming: np.ndarray, setting: np.ndarray, table: Tensor,
     ) -> Choice:  # fmt: skip
         """Score each row's `voice`, given the `known` notes of its frame."""
         chord = self.chord(features.of_chord(voice, known, struck, summary[:, LAST], setting))
         wishes = self.voice(frame + chord)
-        shift, linear, bent = wishes[:, 2:].unflatten(1, (3, -1)).unbind(1)
+        shift, linear, bent = wishes[:, None, 2:].chunk(3, 2)
 
-        lowest = self.lowest[voice, None]
+        lowest = LOWEST[voice]
         pitches, kinds = features.anchors(voice, known, summary, coming, setting)
-        span = (len(table) - 1) // features.RELATIONS
-        rows = 1 + kinds * span + pitches - _FIRST_ANCHOR + int(LOWEST.max()) - lowest
-        heard = fn.embedding_bag(rows * (pitches >= 0), table, mode="sum")
-        heard = heard.unflatten(1, (CANDIDATES, -1))
-        by_degree = self.classes(features.of_classes(known, summary, setting))
-        degrees = (lowest - setting[:, :1] + torch.arange(CANDIDATES, device=voice.device)) % 12
-        degrees = degrees + 12 * torch.arange(len(voice), device=voice.device)[:, None]
-        heard = heard + fn.embedding(degrees, by_degree.flatten(0, 1))
+        rows = kinds * _SPAN + pitches + (1 - _FIRST_ANCHOR + LOWEST.max() - lowest[:, None])
+        heard = _sum_rows(table, rows * (pitches >= 0)).view(len(voice), CANDIDATES, -1)
+        by_degree = self.classes(features.of_classes(known, summary, setting)).flatten(0, 1)
+        degrees = _CANDIDATE_DEGREES[(lowest - setting[:, 0]) % 12]
+        degrees += 12 * np.arange(len(voice))[:, None]
+        heard = heard + fn.embedding(torch.as_tensor(degrees, device=frame.device), by_degree)
 
-        scores = heard @ linear[..., None] + (heard + shift[:, None]).relu() @ bent[..., None]
-        logits = torch.cat([scores[..., 0], wishes[:, :1]], 1)
-        return Choice(logits.log_softmax(1), wishes[:, 1])
+        scores = linear @ heard.mT + bent @ (heard + shift).relu_().mT
+        return Choice(torch.cat([scores[:, 0], wishes[:, :1]], 1), wishes[:, 1])
