@@ -20,16 +20,16 @@ from pathlib import Path
 
 from benchmarks.measuring import measure
 from generator.archive import Archive
-from generator.cache import Product, Stored
+from generator.cache import Product
 from generator.config import Config
 from generator.music.entry import Entry
 from generator.music.piece import Piece
 from generator.night.order import Order
-from generator.publish.output import folder_bytes
 from generator.publish.publisher import open_publisher
 from generator.readers.corpus import Chorale, load_corpus
 from generator.site.piece_files import piece_jobs
 from generator.site.quiz.matching import LONGEST
+from generator.work.fingerprints import files_under
 from generator.work.jobs import job_key
 
 NIGHT = 24
@@ -70,8 +70,8 @@ def fill_archive(folder: Path, total: int, kinds: int | None) -> dict[str, str]:
     return origins
 
 
-def _borrowed(stored: Stored) -> Product:
-    return Product({name: stored.read(name) for name in stored.sizes}, stored.facts)
+def folder_bytes(folder: Path) -> int:
+    return sum(path.stat().st_size for path in files_under(folder))
 
 
 def borrow_products(order: Order, origins: dict[str, str]) -> None:
@@ -84,7 +84,9 @@ def borrow_products(order: Order, origins: dict[str, str]) -> None:
         for place, entry in enumerate(entries):
             jobs = jobs_of(entry, full=place < MOST_FULL)
             for job, stored in zip(jobs, products[origins[entry.id]], strict=False):
-                workshop.cache.keep(job_key(job, workshop.salt), _borrowed(stored))
+                workshop.cache.keep(
+                    job_key(job, workshop.salt), Product(stored.files(), stored.facts)
+                )
 
 
 def inspect_site(site: Path, archived: int) -> str:

@@ -36,16 +36,10 @@ class Stored:
     sizes: dict[str, int]
     facts: Any
 
-    def read(self, name: str) -> bytes:
-        sizes = list(self.sizes.values())
-        place = list(self.sizes).index(name)
+    def files(self) -> dict[str, bytes]:
         with self.path.open("rb") as file:
-            file.seek(self.offset + sum(sizes[:place]))
-            return file.read(sizes[place])
-
-    def place(self, name: str, destination: Path) -> None:
-        destination.parent.mkdir(parents=True, exist_ok=True)
-        destination.write_bytes(self.read(name))
+            file.seek(self.offset)
+            return {name: file.read(size) for name, size in self.sizes.items()}
 
 
 def _checksum(key: str, body: bytes | memoryview) -> bytes:

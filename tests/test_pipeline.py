@@ -6,9 +6,8 @@ import pytest
 
 from generator.archive import Archive
 from generator.night.order import Order, today
-from generator.publish.output import folder_bytes
 from tests.doubles import little_entries
-from tests.folders import contents
+from tests.folders import contents, size_of
 
 TUNE = "X:1\nT:Evening\nM:4/4\nL:1/4\nK:C\nEDCD|EEHE2|DDED|HC4|]\n"
 ONLY_CHORALES = "[counts]\nchorales = 3\nharmonizations = 0\nmelodies = 0\n"
@@ -133,18 +132,19 @@ def test_a_tight_budget_takes_away_the_oldest_mp3s_and_then_the_oldest_pages(bui
     def build_within(size):
         Path("fermata.toml").write_text(f"budget_mb = {size / 1e6}")
         status, said = build("--count", 0)
-        assert status == 0 and sum(map(len, contents("output").values())) <= size
+        assert status == 0 and size_of("output") <= size
         assert [piece["id"] for piece in pieces()] == every[: len(pieces())]
         return [piece["audio"] is not None for piece in pieces()], said
 
     assert build_within(900e6)[0] == [True] * 12
-    full = folder_bytes(Path("output/pieces"))
-    fixed = folder_bytes(Path("output")) - full
+    full = size_of("output/pieces")
+    fixed = size_of("output") - full
     recorded, said = build_within(fixed + full / 2)
     assert len(recorded) == 12 and recorded == sorted(recorded, reverse=True)
     assert recorded[0] and not recorded[-1] and "the rest play from the note bank" in said
-    recorded, said = build_within(fixed + folder_bytes(Path("output/pieces", every[-1])) * 6)
+    recorded, said = build_within(fixed + size_of(Path("output/pieces", every[-1])) * 6)
     assert 0 < len(recorded) < 12 and "in the archive only" in said
+    assert [piece["number"] for piece in pieces()] == list(range(12, 12 - len(recorded), -1))
 
     last_site = contents("output")
     Path("fermata.toml").write_text("budget_mb = 1")

@@ -4,12 +4,13 @@ import json
 import os
 import shutil
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 from generator.errors import UserError
+from generator.publish.draft import Draft, read_file, write_draft
 from generator.publish.swap import recover, swap_in
 from generator.work.locks import locked
 
@@ -33,12 +34,7 @@ def _files(folder: Path) -> Iterator[tuple[str, str]]:
 
 
 def _checksums(folder: Path) -> dict[str, int]:
-    return {name: zlib.crc32(Path(path).read_bytes()) for name, path in sorted(_files(folder))}
-
-
-def folder_bytes(folder: Path) -> int:
-    """The size of a site, with the manifest that it will have."""
-    return sum(Path(path).stat().st_size + len(name) + 16 for name, path in _files(folder)) + 300
+    return {name: zlib.crc32(read_file(path)) for name, path in _files(folder)}
 
 
 def check_place(out: Path, archive: Path, cache: Path) -> None:
@@ -99,20 +95,18 @@ class Output:
     def figures(self) -> dict[str, int]:
         return self._manifest()["figures"]
 
-    def new_draft(self) -> Path:
-        draft = self._scratch / "site"
-        shutil.rmtree(draft, ignore_errors=True)
-        draft.mkdir(parents=True)
-        return draft
+    def new_draft(self, files: Iterable[tuple[str, bytes]]) -> Draft:
+        shutil.rmtree(self._scratch / "site", ignore_errors=True)
+        return write_draft(self._scratch / "site", files, self.folder)
 
-    def publish(self, draft: Path, stamp: str, figures: dict[str, int]) -> None:
+    def publish(self, draft: Draft, stamp: str, figures: dict[str, int]) -> None:
         manifest = {"version": FORMAT_VERSION, "stamp": stamp, "figures": figures}
-        manifest |= {"files": _checksums(draft)}
-        (draft / MANIFEST).write_text(json.dumps(manifest, separators=(",", ":")))
+        manifest |= {"files": draft.checksums}
+        (draft.folder / MANIFEST).write_text(json.dumps(manifest, separators=(",", ":")))
         self.check_ours()  # again: files may have arrived during a long build
         if (self.folder / KEPT).exists():
-            shutil.copy2(self.folder / KEPT, draft / KEPT)
-        swap_in(draft, self.folder, self._aside)
+            shutil.copy2(self.folder / KEPT, draft.folder / KEPT)
+        swap_in(draft.folder, self.folder, self._aside)
 
     def tidy(self) -> None:
         """Clear away what this build or a killed one left beside the site."""

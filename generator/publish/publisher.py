@@ -4,18 +4,19 @@ The newest pieces are full, with an MP3 and plain files. The older are compact. 
 not fit, the oldest are left out of the site; the archive keeps them all.
 """
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from pathlib import Path
 
+from generator.cache import Stored
 from generator.errors import UserError
 from generator.music.entry import Entry
 from generator.night.order import Order
-from generator.publish.output import folder_bytes
+from generator.publish.draft import Draft
 from generator.render.bank import load_bank
-from generator.site.piece_files import piece_bytes, piece_jobs
+from generator.site.pages import File
+from generator.site.piece_files import finish, piece_bytes, piece_jobs
 from generator.site.settings import SiteSettings
-from generator.site.writer import write_site
+from generator.site.writer import site_files
 from generator.work.workshop import CachedWorkshop, open_workshop
 
 MB = 1_000_000
@@ -33,7 +34,7 @@ class Publisher:
         self.budget = budget
         self.workshop = workshop
         self._expected = 0
-        self._sizes: dict[tuple[str, bool], int] = {}
+        self._products: dict[tuple[str, bool], list[Stored]] = {}  # by id, and whether full
 
     def expect(self, entry: Entry) -> None:
         """Start on a new piece's files while others are still being composed."""
@@ -44,50 +45,42 @@ class Publisher:
 
     def engrave(self, entry: Entry) -> None:
         """Finish the files that a piece always has, and fail if they cannot be made."""
-        self._measure([entry], full=False)
+        self._render([entry], full=False)
 
-    def _measure(self, entries: Sequence[Entry], full: bool) -> None:
-        jobs = {
-            entry.id: piece_jobs(entry, self.settings, full)
-            for entry in entries
-            if (entry.id, full) not in self._sizes
-        }
-        every = [job for some in jobs.values() for job in some]
-        stored = iter(self.workshop.run(every, "sounding" if full else "engraving"))
-        for name, some in jobs.items():
-            self._sizes[name, full] = piece_bytes([next(stored) for _ in some])
+    def _render(self, entries: Sequence[Entry], full: bool) -> None:
+        new = [entry for entry in entries if (entry.id, full) not in self._products]
+        jobs = [piece_jobs(entry, self.settings, full) for entry in new]
+        finished = finish(jobs, self.workshop, "sounding" if full else "engraving")
+        self._products.update(zip([(entry.id, full) for entry in new], finished, strict=True))
 
     def _fit(self, entries: Sequence[Entry], full: bool, room: float) -> tuple[int, int]:
         """How many of the first entries `room` can hold, or can make full, and the bytes used."""
         used = 0
         for place, entry in enumerate(entries):
-            if (entry.id, full) not in self._sizes:
+            if (entry.id, full) not in self._products:
                 ahead = max(int(room - used) // USUAL_BYTES[full], self.workshop.jobs)
-                self._measure(entries[place : place + ahead], full)
-            cost = self._sizes[entry.id, full] - (self._sizes[entry.id, False] if full else 0)
+                self._render(entries[place : place + ahead], full)
+            cost = piece_bytes(self._products[entry.id, full])
+            if full:
+                cost -= piece_bytes(self._products[entry.id, False])
             if used + cost > room:
                 return place, used
             used += cost
         return len(entries), used
 
     def write(
-        self, entries: Sequence[Entry], new_draft: Callable[[], Path]
-    ) -> tuple[Path, dict[str, int]]:
-        """The folder of a finished site, and its figures."""
+        self, entries: Sequence[Entry], new_draft: Callable[[Iterable[File]], Draft]
+    ) -> tuple[Draft, dict[str, int]]:
+        """A finished site, and its figures."""
         room = self.budget - min(FIXED_BYTES, self.budget // 4)
         while True:
             shown, compact_bytes = self._fit(entries, False, room * (1 - FULL_SHARE))
             full, full_bytes = self._fit(entries[:shown], True, room - compact_bytes)
-            draft, recorded = new_draft(), {entry.id for entry in entries[:full]}
-            write_site(draft, entries[:shown], recorded, self.settings, self.workshop)
-            size = folder_bytes(draft)
-            if size <= self.budget and (shown or not entries):
-                return draft, {
-                    "archived": len(entries),
-                    "shown": shown,
-                    "full": full,
-                    "bytes": size,
-                }
+            products = [self._products[entries[place].id, place < full] for place in range(shown)]
+            draft = new_draft(site_files(entries, products, self.settings, self.workshop))
+            if draft.size <= self.budget and (shown or not entries):
+                figures = {"archived": len(entries), "shown": shown, "full": full}
+                return draft, figures | {"bytes": draft.size}
             if not shown:
                 raise UserError(
                     f"a budget of {self.budget / MB:g} MB leaves no room for pieces beside the "
@@ -95,7 +88,7 @@ class Publisher:
                 )
             # Fewer pieces may bring the rest of the site down too, so give up half at most.
             pieces = compact_bytes + full_bytes
-            room = max(pieces - (size - self.budget), pieces // 2)
+            room = max(pieces - (draft.size - self.budget), pieces // 2)
 
 
 @contextmanager

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import takewhile
 from pathlib import Path
@@ -18,8 +18,8 @@ from generator.music.piece import Piece
 from generator.paths import TEMPLATES
 from generator.readers.corpus import load_corpus
 from generator.site import plots
-from generator.site.pages import environment, macros, write_page
-from generator.site.piece_files import place_files
+from generator.site.pages import File, environment, macros, page
+from generator.site.piece_files import product_files
 from generator.site.products import score
 from generator.site.settings import SiteSettings
 from generator.work.jobs import Job, Workshop
@@ -92,14 +92,18 @@ def read_articles(templates: Path = TEMPLATES) -> list[Article]:
     return sorted(found, key=lambda article: int(article.head["order"]))
 
 
-def write_articles(
-    folder: Path, articles: list[Article], settings: SiteSettings, workshop: Workshop
-) -> None:
-    """Write the articles, their index and their examples."""
-    examples = {name: piece for article in articles for name, piece in article.examples.items()}
-    jobs = [Job(score, piece, settings.sound) for piece in examples.values()]
-    for name, stored in zip(examples, workshop.run(jobs, "articles"), strict=True):
-        place_files(folder / "articles/examples" / name, [stored], plain_scores=True)
+def example_jobs(articles: Sequence[Article], settings: SiteSettings) -> dict[str, Job]:
+    examples = (example for article in articles for example in article.examples.items())
+    return {name: Job(score, piece, settings.sound) for name, piece in examples}
+
+
+def article_files(
+    articles: Sequence[Article], settings: SiteSettings, workshop: Workshop
+) -> Iterator[File]:
+    """The articles, their index and their examples."""
+    jobs = example_jobs(articles, settings)
+    for name, stored in zip(jobs, workshop.run(list(jobs.values()), "articles"), strict=True):
+        yield from product_files(f"articles/examples/{name}", [stored], plain_scores=True)
     for article in articles:
-        write_page(folder, article.page, "article.html", settings, article=article)
-    write_page(folder, "articles/index.html", "articles.html", settings, articles=articles)
+        yield page(article.page, "article.html", settings, article=article)
+    yield page("articles/index.html", "articles.html", settings, articles=articles)

@@ -2,12 +2,11 @@
 
 import gzip
 import json
-from collections.abc import Sequence
-from pathlib import Path
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 from generator.site.listing import Listing, best_of_the_night
-from generator.site.pages import write_page, write_text
+from generator.site.pages import File, page
 from generator.site.settings import SiteSettings
 
 CARDS_A_PAGE = 12
@@ -26,14 +25,13 @@ def page_name(number: int) -> str:
     return "index.html" if number == 1 else f"gallery-{number}.html"
 
 
-def write_gallery(folder: Path, listings: Sequence[Listing], settings: SiteSettings) -> None:
+def gallery_files(listings: Sequence[Listing], settings: SiteSettings) -> Iterator[File]:
     """Plain pages for readers without scripts, and a catalogue that filtering fetches in shards."""
     cards = [listing.card for listing in listings]
     shards = _parts(cards, CARDS_A_SHARD)
-    (folder / "catalogue").mkdir(parents=True)
     for number, shard in enumerate(shards):
         packed = gzip.compress(json.dumps(shard, separators=(",", ":")).encode(), mtime=0)
-        (folder / f"catalogue/{number}.json.gz").write_bytes(packed)
+        yield f"catalogue/{number}.json.gz", packed
     pages = _parts(cards, CARDS_A_PAGE) or [[]]
     context = {
         "pages": len(pages),
@@ -44,15 +42,13 @@ def write_gallery(folder: Path, listings: Sequence[Listing], settings: SiteSetti
         "facets": {facet: sorted({card[facet] for card in cards}) for facet in FACETS},
         "nights": [cards[end]["night"] for end in (-1, 0) if cards],
     }
-    for number, page in enumerate(pages, 1):
+    for number, shown in enumerate(pages, 1):
         best = best_of_the_night(listings) if number == 1 else None
-        write_page(
-            folder, page_name(number), "gallery.html", settings,
-            number=number, cards=page, best=best, **context,
-        )  # fmt: skip
+        own = {"number": number, "cards": shown, "best": best}
+        yield page(page_name(number), "gallery.html", settings, **own, **context)
 
 
-def write_piece_list(folder: Path, listings: Sequence[Listing]) -> None:
+def piece_list(listings: Sequence[Listing]) -> File:
     """pieces.json, for other programs: no page reads it."""
     shown = ("id", "number", "name", "kind", "model", "key", "mode", "metre", "night", "seconds")
     rows = (
@@ -60,18 +56,18 @@ def write_piece_list(folder: Path, listings: Sequence[Listing]) -> None:
         for listing in listings
     )
     lines = ",\n".join(json.dumps(row, ensure_ascii=False) for row in rows)
-    write_text(folder / "pieces.json", f"[\n{lines}\n]\n")
+    return "pieces.json", f"[\n{lines}\n]\n".encode()
 
 
-def write_feed(folder: Path, listings: Sequence[Listing], settings: SiteSettings) -> None:
-    write_page(folder, "feed.xml", "feed.xml", settings, listings=listings[:FEED_LENGTH])
+def feed(listings: Sequence[Listing], settings: SiteSettings) -> File:
+    return page("feed.xml", "feed.xml", settings, listings=listings[:FEED_LENGTH])
 
 
-def write_sitemap(folder: Path, pages: Sequence[str], settings: SiteSettings) -> None:
+def sitemaps(pages: Sequence[str], settings: SiteSettings) -> Iterator[File]:
     parts = _parts(pages, ADDRESSES_A_SITEMAP)
     is_index = len(parts) > 1
     if is_index:
         pages = [f"sitemap-{number}.xml" for number in range(1, len(parts) + 1)]
         for name, part in zip(pages, parts, strict=True):
-            write_page(folder, name, "sitemap.xml", settings, pages=part, is_index=False)
-    write_page(folder, "sitemap.xml", "sitemap.xml", settings, pages=pages, is_index=is_index)
+            yield page(name, "sitemap.xml", settings, pages=part, is_index=False)
+    yield page("sitemap.xml", "sitemap.xml", settings, pages=pages, is_index=is_index)

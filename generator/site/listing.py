@@ -1,10 +1,12 @@
 """A piece as the site presents it: named, numbered, described and with an address."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import count
 from typing import Any
 
+from generator.cache import Stored
 from generator.music.entry import Entry
 from generator.music.key import spelling_name
 from generator.music.piece import VOICES, Piece
@@ -14,13 +16,20 @@ from generator.site.names import catalogue_number, name_of
 
 @dataclass(frozen=True)
 class Sheet:
-    """Any piece with a page, whether a model's or Bach's. `facts` are `products.edition`'s."""
+    """Any piece with a page, whether a model's or Bach's. `products` are from `jobs_for`."""
 
     folder: str
     name: str
     piece: Piece
-    facts: dict[str, Any]
-    full: bool
+    products: Sequence[Stored]
+
+    @property
+    def facts(self) -> dict[str, Any]:
+        return self.products[0].facts
+
+    @property
+    def full(self) -> bool:
+        return len(self.products) > 1
 
     @property
     def page(self) -> str:
@@ -34,7 +43,7 @@ class Sheet:
     def voices(self) -> tuple[str, ...]:
         return VOICES if len(self.piece.voices) > 1 else ()
 
-    @property
+    @cached_property
     def files(self) -> dict[str, str | None]:
         """The site-relative paths of the downloads."""
         return {
@@ -52,7 +61,7 @@ class Listing(Sheet):
     entry: Entry
     number: int
 
-    @property
+    @cached_property
     def given(self) -> list[str]:
         """The voices that the model did not write."""
         voices = zip(self.voices, VOICE_LETTERS, strict=False)
@@ -91,13 +100,11 @@ class Listing(Sheet):
         }
 
 
-def list_entries(
-    entries: Sequence[Entry], facts: Sequence[dict[str, Any]], full: Collection[str]
-) -> list[Listing]:
-    """Number the entries, which come newest first."""
+def list_entries(entries: Sequence[Entry], products: Sequence[Sequence[Stored]]) -> list[Listing]:
+    """The first entries, which have these products. The rest count, so that no number changes."""
     return [
-        Listing(f"pieces/{e.id}", name_of(e), e.piece, found, e.id in full, e, len(entries) - place)
-        for place, (e, found) in enumerate(zip(entries, facts, strict=True))
+        Listing(f"pieces/{entry.id}", name_of(entry), entry.piece, stored, entry, number)
+        for entry, stored, number in zip(entries, products, count(len(entries), -1), strict=False)
     ]
 
 

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from datetime import date
 from functools import cache
-from pathlib import Path
 from typing import Any
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
@@ -11,6 +10,8 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from generator.paths import TEMPLATES
 from generator.site.names import catalogue_number
 from generator.site.settings import SiteSettings
+
+File = tuple[str, bytes]  # a path in the site, such as "quiz/index.html", and the contents
 
 
 def clock(seconds: float) -> str:
@@ -55,23 +56,7 @@ def macros(template: str) -> Any:
     return environment().get_template(template).module
 
 
-def root_of(path: str) -> str:
-    """The relative way from a page back to the top of the site."""
-    return "../" * path.count("/")
-
-
-def render_page(path: str, template: str, settings: SiteSettings, **context: Any) -> str:
-    """`path` is the page's own place in the site, such as "quiz/index.html"."""
-    page = environment().get_template(template)
-    return page.render(site=settings, path=path, root=root_of(path), **context)
-
-
-def write_text(target: Path, text: str) -> None:
-    target.parent.mkdir(parents=True, exist_ok=True)
-    target.write_bytes(text.encode())
-
-
-def write_page(
-    folder: Path, path: str, template: str, settings: SiteSettings, **context: Any
-) -> None:
-    write_text(folder / path, render_page(path, template, settings, **context))
+def page(path: str, template: str, settings: SiteSettings, **context: Any) -> File:
+    root = "../" * path.count("/")  # the relative way back to the top of the site
+    text = environment().get_template(template).render(context, site=settings, path=path, root=root)
+    return path, text.encode()

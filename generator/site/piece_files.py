@@ -1,20 +1,21 @@
-"""Which files a piece has in the site, what they weigh, and putting them there.
+"""Which files a piece has in the site, and what they weigh.
 
 A full piece has an MP3 and plain scores, so that it needs no script. A compact one has neither.
 """
 
 import gzip
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from pathlib import Path
+from itertools import islice
 
 from generator.cache import Stored
 from generator.music.entry import Entry
 from generator.music.piece import Piece
 from generator.site.names import name_of
+from generator.site.pages import File
 from generator.site.products import edition, recording
 from generator.site.settings import SiteSettings
-from generator.work.jobs import Job
+from generator.work.jobs import Job, Workshop
 
 # A piece's page, and its share of the gallery's pages, catalogue, list and sitemap.
 PAGE_BYTES = 10_000
@@ -31,19 +32,23 @@ def piece_jobs(entry: Entry, settings: SiteSettings, full: bool) -> list[Job]:
     return jobs_for(replace(entry.piece, title=name_of(entry)), settings, full)
 
 
-def piece_bytes(stored: Sequence[Stored]) -> int:
+def piece_bytes(products: Sequence[Stored]) -> int:
     """At least as much as a piece with these finished jobs adds to the site."""
-    facts = stored[0].facts
-    files = sum(size for product in stored for size in product.sizes.values())
-    unpacked = facts["unpacked_bytes"] if len(stored) > 1 else 0
+    facts = products[0].facts
+    files = sum(size for product in products for size in product.sizes.values())
+    unpacked = facts["unpacked_bytes"] if len(products) > 1 else 0
     return files + unpacked + PAGE_BYTES + BYTES_A_FAULT * len(facts["faults"])
 
 
-def place_files(folder: Path, stored: Sequence[Stored], plain_scores: bool) -> None:
-    folder.mkdir(parents=True, exist_ok=True)
-    for product in stored:
-        for name in product.sizes:
-            data = product.read(name)
-            (folder / name).write_bytes(data)
+def finish(groups: Sequence[list[Job]], workshop: Workshop, label: str) -> list[list[Stored]]:
+    """Run several pieces' jobs at once, and return the products in the same groups."""
+    finished = iter(workshop.run([job for group in groups for job in group], label))
+    return [list(islice(finished, len(group))) for group in groups]
+
+
+def product_files(folder: str, products: Sequence[Stored], plain_scores: bool) -> Iterator[File]:
+    for product in products:
+        for name, data in product.files().items():
+            yield f"{folder}/{name}", data
             if plain_scores and name.endswith(".svg.gz"):
-                (folder / name.removesuffix(".gz")).write_bytes(gzip.decompress(data))
+                yield f"{folder}/{name.removesuffix('.gz')}", gzip.decompress(data)

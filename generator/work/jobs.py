@@ -1,6 +1,6 @@
 """Work that can be cached and shared among processes, as the site's builders describe it."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any, Protocol
 
 from generator.cache import Product, Stored
@@ -25,5 +25,8 @@ def job_key(job: Job, salt: str = "") -> str:
 
 
 class Workshop(Protocol):
+    def expect(self, jobs: Iterable[Job]) -> None:
+        """Give the workers jobs that `run` will be asked for later."""
+
     def run(self, jobs: Sequence[Job], label: str = "") -> list[Stored]:
         """Finish the jobs that are not in the cache, under a progress bar named `label`."""

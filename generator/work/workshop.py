@@ -84,6 +84,11 @@ class CachedWorkshop:
             self._known[key] = found or self.executor.submit(_make, self.cache, key, job)
         return self._known[key]
 
+    def expect(self, jobs: Iterable[Job]) -> None:
+        if self.jobs > 1:
+            for job in jobs:
+                self.start(job)
+
     def run(self, jobs: Sequence[Job], label: str = "") -> list[Stored]:
         started: Iterable[Stored | Future[Stored]] = map(self.start, jobs)
         if self.jobs > 1:

@@ -9,9 +9,10 @@ from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect, sync_playwright
 
 from generator.publish.serving import make_server
-from generator.site.writer import write_site
+from generator.site.writer import site_files
 from generator.work.workshop import open_workshop
-from tests.site.sample import SETTINGS, full_ids, sample_entries
+from tests.folders import written
+from tests.site.sample import SETTINGS, full_ids, products_of, sample_entries
 
 SUB_PATH = "/some/repository/"
 PHONE, DESKTOP = 375, 1100
@@ -43,10 +44,10 @@ def samples():
 
 @pytest.fixture(scope="session")
 def sample_folder(samples, tmp_path_factory):
-    folder = tmp_path_factory.mktemp("site")
     with open_workshop(tmp_path_factory.mktemp("cache"), jobs=1) as workshop:
-        write_site(folder, list(samples.values()), full_ids(samples), SETTINGS, workshop)
-    return folder
+        products = products_of(samples.values(), full_ids(samples), workshop)
+        files = site_files(list(samples.values()), products, SETTINGS, workshop)
+        return written(tmp_path_factory.mktemp("site"), files)
 
 
 @pytest.fixture(scope="session")

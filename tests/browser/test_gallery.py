@@ -5,9 +5,11 @@ from dataclasses import replace
 import pytest
 from playwright.sync_api import expect
 
-from generator.site.gallery import CARDS_A_PAGE, write_gallery
+from generator.cache import Stored
+from generator.site.gallery import CARDS_A_PAGE, gallery_files
 from generator.site.listing import Listing
 from generator.site.names import name_of
+from tests.folders import written
 from tests.site.sample import AWKWARD_TITLE, EARLIER, SETTINGS
 
 MANY = 2500
@@ -23,14 +25,13 @@ def large_site(sample_folder, samples, serve, tmp_path_factory):
     folder = tmp_path_factory.mktemp("large")
     for name in ("assets", "pieces"):
         shutil.copytree(sample_folder / name, folder / name)
-    facts = {"seconds": 60, "faults": [], "copied": None}
+    full = [Stored(folder, 0, {}, {"seconds": 60, "faults": [], "copied": None})] * 2
     listings = []
     for number in range(MANY, 0, -1):
         entry = replace(samples["repeated"], model="bachbot" if number == 7 else "cantor")
         place = f"pieces/{entry.id}"
-        listings.append(Listing(place, f"Tune {number}", entry.piece, facts, True, entry, number))
-    write_gallery(folder, listings, SETTINGS)
-    return serve(folder)
+        listings.append(Listing(place, f"Tune {number}", entry.piece, full, entry, number))
+    return serve(written(folder, gallery_files(listings, SETTINGS)))
 
 
 def titles(page):

@@ -8,9 +8,10 @@ import pytest
 from playwright.sync_api import expect
 
 from generator.music.codec import piece_to_json
-from generator.site.articles import read_articles, write_articles
-from generator.site.writer import write_assets, write_banks
+from generator.site.articles import article_files, read_articles
+from generator.site.writer import asset_files, bank_files
 from generator.work.workshop import open_workshop
+from tests.folders import written
 from tests.site.sample import SETTINGS
 
 ARTICLE = """Title: Trial
@@ -59,10 +60,9 @@ def trial_article(samples, serve, tmp_path_factory):
     }.items():
         (templates / name).parent.mkdir()
         (templates / name).write_text(text)
-    write_assets(folder)
-    write_banks(folder, [piece], SETTINGS)
+    written(folder, asset_files(), bank_files([piece], SETTINGS))
     with open_workshop(templates / "cache", jobs=1) as workshop:
-        write_articles(folder, read_articles(templates), SETTINGS, workshop)
+        written(folder, article_files(read_articles(templates), SETTINGS, workshop))
     return f"{serve(folder)}articles/trial.html"
 
 

@@ -5,6 +5,7 @@ from dataclasses import replace
 from generator.music.entry import Entry
 from generator.music.piece import Piece
 from generator.readers.corpus import load_corpus
+from generator.site.piece_files import finish, piece_jobs
 from generator.site.settings import SiteSettings
 
 SETTINGS = SiteSettings(title="Hymns & <Tunes>", base_url="https://example.org/hymns/")
@@ -48,3 +49,7 @@ def sample_entries() -> dict[str, Entry]:
 
 def full_ids(entries: dict[str, Entry]) -> set[str]:
     return {entries["repeated"].id, entries["harmonized"].id}
+
+
+def products_of(entries, full, workshop):
+    return finish([piece_jobs(item, SETTINGS, item.id in full) for item in entries], workshop, "")

@@ -7,11 +7,12 @@ import pytest
 from music21 import converter
 
 from generator.site import gallery, writer
-from generator.site.listing import best_of_the_night
+from generator.site.listing import best_of_the_night, list_entries
 from generator.site.names import name_of, tune_name
 from generator.site.piece_files import piece_bytes, piece_jobs
 from generator.site.settings import SiteSettings
 from generator.work.workshop import open_workshop
+from tests.folders import contents, size_of, written
 from tests.site.sample import (
     AWKWARD_TITLE,
     EARLIER,
@@ -19,6 +20,7 @@ from tests.site.sample import (
     bach,
     entry,
     full_ids,
+    products_of,
     sample_entries,
     with_parallel_octaves,
 )
@@ -47,13 +49,9 @@ def workshop(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def site(entries, workshop, tmp_path_factory):
-    folder = tmp_path_factory.mktemp("site")
-    writer.write_site(folder, list(entries.values()), full_ids(entries), SETTINGS, workshop)
-    return folder
-
-
-def contents(folder):
-    return {path.name: path.read_bytes() for path in folder.iterdir()}
+    products = products_of(entries.values(), full_ids(entries), workshop)
+    files = writer.site_files(list(entries.values()), products, SETTINGS, workshop)
+    return written(tmp_path_factory.mktemp("site"), files)
 
 
 def test_the_list_of_pieces_names_files_that_exist(site, entries):
@@ -82,14 +80,17 @@ def test_an_old_pieces_compressed_files_hold_its_notes(site, entries):
 def test_a_piece_weighs_no_more_than_the_budget_is_told(site, entries, workshop):
     for item in entries.values():
         told = piece_bytes(workshop.run(piece_jobs(item, SETTINGS, item.id in full_ids(entries))))
-        weight = sum(map(len, contents(site / "pieces" / item.id).values()))
+        weight = size_of(site / "pieces" / item.id)
         assert 0.7 * told < weight < told
 
 
-def test_a_piece_is_the_same_in_a_smaller_site_from_an_empty_cache(site, entries, tmp_path):
+def test_a_piece_is_the_same_in_a_smaller_site_from_an_empty_cache(
+    site, entries, tmp_path, monkeypatch
+):
     old = entries["old"]
+    monkeypatch.setattr(writer, "draw_pool", lambda *_: [])
     with open_workshop(tmp_path / "cache", jobs=1) as fresh:
-        writer.write_pieces(tmp_path, [old], set(), SETTINGS, fresh)
+        written(tmp_path, writer.site_files([old], products_of([old], (), fresh), SETTINGS, fresh))
     assert contents(tmp_path / "pieces" / old.id) == contents(site / "pieces" / old.id)
 
 
@@ -107,7 +108,7 @@ def test_the_feed_sitemap_and_previews_use_the_base_url(site, entries):
 
 def test_a_sitemap_too_long_for_the_protocol_becomes_an_index(tmp_path, monkeypatch):
     monkeypatch.setattr(gallery, "ADDRESSES_A_SITEMAP", 2)
-    gallery.write_sitemap(tmp_path, ["a", "b", "c"], SETTINGS)
+    written(tmp_path, gallery.sitemaps(["a", "b", "c"], SETTINGS))
     index = ElementTree.parse(tmp_path / "sitemap.xml").getroot()
     assert index.tag.endswith("sitemapindex") and len(index) == 2
     last = ElementTree.parse(tmp_path / "sitemap-2.xml")
@@ -115,19 +116,19 @@ def test_a_sitemap_too_long_for_the_protocol_becomes_an_index(tmp_path, monkeypa
 
 
 def test_an_empty_archive_without_a_base_url_still_makes_a_site(workshop, tmp_path):
-    writer.write_site(tmp_path, [], set(), SiteSettings(), workshop)
+    written(tmp_path, writer.site_files([], [], SiteSettings(), workshop))
     assert json.loads((tmp_path / "pieces.json").read_bytes()) == []
     home = (tmp_path / "index.html").read_text()
     assert "Nothing has been composed yet" in home and "og:" not in home
     assert not list(tmp_path.glob("*.xml"))
 
 
-def test_tonights_best_is_the_cleanest_chorale_of_the_newest_night(workshop, tmp_path):
+def test_tonights_best_is_the_cleanest_chorale_of_the_newest_night(workshop):
     clean = bach("bwv255")
     flawed = with_parallel_octaves(clean)
 
     def best(*night):
-        return best_of_the_night(writer.write_pieces(tmp_path, night, (), SETTINGS, workshop)).entry
+        return best_of_the_night(list_entries(night, products_of(night, (), workshop))).entry
 
     assert best(entry(flawed, 2), entry(clean, 1)).piece == clean
     assert best(entry(flawed, 1), entry(clean, 1, EARLIER)).piece == flawed

@@ -24,7 +24,7 @@ def run(folder, *words, salt=""):
     calls.clear()
     with open_workshop(folder, 1, salt) as workshop:
         stored = workshop.run([Job(spell, word) for word in words])
-    return [(each.read("upper"), each.read("twice"), each.facts) for each in stored]
+    return [(*each.files().values(), each.facts) for each in stored]
 
 
 def test_a_job_is_done_once_for_its_arguments_and_salt(tmp_path):

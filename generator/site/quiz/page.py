@@ -1,15 +1,12 @@
 """Everything under quiz/: the page, its questions and their tracks."""
 
 import json
-from collections.abc import Sequence
-from pathlib import Path
+from collections.abc import Iterator, Sequence
 from typing import Any
 
-from generator.music.entry import Entry
-from generator.readers.corpus import load_corpus
-from generator.site.pages import write_page
+from generator.site.pages import File, page
 from generator.site.quiz import protocol
-from generator.site.quiz.pool import Pair, draw_pool, track_name
+from generator.site.quiz.pool import Pair, track_name
 from generator.site.quiz.recording import record
 from generator.site.settings import SiteSettings
 from generator.work.jobs import Job, Workshop
@@ -29,20 +26,14 @@ def _question(pair: Pair) -> dict[str, Any]:
     }
 
 
-def _write_tracks(
-    folder: Path, pool: Sequence[Pair], settings: SiteSettings, workshop: Workshop
-) -> None:
-    # Made and placed in the order of their names, so that not even a file's date is a clue.
+def track_jobs(pool: Sequence[Pair], settings: SiteSettings) -> dict[str, Job]:
+    """By name, and in the order of the names, so that not even a file's date is a clue."""
     tracks = sorted((piece for pair in pool for piece in pair.tracks), key=track_name)
-    jobs = [Job(record, piece, settings.sound) for piece in tracks]
-    for piece, stored in zip(tracks, workshop.run(jobs, "quiz"), strict=True):
-        for suffix in stored.sizes:
-            stored.place(suffix, folder / f"{track_name(piece)}.{suffix}")
+    return {track_name(piece): Job(record, piece, settings.sound) for piece in tracks}
 
 
-def write_pool(
-    folder: Path, pool: Sequence[Pair], settings: SiteSettings, workshop: Workshop
-) -> None:
+def quiz_files(pool: Sequence[Pair], settings: SiteSettings, workshop: Workshop) -> Iterator[File]:
+    """With too few pairs, the page says so."""
     terms = {
         "format": protocol.LOG_FORMAT,
         "version": protocol.LOG_VERSION,
@@ -52,8 +43,7 @@ def write_pool(
         "paper": protocol.PAPER_RATES,
         "run": protocol.RUN,
     }
-    write_page(
-        folder,
+    yield page(
         "quiz/index.html",
         "quiz/index.html",
         settings,
@@ -63,13 +53,8 @@ def write_pool(
         whole_run=protocol.fills_a_run(pair.entry.made for pair in pool),
     )
     questions = {"version": QUESTIONS_VERSION, "questions": list(map(_question, pool))}
-    (folder / "quiz/questions.json").write_bytes(json.dumps(questions).encode())
-    _write_tracks(folder / "quiz/tracks", pool, settings, workshop)
-
-
-def write_quiz(
-    folder: Path, entries: Sequence[Entry], settings: SiteSettings, workshop: Workshop
-) -> None:
-    """Write quiz/ into the site at `folder`. With too few entries, the page says so."""
-    pool = draw_pool(entries, load_corpus(), settings.sound.tempo) if entries else []
-    write_pool(folder, pool, settings, workshop)
+    yield "quiz/questions.json", json.dumps(questions).encode()
+    jobs = track_jobs(pool, settings)
+    for name, stored in zip(jobs, workshop.run(list(jobs.values()), "quiz"), strict=True):
+        for suffix, data in stored.files().items():
+            yield f"quiz/tracks/{name}.{suffix}", data

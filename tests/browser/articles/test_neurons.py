@@ -2,10 +2,11 @@ import pytest
 from playwright.sync_api import expect
 
 from generator.paths import EXPERIMENTS, TEMPLATES
-from generator.site.articles import read_article, read_results, write_articles
+from generator.site.articles import article_files, read_article, read_results
 from generator.site.settings import SiteSettings
-from generator.site.writer import write_assets, write_banks
+from generator.site.writer import asset_files, bank_files
 from generator.work.workshop import open_workshop
+from tests.folders import written
 
 RESULTS = read_results(EXPERIMENTS)
 
@@ -14,10 +15,9 @@ RESULTS = read_results(EXPERIMENTS)
 def address(tmp_path_factory, serve):
     folder, settings = tmp_path_factory.mktemp("neurons"), SiteSettings()
     article = read_article(TEMPLATES / "articles/neurons.md", RESULTS)
-    write_assets(folder)
-    write_banks(folder, article.examples.values(), settings)
+    written(folder, asset_files(), bank_files(article.examples.values(), settings))
     with open_workshop(tmp_path_factory.mktemp("cache"), jobs=1) as workshop:
-        write_articles(folder, [article], settings, workshop)
+        written(folder, article_files([article], settings, workshop))
     return serve(folder) + article.page
 
 

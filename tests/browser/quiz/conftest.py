@@ -1,11 +1,12 @@
 import pytest
 
-from generator.site.quiz.page import write_pool
+from generator.site.quiz.page import quiz_files
 from generator.site.quiz.pool import draw_pool
 from generator.site.settings import SiteSettings
-from generator.site.writer import write_assets
+from generator.site.writer import asset_files
 from generator.work.workshop import open_workshop
 from tests.browser.quiz.listener import Listener
+from tests.folders import written
 from tests.site.quiz.doubles import abridged, night_of
 
 
@@ -27,14 +28,11 @@ def publish(tmp_path_factory):
     cache = tmp_path_factory.mktemp("cache")
 
     def write(pool, folder=None):
-        if folder is None:
-            folder = tmp_path_factory.mktemp("site")
-            write_assets(folder)
+        folder = folder or written(tmp_path_factory.mktemp("site"), asset_files())
         for track in folder.glob("quiz/tracks/*"):
             track.unlink()
         with open_workshop(cache, jobs=1) as workshop:
-            write_pool(folder, pool, SiteSettings(), workshop)
-        return folder
+            return written(folder, quiz_files(pool, SiteSettings(), workshop))
 
     return write
 

@@ -14,10 +14,11 @@ from sklearn.model_selection import GroupKFold, cross_val_predict
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
-from generator.site.quiz.page import write_pool
+from generator.site.quiz.page import quiz_files
 from generator.site.quiz.pool import Pair, draw_pool, track_name
 from generator.site.settings import SiteSettings
 from generator.work.workshop import open_workshop
+from tests.folders import written
 from tests.site.quiz.doubles import abridged, entry, night_of
 
 FEATURES = ("duration", "size", "loudness", "key", "tempo", "position")
@@ -26,7 +27,7 @@ FEATURES = ("duration", "size", "loudness", "key", "tempo", "position")
 def publish(pool, folder):
     """Write the quiz, and measure its files: features by pair and track, and Bach's positions."""
     with open_workshop(folder / "cache", jobs=1) as workshop:
-        write_pool(folder, pool, SiteSettings(), workshop)
+        written(folder, quiz_files(pool, SiteSettings(), workshop))
     pieces = {track_name(piece): piece for pair in pool for piece in pair.tracks}
 
     def measure(name, position):
