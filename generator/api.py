@@ -23,10 +23,10 @@ from generator.music.piece import VOICES, Piece
 from generator.music.rules import find_faults
 from generator.readers.finishing import Overrides
 from generator.readers.melody import read_choir, read_melody
-from generator.readers.remarks import counted
 from generator.render import formats as rendering
 from generator.render.annotations import Mark
 from generator.render.formats import FORMATS, Sound, parse_formats
+from generator.wording import counted
 
 __all__ = ["Findings", "Harmonization", "Sound", "UserError", "check", "harmonize", "read_melody"]
 

@@ -8,6 +8,7 @@ from generator.commands import _options
 from generator.commands._batch import for_each_file
 from generator.music.key import Key
 from generator.render.formats import parse_formats
+from generator.wording import counted
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -22,7 +23,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def _count(number: int, noun: str) -> str:
-    return f"{number or 'no'} {noun}{'s' * (number != 1)}"
+    return counted(number, noun) if number else f"no {noun}s"
 
 
 def run(arguments: argparse.Namespace) -> int:

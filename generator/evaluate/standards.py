@@ -97,7 +97,7 @@ def _chorale(piece: Piece, index: CopyIndex | None) -> Iterator[str]:
     if not harmony or not piece.phrase_ends:
         yield "it has no phrase that ends on a chord"
         return
-    faults, closes = find_faults(piece, harmony), cadences(piece, harmony)
+    faults, closes = find_faults(piece), cadences(piece)
     yield from (str(fault) for fault in faults if _is_forbidden(fault))
     copied = index.longest(piece) if index else None
     if copied and copied.beats > LONGEST_COPY:

@@ -62,7 +62,7 @@ def profile(piece: Piece) -> Profile:
         "chords": Counter(chord.label for chord in harmony),
         "progressions": Counter((a.numeral, a.target, b.numeral, b.target) for a, b in steps),
         "keys": Counter(from_home(chord.key) for chord in harmony),
-        "cadences": Counter((c.kind, from_home(c.key)) for c in cadences(piece, harmony)),
+        "cadences": Counter((c.kind, from_home(c.key)) for c in cadences(piece)),
         "dissonance": dissonance,
         "rhythm": _rhythm(piece),
         "form": form,

@@ -2,7 +2,7 @@
 
 from generator.music.motion import RANGES
 from generator.music.piece import VOICES, Piece, Voice
-from generator.readers.remarks import counted
+from generator.wording import counted
 
 
 def _strain(notes: Voice, voice: int, shift: int) -> int:

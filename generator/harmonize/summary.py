@@ -4,7 +4,7 @@ import textwrap
 from collections.abc import Iterable
 
 from generator.music.piece import PhraseEnd, Piece
-from generator.readers.remarks import counted
+from generator.wording import counted
 
 MOST_LISTED = 24
 

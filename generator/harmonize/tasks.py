@@ -14,7 +14,7 @@ from generator.music.piece import VOICES, PhraseEnd, Piece, Span
 from generator.music.task import VOICE_LETTERS, Task
 from generator.readers.finishing import Overrides
 from generator.readers.melody import Reading, read_choir, read_melody
-from generator.readers.remarks import counted
+from generator.wording import counted
 
 LONG_REST = 4  # bars
 

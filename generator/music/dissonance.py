@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from generator.music.grid import REST
-from generator.music.piece import Piece
+from generator.music.piece import Piece, remembered
 from generator.music.slices import Slices, slice_piece
 
 _CLASHES = np.isin(np.arange(12), (1, 2, 6, 10, 11))
@@ -35,8 +35,10 @@ def _moves(piece: Piece, slices: Slices) -> tuple[np.ndarray, np.ndarray, np.nda
     return into, out, length / beat.round()[:, None]
 
 
-def ornamental_shapes(piece: Piece, slices: Slices) -> dict[str, np.ndarray]:
+@remembered
+def ornamental_shapes(piece: Piece) -> dict[str, np.ndarray]:
     """Where each voice moves as each kind of embellishment does, whatever the harmony."""
+    slices = slice_piece(piece)
     into, out, beats = _moves(piece, slices)
     on_beat = (slices.phase == 0)[:, None]
     step_in, step_out = (abs(into) <= 2) & (into != 0), (abs(out) <= 2) & (out != 0)
@@ -77,7 +79,7 @@ def embellishments(piece: Piece) -> list[Embellishment]:
     against_new = (clashes & changed[:, None, :]).any(axis=2) & on_beat & ~changed
     against_held = (clashes & ~changed[:, None, :]).any(axis=2) & ~on_beat & changed
     found = {}
-    for kind, shape in ornamental_shapes(piece, slices).items():
+    for kind, shape in ornamental_shapes(piece).items():
         dissonant = against_new if kind == "suspension" else against_held
         for row, voice in np.argwhere(shape & dissonant).tolist():
             tick = int(slices.ticks[row])

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from generator.music.grid import REST
 from generator.music.key import Key
 from generator.music.modulation import leads_to, local_keys
-from generator.music.piece import SOPRANO, PhraseEnd, Piece
+from generator.music.piece import SOPRANO, PhraseEnd, Piece, remembered
 from generator.music.slices import Slices, slice_piece
 from generator.music.sonority import QUALITIES, Sonority, sonorities
 
@@ -126,11 +126,12 @@ def _numeral(chord: Sonority, key: Key, target: str) -> str:
     return (numeral.lower() if has_minor_third else numeral) + _SIGNS.get(chord.quality, "")
 
 
-def chords(piece: Piece, slices: Slices | None = None) -> list[Chord]:
+@remembered
+def chords(piece: Piece) -> tuple[Chord, ...]:
     """The harmony as written, with gaps where all voices rest. A lone melody has none."""
     if sum(map(bool, piece.voices)) < 2:
-        return []
-    slices = slices or slice_piece(piece)
+        return ()
+    slices = slice_piece(piece)
     found = [_rooted_by_spelling(chord, slices) for chord in sonorities(piece, slices)]
     keys = local_keys(found, slices, piece.key)
     ticks = [*slices.ticks.tolist(), piece.length]
@@ -144,7 +145,7 @@ def chords(piece: Piece, slices: Slices | None = None) -> list[Chord]:
         named.append(
             Chord(start, end, key, numeral, target, chord.root, chord.quality, chord.inversion)
         )
-    return named
+    return tuple(named)
 
 
 def _cadence_kind(before: Chord, last: Chord, top: int | None) -> str:
@@ -177,9 +178,9 @@ def _cadence(piece: Piece, harmony: Sequence[Chord], close: PhraseEnd, opening: 
     return Cadence(close.start, close.end, last.key, kind)
 
 
-def cadences(piece: Piece, harmony: Sequence[Chord] | None = None) -> list[Cadence]:
-    """One for each phrase end. Pass `harmony` if `chords(piece)` is already at hand."""
-    harmony = chords(piece) if harmony is None else harmony
+def cadences(piece: Piece) -> list[Cadence]:
+    """One for each phrase end."""
+    harmony = chords(piece)
     return [
         _cadence(piece, harmony, close, phrase.start)
         for close, phrase in zip(piece.phrase_ends, piece.phrases, strict=True)

@@ -3,7 +3,7 @@
 import hashlib
 from bisect import bisect_right
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import accumulate
 from typing import NamedTuple
 
@@ -12,6 +12,8 @@ from generator.music.metre import QUARTER, Bar, Metre
 
 VOICES = ("soprano", "alto", "tenor", "bass")
 SOPRANO, ALTO, TENOR, BASS = range(4)
+# For what is worked out from a piece: its faults, scores, timeline and sound each ask again.
+remembered = lru_cache(maxsize=4)
 
 
 class Span(NamedTuple):
@@ -136,6 +138,9 @@ class Piece:
             [tuple(span) for span in self.playing_order()],
         )
         return hashlib.sha256(repr(content).encode()).hexdigest()[:12]
+
+    def __hash__(self) -> int:
+        return hash(self.id)
 
     @cached_property
     def bar_numbers(self) -> tuple[int, ...]:

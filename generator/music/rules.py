@@ -1,7 +1,6 @@
 """The one set of voice-leading rules: for `check`, the marks on a page, and the figures."""
 
 from collections.abc import Iterator, Sequence
-from functools import cached_property
 from itertools import combinations, pairwise
 
 import numpy as np
@@ -31,10 +30,6 @@ class _Reading:
         self.in_phrase = ~np.isin(self.sources, self.closes)
         self.voices = range(len(piece.voices))
 
-    @cached_property
-    def shapes(self) -> dict[str, np.ndarray]:
-        return ornamental_shapes(self.piece, self.slices)
-
     def fault(
         self, kind: str, voices: tuple[int, ...], source: int, goal: int, excuse: str = ""
     ) -> Fault:
@@ -51,13 +46,16 @@ class _Reading:
         pitches = self.slices.pitches[row]
         return "fifths" if (pitches[a] - pitches[b]) % 12 else "octaves"
 
+    def anticipates(self, row: int, voices: tuple[int, ...]) -> bool:
+        return bool(ornamental_shapes(self.piece)["anticipation"][row, voices].any())
+
     def parallels(self) -> Iterator[Fault]:
         for pair in combinations(self.voices, 2):
             for source, goal in self.steps(motion.parallel(*self.moves(*pair))):
                 kind, excuse = f"parallel {self.interval(goal, *pair)}", ""
                 if source in self.closes:
                     excuse = "between phrases"
-                elif kind == "parallel fifths" and self.shapes["anticipation"][goal, pair].any():
+                elif kind == "parallel fifths" and self.anticipates(goal, pair):
                     excuse = "made by an anticipation"
                 yield self.fault(kind, pair, source, goal, excuse)
 
@@ -110,7 +108,8 @@ class _Reading:
         return tuple(v for v, p in enumerate(pitches) if p != REST and p % 12 == pitch_class)
 
     def doubling(self, harmony: Sequence[Chord]) -> Iterator[Fault]:
-        by_step = self.shapes["passing"] | self.shapes["neighbour"]
+        shapes = ornamental_shapes(self.piece)
+        by_step = shapes["passing"] | shapes["neighbour"]
         fleeting = by_step & (self.slices.beats < 1)[:, None]
         for chord in harmony:
             row, last = self.slices.at(chord.start), self.slices.at(chord.end - 1)
@@ -157,16 +156,16 @@ def find_parallels(piece: Piece) -> list[Fault]:
     return _in_order(list(_Reading(piece).parallels()))
 
 
-def find_faults(piece: Piece, harmony: Sequence[Chord] | None = None) -> list[Fault]:
+def find_faults(piece: Piece) -> list[Fault]:
     """Every fault in order of time, each once however often it is repeated.
 
     After a phrase end the voices start afresh: only parallels count there, and as cautions.
-    A lone melody is judged on its intervals. Pass `harmony` if `chords(piece)` is already at hand.
+    A lone melody is judged on its intervals.
     """
     reading = _Reading(piece)
     faults = [*reading.leaps()]
     if len(piece.voices) == len(VOICES):
-        harmony = chords(piece, reading.slices) if harmony is None else harmony
+        harmony = chords(piece)
         faults += [*reading.parallels(), *reading.approaches(), *reading.layout()]
         faults += [*reading.doubling(harmony), *reading.resolutions(harmony)]
     return _in_order(faults)

@@ -6,7 +6,7 @@ import numpy as np
 
 from generator.music.grid import sample_at
 from generator.music.metre import QUARTER
-from generator.music.piece import Piece
+from generator.music.piece import Piece, remembered
 
 
 class Slices(NamedTuple):
@@ -29,6 +29,7 @@ class Slices(NamedTuple):
         return int(self.ticks.searchsorted(tick, side="right")) - 1
 
 
+@remembered
 def slice_piece(piece: Piece) -> Slices:
     openings = {0, *(close.end for close in piece.phrase_ends)}
     cuts = {tick for voice in piece.voices for note in voice for tick in (note.start, note.end)}

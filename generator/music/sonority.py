@@ -66,7 +66,7 @@ _MEMBERS = _member_table()
 
 
 def _slice_costs(piece: Piece, slices: Slices, bass: np.ndarray) -> np.ndarray:
-    shapes = ornamental_shapes(piece, slices)
+    shapes = ornamental_shapes(piece)
     weak = (slices.phase != 0)[:, None]
     price = np.where(slices.pitches == REST, 0, FOREIGN_NOTE)
     ornament = shapes["passing"] | shapes["neighbour"] | shapes["anticipation"]

@@ -15,8 +15,9 @@ from generator.music.tonality import Clues, find_melody_key, modulations, share_
 from generator.readers.barring import draw_bars, find_metre
 from generator.readers.layout import Layout, lay_out
 from generator.readers.phrasing import Signs, find_phrase_ends
-from generator.readers.remarks import counted, miscounted_bars
+from generator.readers.remarks import miscounted_bars
 from generator.readers.score import Score, Staff
+from generator.wording import counted
 
 CREDIBLE_TEMPI = (20, 600)
 LONGEST_BAR = 64 * QUARTER

@@ -13,8 +13,8 @@ from generator.readers.formats import read_score
 from generator.readers.layout import Layout, lay_out
 from generator.readers.lines import played_line, sung_notes, without_accompaniment, written_line
 from generator.readers.parts import label, listing, named_staff, sounding_staves, tune_staff
-from generator.readers.remarks import counted
 from generator.readers.score import Score, Staff, plain_text
+from generator.wording import counted
 
 AS_WRITTEN = Overrides()
 

@@ -8,10 +8,6 @@ from generator.music.piece import Piece
 MOST_LISTED = 6
 
 
-def counted(number: int, noun: str) -> str:
-    return f"{number} {noun}{'s' * (number != 1)}"
-
-
 def _lacks(bar: Bar) -> int:
     """Ticks to the end of the metre; negative in an overfull bar."""
     return bar.metre.length - bar.offset - bar.length if bar.metre else 0

@@ -5,6 +5,7 @@ and grace notes, which have no ticks, are left out.
 """
 
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
 from io import BytesIO
 from itertools import pairwise
 
@@ -21,13 +22,20 @@ RESOLUTION = 480
 VELOCITY = 80
 _SLOWEST = 0xFFFFFF
 
-Event = tuple[int, Message | MetaMessage]
+Event = tuple[int, MetaMessage]
+
+# A piece repeats a few notes and lengths, and mido takes long to check each new message.
+_message = lru_cache(1 << 12)(Message)
+
+
+def _delta(ticks: int) -> int:
+    return ticks * RESOLUTION // QUARTER
 
 
 def _track(events: Iterable[Event]) -> MidiTrack:
     track, now = MidiTrack(), 0
     for position, message in sorted(events, key=lambda event: event[0]):
-        message.time = (position - now) * RESOLUTION // QUARTER
+        message.time = _delta(position - now)
         track.append(message)
         now = position
     return track
@@ -76,16 +84,19 @@ def _conductor(piece: Piece, performance: Performance) -> Iterator[Event]:
         yield start, MetaMessage("set_tempo", tempo=min(microseconds, _SLOWEST))
 
 
-def _voice(piece: Piece, performance: Performance, voice: int, program: int) -> Iterator[Event]:
-    yield 0, MetaMessage("track_name", name=voice_names(piece)[voice].capitalize())
-    yield 0, Message("program_change", channel=voice, program=program)
+def _voice(
+    piece: Piece, performance: Performance, voice: int, program: int
+) -> Iterator[Message | MetaMessage]:
+    yield MetaMessage("track_name", name=voice_names(piece)[voice].capitalize())
+    yield Message("program_change", channel=voice, program=program)
     # General MIDI's loudness goes with the square of the velocity.
     gain = next((note.gain for note in performance.notes if note.voice == voice), 1.0)
-    velocity = round(VELOCITY * gain**0.5)
-    for index, span in unfolded(piece, performance.passes, voice):
-        pitch = piece.voices[voice][index].pitch
-        yield span.start, Message("note_on", channel=voice, note=pitch, velocity=velocity)
-        yield span.end, Message("note_off", channel=voice, note=pitch)
+    velocity, now = round(VELOCITY * gain**0.5), 0
+    for index, (start, end) in unfolded(piece, performance.passes, voice):
+        key = {"channel": voice, "note": piece.voices[voice][index].pitch}
+        yield _message("note_on", **key, velocity=velocity, time=_delta(start - now))
+        yield _message("note_off", **key, time=_delta(end - start))
+        now = end
 
 
 def to_midi(piece: Piece, tempo: float = DEFAULT_TEMPO, program: int | None = None) -> bytes:
@@ -94,7 +105,7 @@ def to_midi(piece: Piece, tempo: float = DEFAULT_TEMPO, program: int | None = No
         program = usual_program(piece)
     performance = perform(piece, tempo)
     tracks = [_track(_conductor(piece, performance))]
-    tracks += (_track(_voice(piece, performance, v, program)) for v in range(len(piece.voices)))
+    tracks += (MidiTrack(_voice(piece, performance, v, program)) for v in range(len(piece.voices)))
     data = BytesIO()
     MidiFile(ticks_per_beat=RESOLUTION, tracks=tracks).save(file=data)
     return data.getvalue()

@@ -8,7 +8,7 @@ from statistics import median
 from typing import NamedTuple
 
 from generator.music.metre import QUARTER, Bar
-from generator.music.piece import ALTO, BASS, SOPRANO, TENOR, VOICES, Piece
+from generator.music.piece import ALTO, BASS, SOPRANO, TENOR, VOICES, Piece, remembered
 from generator.render.annotations import Mark
 from generator.render.instruments import usual_program
 from generator.render.notation import Measure, accidentals, breakable, measures, voice_names
@@ -177,10 +177,17 @@ def to_musicxml(
     `tempo`, in quarters a minute, is for playback and is not printed. `high` chooses a
     melody's clef, for an excerpt that should keep that of the whole.
     """
-    staves = _staves(piece, closed, is_high(piece) if high is None else high)
+    return _score(piece, closed, tuple(marks), tempo, is_high(piece) if high is None else high)
+
+
+@remembered
+def _score(
+    piece: Piece, closed: bool, marks: tuple[Mark, ...], tempo: float | None, high: bool
+) -> str:
+    staves = _staves(piece, closed, high)
     printed = measures(piece)
     if closed:
-        printed = [part for measure in printed for part in breakable(measure)]
+        printed = tuple(part for measure in printed for part in breakable(measure))
     tuplets = {h.figure.tuplet for m in printed for heads in m.voices for h in heads}
     divisions = lcm(QUARTER, *(tuplet.actual for tuplet in tuplets if tuplet))
     marked = {(v, piece.note_at(v, tick)) for mark in marks for v, tick in mark.notes}

@@ -7,7 +7,7 @@ from itertools import pairwise
 
 from generator.music.key import alteration
 from generator.music.metre import QUARTER, Bar
-from generator.music.piece import VOICES, Note, Piece, Voice
+from generator.music.piece import VOICES, Note, Piece, Voice, remembered
 from generator.render.rhythm import Figure, write_rhythm
 
 # Verovio ends a line only at a bar line, and a phone's line holds about this much.
@@ -93,11 +93,12 @@ def _heads(piece: Piece, voice: int, bar: Bar) -> tuple[Head, ...]:
     )
 
 
-def measures(piece: Piece) -> list[Measure]:
-    return [
+@remembered
+def measures(piece: Piece) -> tuple[Measure, ...]:
+    return tuple(
         Measure(bar, number, tuple(_heads(piece, voice, bar) for voice in range(len(piece.voices))))
         for bar, number in _whole_bars(piece)
-    ]
+    )
 
 
 def _may_start_a_line(head: Head) -> bool:
@@ -149,15 +150,16 @@ def accidentals(printed: Sequence[Measure], staff: Sequence[int]) -> set[tuple[i
                 last_bar[head.note.step, head.note.octave] = head.note.alter
                 continue
             for note in (*head.note.graces, head.note):
-                line, own = (note.step, note.octave), (head.voice, note.step, note.octave)
+                step, alter, octave = note.step, note.alter, note.octave
+                line, own = (step, octave), (head.voice, step, octave)
                 in_key = alteration(lowest + (note.spelling - lowest) % 7)
                 expected = {
                     in_voice.get(own, in_key),
                     on_line.get(line, last_bar.get(line, in_key)),
-                    on_letter.get(note.step, note.alter),
+                    on_letter.get(step, alter),
                 }
-                if expected != {note.alter}:
+                if expected != {alter}:
                     signed.add((head.voice, note))
-                on_line[line] = on_letter[note.step] = in_voice[own] = note.alter
+                on_line[line] = on_letter[step] = in_voice[own] = alter
         last_bar = on_line
     return signed

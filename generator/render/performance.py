@@ -7,7 +7,7 @@ from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 from generator.music.metre import QUARTER, SIXTEENTH
-from generator.music.piece import VOICES, Piece, Span
+from generator.music.piece import VOICES, Piece, Span, remembered
 
 DEFAULT_TEMPO = 72.0
 TEMPO_RANGE = (20, 240)
@@ -55,11 +55,9 @@ class Clock:
     breaths: dict[int, float]
 
     def at(self, position: int) -> float:
-        index = min(bisect_right(self.positions, position), len(self.positions) - 1)
-        (before, after), (early, late) = (
-            self.positions[index - 1 : index + 1],
-            self.times[index - 1 : index + 1],
-        )
+        index = bisect_right(self.positions, position, hi=len(self.positions) - 1)
+        before, after = self.positions[index - 1], self.positions[index]
+        early, late = self.times[index - 1], self.times[index]
         return early + (late - early) * (position - before) / (after - before)
 
     def release_at(self, position: int) -> float:
@@ -151,6 +149,7 @@ def _clock(piece: Piece, passes: tuple[Pass, ...], tempo: float) -> Clock:
     return Clock(tuple(positions), tuple(times), breaths)
 
 
+@remembered
 def perform(piece: Piece, tempo: float = DEFAULT_TEMPO) -> Performance:
     passes = _passes(piece)
     clock = _clock(piece, passes, tempo)

@@ -66,7 +66,7 @@ def test_cadence_names(ending, kind):
 
 def test_a_melody_has_no_chords_and_no_named_cadence():
     melody = written("E4 D4 C4!")
-    assert chords(melody) == []
+    assert chords(melody) == ()
     assert [cadence.kind for cadence in cadences(melody)] == ["other"]
 
 

@@ -39,7 +39,7 @@ def labels(piece: Piece) -> dict[str, np.ndarray]:
         found = [chord for chord in harmony if chord.quality == "dominant seventh"]
         return during((c.start, c.end) for c in found if (c.root + shift) % 12 in roots)
 
-    closes = [close.start for close in cadences(piece, harmony) if close.kind != "other"]
+    closes = [close.start for close in cadences(piece) if close.kind != "other"]
     major = [chord for chord in harmony if not chord.key.is_minor]
     beats = np.array([piece.place(tick)[1] for tick in ticks.tolist()])
     return {
