@@ -96,7 +96,7 @@ def test_a_tune_that_cannot_be_engraved_stays_out_of_the_archive(build, tunes, m
     def fail(*_, **__):
         raise RuntimeError("Verovio drew 0 notes")
 
-    monkeypatch.setattr("generator.site.products.to_svg", fail)
+    monkeypatch.setattr("generator.site.products.to_svgs", fail)
     (tunes / "odd.abc").write_text(TUNE.replace("Evening", "Undrawable"))
     with pytest.raises(RuntimeError):
         build("--count", 0)

@@ -32,7 +32,7 @@ def mix(
         if start >= last or start + held + len(bank.release) <= first:
             continue
         frames = min(held + len(bank.release), last - start)
-        note = bank.note(played.pitch, frames) * np.float32(played.gain)
+        note = bank.note(played.pitch, frames, played.gain)
         note[held:] *= bank.release[: max(0, len(note) - held)]
         note, at = note[max(0, first - start) :], max(0, start - first)
         sound[at : at + len(note)] += note
@@ -62,7 +62,9 @@ def _encode(stretches: Iterable[np.ndarray], gain: float) -> bytes:
     encoder.set_bit_rate(KILOBITS)
     encoder.set_quality(7)  # the quickest: 8 and 9 give the same file
     encoder.silence()
-    samples = ((sound * (32767 * gain)).astype(np.int16) for sound in stretches)
+    # A second at a time stays in the processor's cache.
+    seconds = (sound[at : at + RATE] for sound in stretches for at in range(0, len(sound), RATE))
+    samples = ((sound * (32767 * gain)).astype(np.int16) for sound in seconds)
     return b"".join([*(encoder.encode(part.tobytes()) for part in samples), encoder.flush()])
 
 

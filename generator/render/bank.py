@@ -60,7 +60,7 @@ class Bank:
     def files(self) -> list[Path]:
         return [self.folder / INDEX, *(self.folder / f"{pitch}.mp3" for pitch in self.pitches)]
 
-    def note(self, pitch: int, frames: int) -> np.ndarray:
+    def note(self, pitch: int, frames: int, gain: float = 1) -> np.ndarray:
         """A held note's first `frames` stereo samples, or fewer if it dies away before that.
 
         A pitch that the instrument lacks is played in the nearest octave that it has.
@@ -71,14 +71,14 @@ class Bank:
             )
         if pitch not in self._notes:
             data = BytesIO((self.folder / f"{pitch}.mp3").read_bytes())
-            self._notes[pitch] = soundfile.read(data, dtype="float32")[0]
+            self._notes[pitch] = soundfile.read(data, dtype="int16")[0]
         note = self._notes[pitch]
         if self._loop and frames > len(note):
             start, end = self._loop
             note = np.concatenate(
                 [note[:start], *[note[start:end]] * (frames // (end - start) + 1)]
             )
-        return note[:frames]
+        return note[:frames] * np.float32(gain / 2**15)
 
 
 def _made_once(program: int, given: Path | None, cache_folder: Path) -> Bank:

@@ -28,6 +28,7 @@ _OPTIONS = {
     "pageHeight": 60000, "adjustPageHeight": True, "pageMarginTop": 10, "pageMarginBottom": 20,
     "pageMarginLeft": 24, "pageMarginRight": 8, "breaksNoWidow": True,
     "minLastJustification": _STUB, "spacingStaff": 9, "spacingSystem": 8, "lyricSize": 4.0,
+    "breaks": "auto", "spacingLinear": _SPACING,
 }  # fmt: skip
 _LAYOUTS: dict[str, dict[str, Any]] = {
     "page": {"pageWidth": 2100, "pageMarginLeft": 120, "pageMarginRight": 100},
@@ -45,12 +46,11 @@ _lock = Lock()
 
 
 @cache
-def _toolkit(layout: str) -> verovio.toolkit:
+def _toolkit() -> verovio.toolkit:
     verovio.enableLog(verovio.LOG_OFF)
     toolkit = verovio.toolkit(False)
     # The default path is known only to the thread that imported Verovio.
     toolkit.setResourcePath(str(Path(verovio.__file__).parent / "data"))
-    toolkit.setOptions(_OPTIONS | _LAYOUTS[layout])
     return toolkit
 
 
@@ -71,22 +71,29 @@ def _without_a_stub(toolkit: verovio.toolkit, page: str, width: int) -> list[str
     toolkit.setOptions({"spacingLinear": _SPACING * (lines - 1 + _AIM) / (lines - 1 + filled)})
     toolkit.redoLayout()
     wider = _pages(toolkit)
-    toolkit.setOptions({"spacingLinear": _SPACING})
     return wider if len(wider) == 1 and _count(wider[0], "system") == lines else [page]
 
 
-def _engrave(piece: Piece, musicxml: str, layout: str) -> list[Drawing]:
+def _engrave(piece: Piece, musicxml: str, layouts: Sequence[str]) -> list[list[Drawing]]:
+    """The pages of each layout."""
+    drawings: list[list[Drawing]] = []
     with _lock:
-        toolkit = _toolkit(layout)
-        toolkit.loadData(musicxml)
-        pages = _pages(toolkit)
-        if len(pages) == 1 and layout in ("page", "wide"):
-            pages = _without_a_stub(toolkit, pages[0], _LAYOUTS[layout]["pageWidth"])
-    # Verovio reports no failure: it draws what it understood.
-    drawn = sum(_count(page, "note") for page in pages)
-    if not pages or drawn != musicxml.count("<pitch>"):
-        raise RuntimeError(f"Verovio drew {drawn} of {musicxml.count('<pitch>')} notes")
-    return [tidy(page, voice_names(piece), coloured=layout == "page") for page in pages]
+        toolkit = _toolkit()
+        for layout in layouts:
+            toolkit.setOptions(_OPTIONS | _LAYOUTS[layout])
+            if drawings:
+                toolkit.redoLayout()
+            else:
+                toolkit.loadData(musicxml)
+            pages = _pages(toolkit)
+            # Verovio reports no failure: it draws what it understood.
+            drawn, written = sum(_count(page, "note") for page in pages), musicxml.count("<pitch>")
+            if not pages or drawn != written:
+                raise RuntimeError(f"Verovio drew {drawn} of {written} notes")
+            if len(pages) == 1 and layout in ("page", "wide"):
+                pages = _without_a_stub(toolkit, pages[0], _LAYOUTS[layout]["pageWidth"])
+            drawings.append([tidy(page, voice_names(piece), layout == "page") for page in pages])
+    return drawings
 
 
 def _heading(title: str, width: int) -> tuple[str, int]:
@@ -99,15 +106,9 @@ def _heading(title: str, width: int) -> tuple[str, int]:
     return heading, _PAGE_MARGIN + len(lines) * _TITLE_LINE + (_TITLE_LINE // 2 if lines else 0)
 
 
-def to_svg(piece: Piece, *, layout: Layout = "page", marks: Sequence[Mark] = ()) -> str:
-    """The score: a titled "page" of white paper, or "wide" or "narrow" to stand in a web page.
-
-    Each note is a group with the id `n{voice}-{tick}` and its voice's name as a class.
-    """
-    musicxml = to_musicxml(piece, closed=True, marks=marks)
-    pages = _engrave(piece, musicxml, layout)
+def _sheet(pages: Sequence[Drawing], title: str, layout: Layout) -> str:
     width = pages[0].width
-    body, height = _heading(piece.title, width) if layout == "page" else ("", 0)
+    body, height = _heading(title, width) if layout == "page" else ("", 0)
     for page in pages:
         body += f'<g transform="translate(0 {height})">{page.body}</g>' if height else page.body
         height += page.height
@@ -120,6 +121,19 @@ def to_svg(piece: Piece, *, layout: Layout = "page", marks: Sequence[Mark] = ())
         body = f'<rect width="{width}" height="{height}" fill="#fff"/>{body}'
     glyphs = {name: outline for page in pages for name, outline in page.glyphs.items()}
     return document(f'viewBox="0 0 {width} {height}"{size}', body, glyphs)
+
+
+def to_svgs(piece: Piece, layouts: Sequence[Layout], marks: Sequence[Mark] = ()) -> list[str]:
+    """The score as a titled "page" of white paper, or "wide" or "narrow" to stand in a web page.
+
+    Each note is a group with the id `n{voice}-{tick}` and its voice's name as a class.
+    """
+    drawings = _engrave(piece, to_musicxml(piece, closed=True, marks=marks), layouts)
+    return [_sheet(pages, piece.title, one) for pages, one in zip(drawings, layouts, strict=True)]
+
+
+def to_svg(piece: Piece, *, layout: Layout = "page", marks: Sequence[Mark] = ()) -> str:
+    return to_svgs(piece, [layout], marks)[0]
 
 
 def _opening(piece: Piece) -> Piece:
@@ -146,7 +160,7 @@ def incipit(piece: Piece) -> str:
     """The opening of the tune on one staff, as in a hymnal's index. All have the same size."""
     opening = _opening(piece)
     musicxml = to_musicxml(opening, closed=True, high=is_high(piece)).replace("light-heavy", "none")
-    page = _engrave(opening, musicxml, "incipit")[0]
+    page = _engrave(opening, musicxml, ["incipit"])[0][0]
     body = re.sub(r"</?g\b[^>]*>", "", page.body)
     staff = int(re.findall(r'M-?\d+ (\d+)H[^"]*" stroke-width="13"', body)[0])
     top = staff - (_INCIPIT_HEIGHT - _STAFF_HEIGHT) // 2

@@ -13,7 +13,7 @@ from generator.music.faults import Fault
 from generator.music.piece import Piece
 from generator.music.rules import find_faults
 from generator.readers.corpus import load_corpus
-from generator.render.engraving import incipit, to_svg
+from generator.render.engraving import incipit, to_svgs
 from generator.render.formats import Sound, render
 from generator.site.timeline import timeline
 
@@ -53,7 +53,7 @@ def _shared_passage(piece: Piece) -> dict[str, Any] | None:
 
 def score(piece: Piece, sound: Sound, faults: Sequence[Fault] = ()) -> Product:
     """What the browser unpacks to show a piece and play it from the note bank."""
-    wide, narrow = (to_svg(piece, layout=layout) for layout in ("wide", "narrow"))
+    wide, narrow = to_svgs(piece, ("wide", "narrow"))
     times = timeline(piece, sound.tempo, faults)
     files = {
         "score.svg.gz": _packed(wide),

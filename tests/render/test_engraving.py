@@ -10,7 +10,7 @@ from generator.music.metre import Bar
 from generator.music.piece import Lyric
 from generator.render import engraving
 from generator.render.annotations import Mark
-from generator.render.engraving import incipit, to_svg
+from generator.render.engraving import incipit, to_svg, to_svgs
 from generator.render.follow import cues
 from generator.render.performance import perform
 from tests.render.scores import HYMN, odd_pieces, piece_of
@@ -91,6 +91,15 @@ def test_the_same_piece_gives_the_same_picture_whatever_came_before_and_in_any_t
     to_svg(piece_of("C4:8 D4:8 E4:8"))
     with ThreadPoolExecutor(2) as pool:
         assert list(pool.map(to_svg, [HYMN] * 2)) == [first] * 2
+
+
+def test_a_second_layout_has_the_lines_that_it_would_have_alone(corpus):
+    def lines(svg):
+        return [[n.get("id") for n in of_class(line, "note")] for line in of_class(svg, "system")]
+
+    for chorale in corpus.chorales[::100]:
+        wide, narrow = map(lines, to_svgs(chorale.piece, ("wide", "narrow")))
+        assert wide != narrow == lines(to_svg(chorale.piece, layout="narrow"))
 
 
 @settings(max_examples=30)
