@@ -1,8 +1,6 @@
 """Set your own melody in four parts, from MusicXML, MIDI, ABC, kern or MEI."""
 
 import argparse
-import atexit
-import gc
 import os
 import textwrap
 from pathlib import Path
@@ -63,9 +61,6 @@ def run(arguments: argparse.Namespace) -> int:
     os.environ.setdefault("OMP_NUM_THREADS", "1")
 
     from generator.api import harmonize
-
-    # Collecting torch's objects on the way out would add a tenth to the wait for a short tune.
-    atexit.register(gc.freeze)
 
     def set_file(file: Path) -> None:
         result = harmonize(file, **controls)

@@ -19,7 +19,7 @@ from generator.work.fingerprints import digest
 MELODY_MODEL = "crbm"
 # Shown as its paper made it, and never published: hardly a piece of its would pass the rules.
 BASELINE_MODEL = "bachbot"
-BATCH_SIZE = 24
+BATCH_SIZE = 32
 _ANYTHING = Request(seed=0)
 # Two new chorales and three harmonizations make one run of the quiz, so they come first.
 _OPENING: tuple[Kind, ...] = ("chorale", "harmonization") * 2 + ("harmonization",)
@@ -111,8 +111,9 @@ def new_pieces(pattern: Batch, total: int, first: int = 1) -> list[Batch]:
 def plan_night(seed: str, total: int, counts: Counts, corpus: Corpus) -> list[Batch]:
     chorales, harmonizations, melodies = divide(total, counts).values()
     settings = islice(_harmonization_slots(seed, count(chorales + 1), corpus), harmonizations)
+    # The quickest batches are first, so that there is something to render while the rest go on.
     return [
-        *new_pieces(Batch("chorale", DEFAULT_MODEL, seed), chorales),
-        *in_batches(Batch("harmonization", DEFAULT_MODEL, seed), list(settings)),
         *new_pieces(Batch("melody", MELODY_MODEL, seed), melodies, total - melodies + 1),
+        *in_batches(Batch("harmonization", DEFAULT_MODEL, seed), list(settings)),
+        *new_pieces(Batch("chorale", DEFAULT_MODEL, seed), chorales),
     ]

@@ -1,6 +1,5 @@
 """One pool of processes for composing and rendering, in front of the cache."""
 
-import gc
 import multiprocessing
 import os
 import signal
@@ -16,6 +15,7 @@ from tqdm import tqdm
 
 from generator.cache import Cache, Stored
 from generator.errors import UserError
+from generator.work.garbage import collect_seldom
 from generator.work.jobs import Job, job_key
 
 T = TypeVar("T")
@@ -47,7 +47,7 @@ class _ThisProcess(Executor):
 
 def _start_worker() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent answers Ctrl-C for all
-    gc.set_threshold(50_000)  # each full collection walks all of torch and the corpus
+    collect_seldom()
     threading.Thread(target=_leave_with_parent, daemon=True).start()
 
 

@@ -28,7 +28,7 @@ def test_a_count_with_nothing_to_share_it_among_is_refused():
 @pytest.mark.parametrize("total", [1, 5, 24, 48, 200])
 def test_batches_number_every_piece_once(corpus, total):
     batches = plan_night("seed", total, Counts(), corpus)
-    assert [slot.number for batch in batches for slot in batch.slots] == list(range(1, total + 1))
+    assert sorted(s.number for batch in batches for s in batch.slots) == list(range(1, total + 1))
     assert all(0 < len(batch.slots) <= BATCH_SIZE for batch in batches)
 
 

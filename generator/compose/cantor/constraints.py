@@ -20,7 +20,9 @@ FORBIDDEN, AVOIDED, FROWNED_ON = 60.0, 25.0, 1.5
 # Each voice's choices, in the network's order: its candidates, then a rest.
 CHOICES = np.c_[LOWEST[:, None] + np.arange(CANDIDATES), np.full(4, REST)]
 _VOICES = np.arange(4)
-_CHOICE_BITS = bits(CHOICES, _VOICES[:, None] == BASS).astype(np.int32)
+# A chord is the same in every octave, so only a voice's lowest twelve and its rest are tried.
+_CLASS_BITS = bits(CHOICES[:, [*range(12), -1]], _VOICES[:, None] == BASS).astype(np.int32)
+_CLASS_OF_CHOICE = np.r_[np.arange(CANDIDATES) % 12, -1]
 _OUT_OF_RANGE = FORBIDDEN * np.array([motion.out_of_range(v, CHOICES[v]) for v in _VOICES])
 _ANY_PITCH = np.r_[0:128, REST]  # in this order REST indexes its own place, from the end
 _BEYOND_A_STEP = abs(CHOICES[:, None] - _ANY_PITCH[:, None]) > 2  # [voice, before, choice]
@@ -110,7 +112,7 @@ def _chords(
     demands, choices, known = moment.demands, CHOICES[voice], known[rows]
     width = demands.chords[rows].any(0).sum()
     allowed, after = demands.chords[rows, :width], demands.after[rows, :width]
-    sung = of_pitches(known).astype(np.int32)[:, None] | _CHOICE_BITS[voice]
+    sung = of_pitches(known).astype(np.int32)[:, None] | _CLASS_BITS[voice]
     # Each foreign note is charged, so that one among the given notes does not excuse the rest.
     strays = np.bitwise_count(sung & ~allowed.T[:, :, None])
     astray = (after != 0) & (of_pitches(moment.before[rows])[:, None] & ~after != 0)
@@ -123,7 +125,8 @@ def _chords(
     hollow &= is_last[rows, None] & (bass != REST)
     # A rest adds nothing, so its cost is what the voices before this one have paid already.
     cost = least - least[:, -1:] * (known != REST).any(1, keepdims=True)
-    return cost + AVOIDED / 2 * (closing & (hollow | motion.crossed(choices, bass)))
+    amiss = closing & (hollow[:, _CLASS_OF_CHOICE] | motion.crossed(choices, bass))
+    return cost[:, _CLASS_OF_CHOICE] + AVOIDED / 2 * amiss
 
 
 def harmonic_costs(

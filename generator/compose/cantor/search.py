@@ -25,7 +25,7 @@ from generator.neural.cantor.script import pad, stack
 
 # Given each draft's pitches up to and including an eighth's frame, the cost of that eighth.
 Fine = Callable[[np.ndarray], np.ndarray]
-FRAMES_AT_ONCE = 80_000  # of all particles together, which bounds the memory used
+FRAMES_AT_ONCE = 120_000  # of all particles together, which bounds the memory used
 _GATE, _RESAMPLE, _DRAWS = 8, 9, 10  # after a note and a restrike for each voice
 
 
