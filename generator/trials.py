@@ -1,22 +1,24 @@
 """Putting the models to work for `evaluate` and `promote`, by the road that the gallery takes."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
+from itertools import product
 from pathlib import Path
 from typing import Any, Protocol, cast
 
+from generator.cache import Product
 from generator.compose.models import load_composer
 from generator.errors import UserError
 from generator.evaluate import figures
-from generator.evaluate.accuracy import task_errors
+from generator.evaluate.accuracy import task_error
 from generator.evaluate.figures import Figures
 from generator.evaluate.promotion import Verdict, broken_limits, decide
 from generator.evaluate.reference import Reference, bach
 from generator.music.entry import Kind
 from generator.music.piece import Piece
 from generator.music.task import PAPER_TASKS, Task
-from generator.neural.weights import CARD_FILE, copy_weights
+from generator.neural.weights import CARD_FILE, copy_weights, set_aside
 from generator.night.gathering import gather
 from generator.night.programme import (
     BASELINE_MODEL,
@@ -27,7 +29,9 @@ from generator.night.programme import (
     new_pieces,
 )
 from generator.readers.corpus import load_corpus
-from generator.work.workshop import CachedWorkshop, progress
+from generator.work.fingerprints import code_digest
+from generator.work.jobs import Job
+from generator.work.workshop import CachedWorkshop
 
 HARMONIZED = "ATB"
 
@@ -48,25 +52,45 @@ def _held_out(count: int | None = None) -> list[Piece]:
     return [chorale.piece for chorale in load_corpus().held_out][:count]
 
 
-# These three run in the workers, which keeps torch out of the parent process.
+# These run in the workers, which keeps torch out of the parent process.
 def _identity(models: Path, model: str) -> dict[str, Any]:
     composer = load_composer(model, models)
     return {"weights": composer.weights, "selection": composer.selection}
 
 
-def _loss(models: Path, model: str) -> float:
-    return cast(Harmonizer, load_composer(model, models)).loss(_held_out())
+def _figures(section: str, pieces: Sequence[Piece] | None) -> Figures:
+    """Of a set of pieces; with None, of Bach's chorales."""
+    if pieces is None:
+        return figures.own_figures(bach())
+    if section == "harmonizations":
+        return figures.harmonization_figures(pieces, HARMONIZED)
+    if section == "chorales":
+        return figures.chorale_figures(pieces, bach())
+    return figures.melody_figures(pieces)
 
 
-def _errors(voices: str, models: Path, model: str, count: int) -> dict[str, Any]:
-    likeliest = cast(Harmonizer, load_composer(model, models)).likeliest
-    ways = {model: partial(likeliest)}
-    if model == BASELINE_MODEL:
-        ways = {f"{model} greedy": partial(likeliest, beam=1), f"{model} beam": ways[model]}
-    pieces = _held_out(count)
-    return {
-        name: task_errors(way, pieces, [voices])[voices]._asdict() for name, way in ways.items()
-    }
+@dataclass(frozen=True)
+class _Examinee:
+    """A four-part model on the held-out chorales. No seed takes part, so its marks are cached.
+
+    `version` tells the cache which weights and code the name and the folder stand for.
+    """
+
+    model: str
+    models: Path
+    version: str
+
+    def load(self) -> Harmonizer:
+        return cast(Harmonizer, load_composer(self.model, self.models))
+
+
+def _loss(examinee: _Examinee) -> Product:
+    return Product({}, examinee.load().loss(_held_out()))
+
+
+def _errors(examinee: _Examinee, search: dict[str, int], voices: str, count: int) -> Product:
+    likeliest = partial(examinee.load().likeliest, **search)
+    return Product({}, task_error(likeliest, _held_out(count), voices)._asdict())
 
 
 @dataclass(frozen=True)
@@ -101,51 +125,56 @@ class Trial:
         pattern = Batch("harmonization", self.model, self.seed, raw=raw)
         return self._gather(in_batches(pattern, slots[: self.count]), models)
 
-    def measure(self, section: str, models: Path, raw: bool) -> Figures:
-        if section == "harmonizations":
-            return figures.harmonization_figures(self.harmonized(models, raw), HARMONIZED)
-        if section == "chorales":
-            return figures.chorale_figures(self.composed(models, raw), bach())
-        return figures.melody_figures(self.composed(models, raw))
-
-    def error_rates(self, models: Path) -> dict[str, Any]:
-        """By way of searching, then by task."""
-        rates: dict[str, Any] = {}
-        with progress("harmonizing", len(PAPER_TASKS), "task") as bar:
-            results = self.workshop.each(_errors, PAPER_TASKS, models, self.model, self.count)
-            for voices, ways in zip(PAPER_TASKS, results, strict=True):
-                for name, errors in ways.items():
-                    rates.setdefault(name, {})[voices] = errors
-                bar.update()
-        return rates
+    def examine(self, models: Path, weights: str) -> tuple[dict[str, Any], float]:
+        """The error rates, by way of searching and then by task, and the held-out loss."""
+        model = self.model
+        examinee = _Examinee(model, models, weights + code_digest(f"generator.compose.{model}"))
+        ways: dict[str, dict[str, int]] = {model: {}}
+        if model == BASELINE_MODEL:
+            ways = {f"{model} greedy": {"beam": 1}, f"{model} beam": {}}
+        jobs = [
+            Job(_errors, examinee, search, voices, self.count)
+            for search in ways.values()
+            for voices in PAPER_TASKS
+        ]
+        done = self.workshop.run([*jobs, Job(_loss, examinee)], f"examining {model}")
+        marks = (each.facts for each in done)
+        return {way: {voices: next(marks) for voices in PAPER_TASKS} for way in ways}, next(marks)
 
 
 def evaluate(trials: Sequence[Trial], models: Path) -> dict[str, Any]:
     """Every figure for Bach and for each trial's model, as JSON values."""
-    count, seed = trials[0].count, trials[0].seed
+    count, workshop, held_out = trials[0].count, trials[0].workshop, _held_out(trials[0].count)
     result: dict[str, Any] = {
         "count": count,
-        "seed": seed,
-        "held_out": len(_held_out(count)),
+        "seed": trials[0].seed,
+        "held_out": len(held_out),
         "models": {trial.model: trial.identity(models) for trial in trials},
-        "chorales": {"Bach": figures.own_figures(bach())},
-        "harmonizations": {"Bach": figures.harmonization_figures(_held_out(count), HARMONIZED)},
-        "melodies": {},
+        **{section: {} for section in ("chorales", "harmonizations", "melodies")},
         "unfilled": [],
         "errors": {},
     }
+    # A set is measured by one worker while the others go on to the next.
+    measuring = {
+        (section, "Bach"): workshop.each(_figures, [section], pieces)
+        for section, pieces in (("chorales", None), ("harmonizations", held_out))
+    }
     for trial in trials:
-        in_parts = trial.model != MELODY_MODEL
-        for section in ("chorales", "harmonizations") if in_parts else ("melodies",):
-            for name, raw in ((f"{trial.model} raw", True), (f"{trial.model} published", False)):
-                try:
-                    result[section][name] = trial.measure(section, models, raw)
-                except Unfilled as failure:
-                    result["unfilled"].append(f"No {section} for {name}: {failure}.")
-        if in_parts:
-            result["errors"] |= trial.error_rates(models)
-            [loss] = trial.workshop.each(_loss, [models], trial.model)
-            result["models"][trial.model]["held_out_loss"] = loss
+        sections: dict[str, Callable[[Path, bool], list[Piece]]] = {"melodies": trial.composed}
+        if trial.model != MELODY_MODEL:
+            sections = {"chorales": trial.composed, "harmonizations": trial.harmonized}
+            facts = result["models"][trial.model]
+            errors, facts["held_out_loss"] = trial.examine(models, facts["weights"])
+            result["errors"] |= errors
+        for (section, make), stage in product(sections.items(), ("raw", "published")):
+            name = f"{trial.model} {stage}"
+            try:
+                pieces = make(models, stage == "raw")
+                measuring[section, name] = workshop.each(_figures, [section], pieces)
+            except Unfilled as failure:
+                result["unfilled"].append(f"No {section} for {name}: {failure}.")
+    for (section, name), [found] in measuring.items():
+        result[section][name] = found
     return result
 
 
@@ -177,5 +206,6 @@ def promote(trial: Trial, candidate: Path, models: Path, seeds: int, style: Refe
         return Verdict(["the candidate is the same as the current weights"])
     verdict = _verdict(trial, candidate, models, seeds, style)
     if verdict.promoted:
+        set_aside(models / trial.model, trial.model)
         copy_weights(candidate / trial.model, models / trial.model, trial.model)
     return verdict

@@ -121,6 +121,9 @@ def test_weights_change_only_on_promotion(run, tmp_path, current, offered, said)
     assert (status, said in out) == (0, True)
     after = read_card(tmp_path / "models/cantor", "cantor")["fingerprint"]
     assert after == (candidate if "promoted" in said else before)
+    if before not in (None, after):
+        kept = tmp_path / "models/cantor/replaced" / before / "cantor"
+        assert read_card(kept, "cantor")["fingerprint"] == before
 
 
 def test_a_candidate_further_from_bach_is_refused(run, small, tmp_path, monkeypatch):

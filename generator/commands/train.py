@@ -56,17 +56,6 @@ def _command(arguments: argparse.Namespace) -> str:
     return shlex.join(words + [word for setting in arguments.set for word in ("--set", setting)])
 
 
-def _keep_old_weights(out: Path, model: str, cache: Path) -> None:
-    from generator.neural.weights import copy_weights, load_weights
-
-    try:
-        kept = cache / "replaced" / f"{model}-{load_weights(out, model).fingerprint}"
-    except UserError:
-        return  # there are none, or none that could be used
-    copy_weights(out, kept, model)
-    print(f"the weights that were there are kept in {kept}", file=sys.stderr)
-
-
 def run(arguments: argparse.Namespace) -> None:
     from generator.neural.options import Options, choose_device, parse_overrides
 
@@ -78,6 +67,7 @@ def run(arguments: argparse.Namespace) -> None:
     import torch
 
     from generator.neural.training import checkpoint_path, save_run, train
+    from generator.neural.weights import set_aside
 
     device = choose_device(arguments.device)
     options = Options(arguments.seed, arguments.epochs, arguments.corpus, device, overrides)
@@ -100,6 +90,6 @@ def run(arguments: argparse.Namespace) -> None:
         from generator.compose.cantor.schooling import finish
 
         finish(recipe, len(result.history), options.seed)
-    _keep_old_weights(out, model, arguments.cache)
+    set_aside(out, model)
     fingerprint = save_run(recipe, options, result, out, _command(arguments))
     print(f"wrote {model} weights {fingerprint} to {out}")

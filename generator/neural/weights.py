@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import sys
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -20,6 +21,7 @@ FORMAT = 1
 WEIGHTS_FILE = "weights.safetensors"
 CARD_FILE = "card.json"
 _NEXT_CARD_FILE = ".next-card.json"
+_REPLACED = "replaced"
 
 Card = dict[str, Any]
 Network = TypeVar("Network", bound="nn.Module")
@@ -154,6 +156,17 @@ def load_weights(folder: Path, model: str, **expected: Any) -> Weights:
 def copy_weights(source: Path, target: Path, model: str) -> None:
     """Check a pair and put it in the place of whatever pair `target` holds."""
     _write_pair(target, *_read_pair(source, model))
+
+
+def set_aside(folder: Path, model: str) -> None:
+    """Keep a copy of weights that are about to be replaced: they may be someone's only one."""
+    try:
+        data, card = _read_pair(folder, model)
+    except UserError:
+        return  # there are none, or none that could be used
+    kept = folder / _REPLACED / card["fingerprint"]
+    _write_pair(kept / model, data, card)
+    print(f"the weights that were there are kept; `--models {kept}` uses them", file=sys.stderr)
 
 
 def owner_of(folder: Path) -> str | None:

@@ -23,7 +23,7 @@ def test_training_replaces_the_weights_and_keeps_the_old_ones(train, tmp_path):
     card = load_weights(tmp_path / "models/bachbot", "bachbot").card
     assert card["fingerprint"] != old and "--seed 1" in card["command"]
     assert card["training"]["history"][1]["loss"] < card["training"]["history"][0]["loss"]
-    assert load_weights(tmp_path / f"cache/replaced/bachbot-{old}", "bachbot").fingerprint == old
+    assert load_composer("bachbot", tmp_path / "models/bachbot/replaced" / old).weights == old
 
 
 def test_a_half_trained_model_is_written_only_where_asked(train, tmp_path):
