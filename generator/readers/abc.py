@@ -40,10 +40,14 @@ def _split(text: str) -> list[_Tune]:
 
     A blank line ends a tune, but music that follows one was plainly meant to belong to it.
     """
-    tunes, in_body = [_Tune()], False
+    tunes, in_body, in_text = [_Tune()], False, False
     for number, written in enumerate(text.split("\n"), 1):
         if len(written) > LONGEST_LINE:
             raise UserError(f"line {number} is over {LONGEST_LINE:,} characters; break it up")
+        if written.startswith(("%%begin", "%%end", "X:")):  # verses or PostScript, set as they are
+            in_text = written.startswith("%%begin")
+        if in_text:
+            continue
         line = re.sub(r"(?<!\\)%.*", "", re.sub(r"^%%(?=propagate)", "I:", written)).strip()
         letter, value = _as_field(line) or ("", "")
         if letter == "X":

@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass, field
 from fractions import Fraction
 
+from generator.music.key import Key
 from generator.music.metre import Metre
 from generator.readers.abc_fields import ALTERS, Signature, lay_words
 from generator.readers.score import ZERO, Mark, Measure, Staff, Tone, check_tone_count
@@ -135,7 +136,7 @@ class VoiceReader:
         self.measure.metre = self.setting.metre
         self.measure.signature = self.setting.signature.fifths + self._fifths
         key = self.setting.signature.key
-        self.staff.key = key and type(key)(key.tonic + self._fifths, key.mode)
+        self.staff.key = key and Key(key.tonic + self._fifths, key.mode)
 
     def _rest(self, text: str) -> None:
         if text[0] in "zx":
@@ -231,6 +232,9 @@ class VoiceReader:
     def read(self, token: re.Match[str]) -> None:
         """Take one match of `TOKEN`."""
         kind, text = token.lastgroup or "", token[0]
+        goes_on = token.start() or kind == "bar" or text in ("&", "-", ")")
+        if not goes_on and self.position == self.measure.full_length > 0:
+            self._bar("|")  # typists leave out the bar line at the end of a line
         spaced = token.string[token.start() - 1].isspace() or not token.start()
         self.typed.append(" " if '"' in text or kind == "words" else " " * spaced + text)
         if kind == "note":

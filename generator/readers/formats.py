@@ -7,15 +7,13 @@ import zlib
 from pathlib import Path
 from xml.etree import ElementTree
 
-from charset_normalizer import from_bytes
-
 from generator.errors import UserError
 from generator.readers.abc import read_abc
 from generator.readers.kern import read_kern
 from generator.readers.mei import read_mei
 from generator.readers.midi import read_midi
 from generator.readers.musicxml import read_musicxml
-from generator.readers.score import Score, choose_tune
+from generator.readers.score import Score, choose_tune, detected_text
 
 SUFFIXES = frozenset(
     (".musicxml", ".xml", ".mxl", ".mid", ".midi", ".kar", ".abc", ".krn", ".kern", ".mei")
@@ -93,8 +91,7 @@ def _read_xml(data: bytes, tune: str | None) -> Score:
 
 
 def _read_text(data: bytes, tune: str | None) -> Score:
-    decoded = from_bytes(data, threshold=1, cp_isolation=["utf_8", "utf_16", "cp1252"]).best()
-    text = re.sub(r"\r+\n?", "\n", str(decoded or ""))
+    text = re.sub(r"\r+\n?", "\n", str(detected_text(data) or ""))
     if re.search(r"(?mi)^(\*\*\w+\t+)*\*\*kern\b", text):
         return read_kern(text, tune)
     if re.search(r"(?mi)^[ \t]*(X:[ \t]*\d|K:)", text):

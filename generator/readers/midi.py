@@ -1,97 +1,20 @@
 """A MIDI file as a score: one staff for each channel of each track, without the drums."""
 
-import io
 import re
 from bisect import bisect_left, bisect_right
-from collections import defaultdict, deque
-from dataclasses import dataclass, field
 from fractions import Fraction
 from itertools import pairwise
+from statistics import mode
 
-import mido
 import numpy as np
 
-from generator.errors import UserError
 from generator.music.key import Key
 from generator.music.metre import Metre
+from generator.readers.midi_events import Contents, read_events
 from generator.readers.pulse import follow_beat, grid_lag, snap
-from generator.readers.score import (
-    ZERO,
-    Measure,
-    Score,
-    Staff,
-    Tone,
-    check_tone_count,
-    plain_text,
-    syllable,
-    written_metre,
-)
+from generator.readers.score import ZERO, Measure, Score, Staff, Tone, check_tone_count, syllable
 
-DRUMS = 9
 MOST_PLAYED_NOTES = 20_000
-# A key signature of more than seven sharps or flats, or of no known mode, which mido rejects.
-_BAD_KEY = re.compile(rb"\xff\x59\x02(?![\x00-\x07\xf9-\xff][\x00\x01])")
-_SEQUENCER_DATA = b"\xff\x7f\x02"
-
-
-@dataclass
-class _Contents:
-    """Times are in the file's quarters. A channel's notes are rows of start, end and pitch."""
-
-    channels: dict[tuple[int, int], list[list[float]]] = field(default_factory=dict)
-    names: dict[int, str] = field(default_factory=dict)
-    words: dict[int, list[tuple[float, str]]] = field(default_factory=dict)
-    tempi: dict[float, float] = field(default_factory=dict)
-    metres: dict[float, Metre] = field(default_factory=dict)
-    keys: dict[float, Key] = field(default_factory=dict)
-
-    def read_track(self, number: int, track: mido.MidiTrack, quarter: int) -> None:
-        sounding: dict[tuple[int, int], deque[list[float]]] = defaultdict(deque)
-        ticks = 0
-        for event in track:
-            ticks += event.time
-            now = ticks / quarter
-            if event.type == "note_on" and event.velocity and event.channel != DRUMS:
-                note = [now, now + 1, event.note]  # a note that is never released gets a beat
-                self.channels.setdefault((number, event.channel), []).append(note)
-                sounding[event.channel, event.note].append(note)
-            elif event.type in ("note_on", "note_off") and sounding[event.channel, event.note]:
-                sounding[event.channel, event.note].popleft()[1] = now
-            elif event.type == "track_name":
-                self.names.setdefault(number, plain_text(event.name))
-            elif event.type == "lyrics":
-                self.words.setdefault(number, []).append((now, event.text))
-            elif event.type == "set_tempo" and event.tempo:
-                self.tempi[now] = event.tempo / 1e6
-            elif event.type == "key_signature":
-                self.keys[now] = Key.parse(event.key)
-            elif event.type == "time_signature":
-                self._declare(now, written_metre(str(event.numerator), str(event.denominator)))
-
-    def _declare(self, now: float, metre: Metre | None) -> None:
-        if metre:
-            self.metres[now] = metre
-
-    def seconds(self, times: np.ndarray) -> np.ndarray:
-        changes = sorted(({0.0: 0.5} | self.tempi).items())
-        starts, lengths = np.array(changes).T
-        passed = np.cumsum([0, *(np.diff(starts) * lengths[:-1])])
-        index = np.searchsorted(starts, times, side="right") - 1
-        return passed[index] + (times - starts[index]) * lengths[index]
-
-
-def _open(data: bytes) -> _Contents:
-    try:
-        file = mido.MidiFile(file=io.BytesIO(_BAD_KEY.sub(_SEQUENCER_DATA, data)), clip=True)
-    except (OSError, EOFError, ValueError, LookupError, mido.KeySignatureError) as error:
-        raise UserError("its MIDI data is damaged or cut short; export it again") from error
-    quarter = file.ticks_per_beat
-    if quarter < 0:  # frames a second and ticks a frame; a quarter then stands for half a second
-        quarter = -(quarter >> 8) * (quarter & 0xFF) // 2
-    contents = _Contents()
-    for number, track in enumerate(file.tracks):
-        contents.read_track(number, track, max(quarter, 1))
-    return contents
 
 
 def _written_end(start: Fraction, heard: float, gate: float, onsets: list[Fraction]) -> Fraction:
@@ -114,7 +37,7 @@ def _tones(notes: np.ndarray) -> list[Tone]:
     places = snap(notes[:, 0].tolist())
     onsets = sorted(set(places.values()))
     following = dict(pairwise(onsets))
-    rows = [(places[start], start, end, int(pitch)) for start, end, pitch in notes.tolist()]
+    rows = [(places[start], start, end, int(pitch)) for start, end, pitch, _ in notes.tolist()]
     shares = [(end - start) / (following[at] - at) for at, start, end, _ in rows if at in following]
     gate = float(np.clip(np.percentile(shares or [1], 70), 0.5, 1))
     latest = {at: start for at, start, _, _ in sorted(rows)}
@@ -142,7 +65,7 @@ def _add_words(tones: list[Tone], words: list[tuple[float, str]]) -> None:
             tops[onsets[index]].lyrics, continues = (lyric,), goes_on
 
 
-def _changes(contents: _Contents) -> list[tuple[Fraction, Metre]]:
+def _changes(contents: Contents) -> list[tuple[Fraction, Metre]]:
     changes: list[tuple[Fraction, Metre]] = []
     for time, metre in sorted(contents.metres.items()):
         if not changes or metre != changes[-1][1]:
@@ -169,7 +92,23 @@ def _bar_lines(
     return lines
 
 
-def _staff(name: str, tones: list[Tone], contents: _Contents, end: Fraction) -> Staff:
+def _missing_rest(channels: list[np.ndarray], contents: Contents) -> Fraction:
+    """The rest to put before music that starts at once, so that its accents fall on bar lines.
+
+    abc2midi and its like leave no room before an upbeat, but play each bar's first note loudest.
+    """
+    changes = _changes(contents)
+    for notes in channels if len(changes) == 1 else ():
+        length = Measure(changes[0][1]).full_length
+        loud = np.unique(notes[notes[:, 3] == notes[:, 3].max(), 0])
+        if len(loud) > 4 and loud[0] < 0.1 and notes[:, 3].min() < notes[:, 3].max():
+            places = [Fraction(round(8 * onset), 8) % length for onset in loud[1:7]]
+            if places.count(mode(places)) >= 4:
+                return length - mode(places)
+    return ZERO
+
+
+def _staff(name: str, tones: list[Tone], contents: Contents, end: Fraction) -> Staff:
     changes = _changes(contents)
     lines: list[tuple[Fraction, Metre | None]] = [(ZERO, changes[0][1] if changes else None)]
     if len(changes) > 1:
@@ -189,7 +128,7 @@ def _staff(name: str, tones: list[Tone], contents: _Contents, end: Fraction) -> 
 
 
 def read_midi(data: bytes) -> Score:
-    contents = _open(data)
+    contents = read_events(data)
     channels = {place: np.array(notes) for place, notes in contents.channels.items()}
     score = Score([], notated=False, barred=False)
     if not channels:
@@ -210,19 +149,23 @@ def read_midi(data: bytes) -> Score:
         contents.metres, contents.words = {}, {}
     played = {place: _tones(notes) for place, notes in sorted(channels.items())}
     tracks = [track for track, _ in played]
-    end = max((tone.end for tones in played.values() for tone in tones), default=ZERO)
+    rest = _missing_rest(list(channels.values()), contents)
+    end = rest + max((tone.end for tones in played.values() for tone in tones), default=ZERO)
     check_tone_count(len(played) * len(_changes(contents)[1:2]) * int(end) // 4)
+    loose = max((w for n, w in contents.words.items() if n not in tracks), key=len, default=[])
     for (track, channel), tones in played.items():
-        loose = [words for number, words in contents.words.items() if number not in tracks]
         if words := contents.words.get(track):
             _add_words(tones, words)
-        elif loose and len(loose[0]) / 1.1 < len(tones) < len(loose[0]) * 1.6:
-            _add_words(tones, loose[0])
+        elif len(loose) / 1.1 < len(tones) < len(loose) * 1.6:  # words on a track of their own
+            _add_words(tones, loose)
+        for tone in tones:
+            tone.start += rest
         name = contents.names.get(track) or f"track {track + 1}"
         name += f" channel {channel + 1}" if tracks.count(track) > 1 else ""
         score.staves.append(_staff(name, tones, contents, end))
     score.barred = len(_changes(contents)) > 1
     # The first track's name is the piece's, unless that track is one player among others.
     title = contents.names.get(0, "") if 0 not in tracks or set(tracks) == {0} else ""
-    score.title = "" if re.search(r"(?i)track|untitled|tempo|example|piano", title) else title
+    is_unchosen = re.search(r"(?i)track|untitled|tempo|example|piano|karaoke", title)
+    score.title = contents.title or ("" if is_unchosen else title)
     return score

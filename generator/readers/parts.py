@@ -68,17 +68,16 @@ def tune_staff(score: Score) -> Staff:
     """On paper, the top staff unless a lower one is the singer's; in MIDI, the most tuneful."""
     staves = sounding_staves(score)
     if score.notated:
-
-        def claim(staff: Staff) -> tuple[bool, bool]:
-            is_descant = "descant" in staff.name.lower()
-            top = staff is staves[0] and _name_fit(staff) > 0
-            sung = top or any(tone.lyrics for tone in staff.notes)
-            return not is_descant and sung and not in_choir, not is_descant and _name_fit(
-                staff
-            ) >= 0
-
         # A hymnal prints the words between the staves, and files them under any voice.
         in_choir = any(re.search("(?i)alto|^a$", staff.name) for staff in staves)
+
+        def claim(staff: Staff) -> tuple[bool, bool]:
+            if "descant" in staff.name.lower():
+                return False, False
+            top = staff is staves[0] and _name_fit(staff) > 0
+            sung = top or any(tone.lyrics for tone in staff.notes)
+            return sung and not in_choir, _name_fit(staff) >= 0
+
         return max(staves, key=claim)
     length = float(sum(measure.length for measure in staves[0].measures))
     return max(staves, key=lambda staff: _tunefulness(staff, staff is staves[0], length))

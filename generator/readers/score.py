@@ -9,6 +9,8 @@ from dataclasses import dataclass, field
 from enum import Flag, auto
 from fractions import Fraction
 
+from charset_normalizer import CharsetMatch, from_bytes
+
 from generator.errors import UserError
 from generator.music.key import Key, pitch_class, spelling_of
 from generator.music.metre import QUARTER, Metre
@@ -142,6 +144,10 @@ class Score:
 def spelled_pitch(step: str, alter: int, octave: int) -> tuple[int, int]:
     """A written note's MIDI number and spelling."""
     return 12 * (octave + 1) + pitch_class(spelling_of(step)) + alter, spelling_of(step, alter)
+
+
+def detected_text(data: bytes) -> CharsetMatch | None:
+    return from_bytes(data, threshold=1, cp_isolation=["utf_8", "utf_16", "cp1252"]).best()
 
 
 def plain_text(text: str | None) -> str:

@@ -100,8 +100,8 @@ def timed(pitches, lengths, start=0.0, gate=1.0):
     return rows
 
 
-def midi(*tracks, meta=(), channels=None, names=None):
-    """`meta` holds (quarters, message) for the first track."""
+def midi(*tracks, meta=(), channels=None, names=None, loud=()):
+    """`meta` holds (quarters, message) for the first track, and `loud` the accented onsets."""
     file = mido.MidiFile(ticks_per_beat=480)
     for number, rows in enumerate(tracks):
         channel = channels[number] if channels else number
@@ -109,7 +109,10 @@ def midi(*tracks, meta=(), channels=None, names=None):
         if names:
             events.append((0, mido.MetaMessage("track_name", name=names[number])))
         events += [(s + n, mido.Message("note_off", note=p, channel=channel)) for s, n, p in rows]
-        events += [(s, mido.Message("note_on", note=p, channel=channel)) for s, _, p in rows]
+        events += [
+            (s, mido.Message("note_on", note=p, channel=channel, velocity=64 + 32 * (s in loud)))
+            for s, _, p in rows
+        ]
         track, now = file.add_track(), 0
         for at, message in sorted(events, key=lambda event: round(event[0] * 480)):
             track.append(message.copy(time=round(at * 480) - now))

@@ -149,3 +149,14 @@ def test_voices_are_parts(tmp_path):
 def test_faults_are_placed(tmp_path, text, complaint):
     with pytest.raises(UserError, match=complaint):
         read(tmp_path, text)
+
+
+def test_a_full_bar_at_the_end_of_a_line_needs_no_bar_line(tmp_path):
+    lined = read(tmp_path, abc("C4|^F2 G2|\nF4|1 C4:|2 C4|]"))
+    assert read(tmp_path, abc("C4|^F2 G2\nF4\n|1 C4\n:|2 C4|]")) == lined
+    assert read(tmp_path, abc("C4|^F2\nG2|F4|1 C4:|2 C4|]")) == lined
+
+
+def test_a_block_of_text_is_not_music(tmp_path):
+    piece = read(tmp_path, abc("C4|\n%%begintext\nA faded cafe\n\nSing on\n%%endtext\nD4|]"))
+    assert written(piece) == "C4:96 D4:96"

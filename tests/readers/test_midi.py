@@ -118,3 +118,34 @@ def test_words_and_title(tmp_path):
         (Lyric("way", 1, "end"),),
     ]
     assert piece.title == "Waltz"
+
+
+@pytest.mark.parametrize("pickup", [0, 1, 2])
+def test_accents_show_an_upbeat_that_has_no_rest_before_it(tmp_path, pickup):
+    rows = timed([60, 62, 64, 65, 67, 65, 64, 62] * 3, [1] * 24)
+    data = midi(rows, meta=[time_signature(3, 4)], loud={0, *range(pickup, 24, 3)})
+    assert read(tmp_path, data).pickup == 24 * pickup
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])
+def test_text_keeps_its_accents(tmp_path, encoding):
+    def as_bytes(text):
+        return text.encode(encoding).decode("latin-1")
+
+    words = [(0, mido.MetaMessage("lyrics", text=as_bytes("cœur")))]
+    piece = read(tmp_path, midi(timed(*WALTZ), meta=words, names=[as_bytes("Noël – Grüß")]))
+    assert (piece.title, piece.voices[0][0].lyrics) == ("Noël – Grüß", (Lyric("cœur"),))
+
+
+def test_a_karaoke_file_has_its_title_and_words_in_text_events(tmp_path):
+    rows = timed(*WALTZ)
+    header = [(0, text) for text in ("@KMIDI KARAOKE FILE", "@TAir", "@TAnon")]
+    sung = zip((start for start, _, _ in rows), ["\\A", "way", *[" la"] * 20], strict=True)
+    texts = [(at, mido.MetaMessage("text", text=text)) for at, text in [*header, *sung]]
+    piece = read(tmp_path, midi([], rows, meta=texts, names=["Soft Karaoke", "Melody"]))
+    assert piece.title == "Air"
+    assert [note.lyrics for note in piece.voices[0][:3]] == [
+        (Lyric("A", 1, "begin"),),
+        (Lyric("way", 1, "end"),),
+        (Lyric("la"),),
+    ]

@@ -13,6 +13,7 @@ FOUND = {
     "amazing_grace_drums.mid": ("3/4", 24),
     "crimond_hymnal.musicxml": ("3/4", 24),
     "mary_off_grid.mid": ("4/4", 0),
+    "miss_galvins_type0.mid": ("4/4", 24),
     "o_holy_night.xml": ("4/4", 0),
     "oh_tannenbaum_no_metre.mid": ("3/4", 12),
     "old100th_hymnal.musicxml": ("4/4", 48),
