@@ -44,6 +44,11 @@ class Note:
     lyrics: tuple[Lyric, ...] = ()
     graces: tuple["Note", ...] = ()
 
+    def __repr__(self) -> str:
+        # Cache keys hash this for every archived note, so it is short, and leaves out no field.
+        more = f", {self.lyrics}, {self.graces}" if self.lyrics or self.graces else ""
+        return f"Note({self.start}, {self.duration}, {self.pitch}, {self.spelling}{more})"
+
     @property
     def end(self) -> int:
         return self.start + self.duration

@@ -1,12 +1,14 @@
 import os
 import subprocess
 import sys
+from dataclasses import fields, replace
 from pathlib import Path
 
 import pytest
 
 from generator.cache import Cache, Product
 from generator.errors import UserError
+from generator.music.piece import Note
 from generator.render.formats import Sound
 from generator.work import fingerprints
 from generator.work.jobs import Job, job_key
@@ -101,3 +103,9 @@ def test_workers_do_not_outlive_a_killed_build():
         [sys.executable, "-c", script], capture_output=True, timeout=60, cwd=checkout
     )
     assert done.returncode == 0, done.stderr
+
+
+@pytest.mark.parametrize("field", fields(Note), ids=lambda field: field.name)
+def test_a_key_follows_every_field_of_a_note(field):
+    note = Note(0, 24, 60, 0)
+    assert job_key(Job(spell, note)) != job_key(Job(spell, replace(note, **{field.name: 1})))
