@@ -6,7 +6,7 @@ PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check
 TORCH := torch==2.13.0
 CPU_INDEX := https://download.pytorch.org/whl/cpu
 
-.PHONY: site serve install install-test system lint test
+.PHONY: site serve install install-test system lint test pins
 
 site: install
 	$(BIN)/python -m generator build $(ARGS)
@@ -33,6 +33,10 @@ $(VENV)/.installed: pyproject.toml
 $(VENV)/.installed-test: $(VENV)/.installed
 	$(PIP) --editable '.[test]'
 	touch $@
+
+# The workflows install exactly these versions.
+pins: install-test
+	$(BIN)/python -m pip freeze --exclude-editable --exclude torch >.github/constraints.txt
 
 system:
 	@bash .ci/system-packages

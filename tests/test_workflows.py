@@ -5,13 +5,16 @@ import os
 import shutil
 import subprocess
 import sys
+import tomllib
 from pathlib import Path
 
 import pytest
 import yaml
+from packaging.requirements import Requirement
+from packaging.utils import canonicalize_name
 
 from generator.archive import Archive
-from generator.neural.weights import load_weights, read_card, save_weights
+from generator.neural.weights import load_weights, save_weights
 from generator.paths import CACHE_VARIABLE, MODELS
 from tests.folders import contents
 
@@ -83,7 +86,7 @@ class GitHub:
 
 def test_three_nights_and_a_promotion(tmp_path, product_cache):
     github = GitHub(tmp_path, product_cache)
-    old = read_card(MODELS / "cantor", "cantor")["fingerprint"]
+    old = load_weights(MODELS / "cantor", "cantor").fingerprint
     first = github.night("2020-01-01")
     assert github.night("2020-01-01") == first
 
@@ -98,7 +101,7 @@ def test_three_nights_and_a_promotion(tmp_path, product_cache):
     clone = github.runner()
     training = {"MODEL": "crbm", "CORPUS": "examples", "EPOCHS": 1, "PIECES": 4}
     github.play(clone, "train", "train", lambda step: " train " in step["run"], **training)
-    assert read_card(clone / "candidate" / "crbm", "crbm")["training"]["epochs"] == 1
+    assert load_weights(clone / "candidate" / "crbm", "crbm").card["training"]["epochs"] == 1
     shipped = load_weights(MODELS / "cantor", "cantor")
     new = save_weights(clone / "candidate" / "cantor", "cantor", shipped.arrays, shipped.card)
     training |= {"MODEL": "cantor", "CORPUS": ""}
@@ -125,3 +128,12 @@ def test_the_site_is_deployed_only_after_the_archive_is_pushed():
 @pytest.mark.parametrize("name", ["ci", "nightly", "train", "batch", "grid"])
 def test_a_workflow_may_write_only_where_a_job_asks(name):
     assert set(workflow(name)["permissions"].values()) <= {"read"}
+
+
+def test_every_library_is_pinned_to_a_version_that_the_project_allows():
+    project = tomllib.loads((CHECKOUT / "pyproject.toml").read_text("utf-8"))["project"]
+    lines = (CHECKOUT / ".github" / "constraints.txt").read_text().split()
+    pins = {canonicalize_name(name): pin for name, pin in (line.split("==") for line in lines)}
+    for wanted in map(Requirement, project["dependencies"]):
+        if wanted.name != "torch":  # the Makefile pins it
+            assert pins[canonicalize_name(wanted.name)] in wanted.specifier
