@@ -10,7 +10,6 @@ import soundfile
 from scipy.stats import binomtest
 from sklearn.ensemble import ExtraTreesClassifier
 from sklearn.linear_model import LogisticRegression
-from sklearn.model_selection import GroupKFold, cross_val_predict
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
@@ -22,6 +21,7 @@ from tests.folders import written
 from tests.site.quiz.doubles import abridged, entry, night_of
 
 FEATURES = ("duration", "size", "loudness", "key", "tempo", "position")
+FALSE_ALARMS = 0.001  # how often a fair quiz may fail, after a change of corpus or renderer
 
 
 def publish(pool, folder):
@@ -43,22 +43,28 @@ def publish(pool, folder):
 
 
 def detection(features, bach):
-    """The better of two classifiers' share of pairs, and the chance of guessing as well."""
+    """The better of two classifiers' share of pairs, and the chance that guessing does as well.
+
+    Each pair is judged by classifiers that have learnt from earlier pairs only. With no clue, every
+    verdict is then a fresh coin toss and the binomial test is exact, which it is not across folds.
+    """
     both = np.concatenate([features, features - features[:, ::-1]], axis=2)
     rows = np.concatenate([both, np.sign(both[..., len(FEATURES) :])], axis=2)
-    is_bach = np.eye(2)[bach].ravel()
-    pairs = np.repeat(np.arange(len(bach)), 2)
-    found = 0
-    for classifier in (
+    first = len(bach) // 10 + 1
+    classifiers = (
         make_pipeline(StandardScaler(), LogisticRegression()),
         ExtraTreesClassifier(20, min_samples_leaf=3, random_state=0),
-    ):
-        belief = cross_val_predict(
-            classifier, rows.reshape(len(pairs), -1), is_bach, groups=pairs, cv=GroupKFold(4),
-            method="predict_proba",
-        )[:, 1]  # fmt: skip
-        found = max(found, int((belief.reshape(-1, 2).argmax(axis=1) == bach).sum()))
-    return found / len(bach), binomtest(found, len(bach), alternative="greater").pvalue
+    )
+    found = [0] * len(classifiers)
+    for start in range(first, len(bach), first):
+        block = slice(start, start + first)
+        for number, classifier in enumerate(classifiers):
+            classifier.fit(np.concatenate(rows[:start]), np.eye(2)[bach[:start]].ravel())
+            belief = classifier.predict_proba(np.concatenate(rows[block]))[:, 1]
+            found[number] += int((belief.reshape(-1, 2).argmax(axis=1) == bach[block]).sum())
+    judged = len(bach) - first
+    chance = binomtest(max(found), judged, alternative="greater").pvalue
+    return max(found) / judged, len(classifiers) * chance
 
 
 @pytest.fixture(scope="module")
@@ -87,7 +93,7 @@ def published(bach, entries, tmp_path_factory):
 def test_a_classifier_that_cannot_hear_the_notes_is_at_chance(published):
     *_, features, bach = published
     share, chance = detection(features, bach)
-    assert chance > 0.01, f"Bach is found in {share:.0%} of the pairs"
+    assert chance > FALSE_ALARMS, f"Bach is found in {share:.0%} of the pairs"
 
 
 @pytest.mark.parametrize(
@@ -97,15 +103,16 @@ def test_a_classifier_that_cannot_hear_the_notes_is_at_chance(published):
 def test_the_classifier_finds_a_planted_clue(published, feature, clue):
     *_, features, bach = published
     marked = features.copy()
-    marked[np.arange(len(bach)), bach, FEATURES.index(feature)] += clue
-    assert detection(marked, bach)[1] < 0.001
+    pairs = np.flatnonzero(np.arange(len(bach)) % 10)  # one pair in ten stays fair
+    marked[pairs, bach[pairs], FEATURES.index(feature)] += clue
+    assert detection(marked, bach)[1] < FALSE_ALARMS
 
 
 def test_the_classifier_finds_the_machine_in_pairs_that_were_not_matched(bach, entries, tmp_path):
     chance = Random(0)
-    drawn = zip(chance.sample(entries[:200], 12), chance.sample(bach.training, 12), strict=True)
+    drawn = zip(chance.sample(entries[:200], 16), chance.sample(bach.training, 16), strict=True)
     pool = [Pair(entry, chorale, entry.piece, chorale.piece) for entry, chorale in drawn]
-    assert detection(*publish(pool, tmp_path))[1] < 0.01
+    assert detection(*publish(pool, tmp_path))[1] < FALSE_ALARMS
 
 
 def test_both_pieces_of_a_pair_are_equally_loud(published):
