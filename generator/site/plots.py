@@ -101,7 +101,10 @@ def bars(
     x_label: str = "",
     y_label: str = "",
 ) -> Markup:
-    """Horizontal bars from zero, one for each group and series, with their values printed."""
+    """Horizontal bars from zero, one for each group and series, with their values printed.
+
+    With `intervals` they stand in a column, since beside an interval one reads as its end.
+    """
     intervals, marks = intervals or {}, marks or {}
     rows = [
         [
@@ -117,7 +120,7 @@ def bars(
     return _draw(
         "bars", caption=caption, rows=list(zip(groups, rows, strict=True)), names=list(series),
         x=axis_over([0, *reached, *marks.values()]), marks=marks, form=form,
-        x_label=x_label, y_label=y_label,
+        in_a_column=bool(intervals), x_label=x_label, y_label=y_label,
     )  # fmt: skip
 
 

@@ -52,6 +52,12 @@ def test_bars_start_at_zero_and_print_their_values():
     assert [text.text for text in figure.iterfind(".//g/text")] == ["0.50", "1.00"]
 
 
+def test_a_value_is_not_printed_where_its_interval_ends():
+    spans = {"ours": [(0.1, 0.4), (0.5, 0.9)]}
+    figure = tree(plots.bars("Rates", ["S", "A"], {"ours": [0.2, 0.7]}, intervals=spans))
+    assert [text.get("x") for text in figure.iterfind(".//g/text")] == ["100%", "100%"]
+
+
 def test_a_histogram_counts_the_greatest_value_too():
     figure = tree(plots.histogram("Lengths", {"a": [0, 1, 10, 10, 10, 10]}, bins=2))
     heights = [float(y) for y in re.findall(r",(\S+)", figure.find(".//polyline").get("points"))]

@@ -49,7 +49,7 @@ function figure(answer, side, question) {
     "figure",
     {},
     caption,
-    element("audio", { controls: "", preload: "none", src: `${track}.mp3`, "aria-label": `Play ${name}` }),
+    element("audio", { controls: "", preload: "metadata", src: `${track}.mp3`, "aria-label": `Play ${name}` }),
     element("img", { class: "engraving", src: `${track}.svg`, alt: `Score of ${name}`, loading: "lazy" }),
   );
 }

@@ -39,6 +39,7 @@ def test_the_papers_run_from_survey_to_results(open_page, quiz_url, width, audit
         expect(score).to_have_js_property("complete", True)
         assert score.evaluate("image => image.naturalWidth") > 0
     assert page.locator(".verdict img").count() == 10
+    page.wait_for_function("document.querySelector('.verdict[open] audio').duration > 1")
     audit(page)
 
     assert main(["results", str(visitor.export()), str(visitor.export("CSV"))]) == 0
