@@ -1,6 +1,7 @@
 """One answer of a quiz log, as far as the figures need it."""
 
 import re
+import unicodedata
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
@@ -42,7 +43,8 @@ class Answer:
 
 def _text(record: Mapping[str, object], field: str) -> str:
     value = record.get(field)
-    text = " ".join(str(value).split()) if isinstance(value, str | int | float) else ""
+    text = str(value) if isinstance(value, str | int | float) else ""
+    text = " ".join(unicodedata.normalize("NFKC", text).split())
     if not text:
         raise Damaged(f"its {field} is missing")
     if len(text) > LONGEST_TEXT:

@@ -37,6 +37,7 @@ SAVED_AGAIN = {
     "a title and empty rows": f'Class 4b, "quiz,,\n,,,\n{HEADER}\n\n{BODY},,,\n',
     "other headings": HEADER.replace("_", " ").title() + "\n" + BODY,
     "upper case": CSV.upper(),
+    "a model in full-width letters": CSV.replace("cantor", "ｃａｎｔｏｒ", 1),
     "spaces after commas": CSV.replace(",", ", "),
     "columns moved": as_csv([dict(reversed(record.items())) for record in RECORDS]),
     "a column of notes in windows-1252": as_csv(run(note="Zoë,\nlate")).encode("cp1252"),
