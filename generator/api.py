@@ -104,7 +104,7 @@ def _parsed(key: Key | str | None, metre: Metre | str | None = None) -> Override
 
 
 def _formats(formats: Iterable[str]) -> tuple[str, ...]:
-    return tuple(parse_formats(formats if isinstance(formats, str) else ",".join(formats)))
+    return parse_formats(formats if isinstance(formats, str) else ",".join(formats))
 
 
 def _text(value: str | int | None) -> str | None:

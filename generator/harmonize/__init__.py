@@ -1,1 +1,1 @@
-"""A user's tune or sketch, set in four parts; and a four-part score, checked."""
+"""A user's tune or sketch, set in four parts."""

@@ -26,11 +26,8 @@ def _phrases(piece: Piece) -> str:
 
 def _metre(piece: Piece) -> str:
     metres = [str(metre or "unmetred") for metre in dict.fromkeys(b.metre for b in piece.bars)]
-    facts = [
-        metres[0]
-        if len(metres) == 1
-        else f"changing ({', '.join(metres[:6])}{', …' * (len(metres) > 6)})"
-    ]
+    listed = ", ".join(metres[:6]) + ", …" * (len(metres) > 6)
+    facts = [listed if len(metres) == 1 else f"changing ({listed})"]
     if piece.pickup:
         facts.append(f"pickup from beat {round(piece.place(0)[1], 2):g}")
     facts.append(counted(max(piece.bar_numbers[-1], 1), "bar"))
@@ -41,11 +38,9 @@ def _metre(piece: Piece) -> str:
 
 def row(name: str, text: str, wrap: bool = True) -> str:
     line = f"{name + ':':<13}{text}"
-    return (
-        textwrap.fill(line, 96, subsequent_indent=" " * 13, break_on_hyphens=False)
-        if wrap
-        else line
-    )
+    if not wrap:
+        return line
+    return textwrap.fill(line, 96, subsequent_indent=" " * 13, break_on_hyphens=False)
 
 
 def summarize(piece: Piece, part: str, remarks: Iterable[str]) -> list[str]:

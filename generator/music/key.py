@@ -36,6 +36,11 @@ def spelling_name(spelling: int) -> str:
     return letter(spelling) + ("♯" * alter or "♭" * -alter)
 
 
+def printable(signature: int) -> int:
+    """The signature itself or, past seven sharps or flats, the one that sounds the same."""
+    return signature if abs(signature) <= 7 else (signature + 6) % 12 - 6
+
+
 @dataclass(frozen=True, slots=True)
 class Key:
     tonic: int

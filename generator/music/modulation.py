@@ -7,7 +7,8 @@ import numpy as np
 from generator.music.grid import REST
 from generator.music.key import Key
 from generator.music.slices import Slices
-from generator.music.sonority import QUALITIES, Sonority, cheapest_path
+from generator.music.sonority import QUALITIES, Sonority
+from generator.music.viterbi import cheapest_path
 
 # What it costs to hear a chord in a key, by quality and then by semitones from tonic to root.
 _SURPRISE: dict[str, dict[str, dict[int, float]]] = {

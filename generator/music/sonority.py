@@ -12,6 +12,7 @@ from generator.music.dissonance import ornamental_shapes
 from generator.music.grid import REST
 from generator.music.piece import Piece
 from generator.music.slices import Slices
+from generator.music.viterbi import cheapest_path
 
 # Semitones above the root, and what it costs for a beat to be read as such a chord at all.
 QUALITIES = {
@@ -79,20 +80,6 @@ def _slice_costs(piece: Piece, slices: Slices, bass: np.ndarray) -> np.ndarray:
     costs += FIFTH_IN_BASS * (_MEMBERS[bass % 12] == 2)
     costs += np.repeat([cost for _, cost in QUALITIES.values()], 12)
     return costs * (np.minimum(slices.beats, 1) * weights.any(axis=1))[:, None]
-
-
-def cheapest_path(costs: np.ndarray, changes: np.ndarray) -> list[int]:
-    """A column for each row, where changing column on entering row i costs `changes[i]`."""
-    totals = costs.copy()
-    for row in range(1, len(costs)):
-        before = totals[row - 1]
-        totals[row] += np.minimum(before, before.min() + changes[row])
-    best, least = totals.argmin(axis=1).tolist(), totals.min(axis=1)
-    path = [best[-1]]
-    for row in range(len(costs) - 2, -1, -1):
-        stays = totals[row, path[-1]] <= least[row] + changes[row + 1]
-        path.append(path[-1] if stays else best[row])
-    return path[::-1]
 
 
 def _restore_dominants(path: list[int], bass: np.ndarray) -> None:

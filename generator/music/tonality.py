@@ -9,6 +9,7 @@ import numpy as np
 from generator.music.key import MODES, Key
 from generator.music.metre import QUARTER
 from generator.music.piece import Note, Voice
+from generator.music.viterbi import cheapest_path
 
 # Krumhansl and Kessler's ratings of how well each semitone above the tonic fits a key.
 RATINGS = {
@@ -97,16 +98,7 @@ def share_outside(notes: Sequence[Note], key: Key) -> float:
 
 def modulations(notes: Sequence[Note]) -> list[int]:
     """The indices of the notes at which a tune without signatures moves to a new scale for good."""
-    scales = np.arange(12)
-    costs, paths = np.zeros(12), []
-    for note in notes:
-        paths.append(np.where(costs <= costs.min() + CHANGE_COST, scales, costs.argmin()))
-        outside = (note.pitch * 7 - scales + 1) % 12 > 6
-        costs = costs.clip(max=costs.min() + CHANGE_COST) + outside
-    scale, changes = costs.argmin(), []
-    for index in range(len(notes) - 1, 0, -1):
-        # A scale one fifth away is a visit to the dominant, which needs no new signature.
-        if (paths[index][scale] - scale) % 12 not in (0, 1, 11):
-            changes.append(index)
-        scale = paths[index][scale]
-    return changes[::-1]
+    outside = (np.array([[note.pitch] for note in notes]) * 7 - np.arange(12) + 1) % 12 > 6
+    scales = cheapest_path(outside.astype(float), np.full(len(notes), CHANGE_COST))
+    # A scale one fifth away is a visit to the dominant, which needs no new signature.
+    return [i for i, step in enumerate(np.diff(scales), 1) if step % 12 not in (0, 1, 11)]

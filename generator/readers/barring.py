@@ -8,6 +8,7 @@ import numpy as np
 
 from generator.music.metre import QUARTER, SIXTEENTH, Bar, Metre
 from generator.music.piece import Note
+from generator.music.viterbi import cheapest_path
 
 COMMON = Metre(4, 4)
 CANDIDATES = tuple(map(Metre.parse, ("4/4", "2/4", "3/4", "6/8", "9/8", "3/2", "4/2")))
@@ -119,18 +120,13 @@ def note_levels(starts: np.ndarray, metre: Metre) -> np.ndarray:
 
 
 def _best_phases(fits: np.ndarray, costs: dict[int, float]) -> tuple[float, dict[int, int]]:
-    """The best total, and the phase from each note on, where `costs` allow a change (Viterbi)."""
+    """The best total, and the phase from each note on, where `costs` allow a change."""
     firsts = [0, *sorted(costs)]
     stretches = np.add.reduceat(fits, firsts, axis=1).T
-    totals, paths = stretches[0], []
-    for first, stretch in zip(firsts[1:], stretches[1:], strict=True):
-        slipped = totals.max() - costs[first]
-        paths.append(np.where(totals >= slipped, np.arange(len(totals)), totals.argmax()))
-        totals = totals.clip(min=slipped) + stretch
-    chosen = [int(totals.argmax())]
-    for path in paths[::-1]:
-        chosen.append(int(path[chosen[-1]]))
-    return float(totals.max()), dict(zip(firsts, chosen[::-1], strict=True))
+    changes = np.array([costs.get(first, 0) for first in firsts])
+    chosen = cheapest_path(-stretches, changes)
+    total = stretches[range(len(firsts)), chosen].sum() - changes[1:] @ (np.diff(chosen) != 0)
+    return float(total), dict(zip(firsts, chosen, strict=True))
 
 
 def _fit(

@@ -1,10 +1,7 @@
 """Bach's chorales: read once, cached, and split by tune into training and held-out pieces."""
 
-import gc
 import hashlib
 import json
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cache
 from importlib.metadata import distribution
@@ -61,7 +58,7 @@ class Corpus:
 
 
 def corpus_folder() -> Path:
-    # Found without importing music21, which takes a second.
+    # Only the files are wanted, and music21 is slow to import.
     return Path(str(distribution("music21").locate_file("music21/corpus/bach")))
 
 
@@ -84,20 +81,7 @@ def _parse() -> Corpus:
     return Corpus(tuple(chorales), left_out)
 
 
-@contextmanager
-def _uncollected() -> Iterator[None]:
-    """Millions of new objects, none in a cycle, would set the garbage collector off in vain."""
-    collecting = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if collecting:
-            gc.enable()
-
-
 @cache
-@_uncollected()
 def load_corpus(cache_folder: Path | None = None) -> Corpus:
     """The corpus from the cache, where it is written again if missing or damaged."""
     folder = cache_folder or current_cache()

@@ -1,19 +1,16 @@
 """What a piece needs and a file may not say: its bars, key, spelling and phrases."""
 
-from bisect import bisect_left, bisect_right
 from dataclasses import dataclass, replace
 from itertools import pairwise
-
-import numpy as np
 
 from generator.errors import UserError
 from generator.music.key import Key
 from generator.music.metre import QUARTER, Bar, Metre
 from generator.music.piece import Note, Piece, Repeat, Voice
-from generator.music.spelling import spell
-from generator.music.tonality import Clues, find_melody_key, modulations, share_outside
 from generator.readers.barring import draw_bars, find_metre
+from generator.readers.keying import doubted_key, keyed
 from generator.readers.layout import Layout, lay_out
+from generator.readers.lines import lead
 from generator.readers.phrasing import Signs, find_phrase_ends
 from generator.readers.remarks import miscounted_bars
 from generator.readers.score import Score, Staff
@@ -33,22 +30,6 @@ class Overrides:
     fermatas: str | None = None
 
 
-def lead(piece: Piece) -> Voice:
-    """The highest voice that has notes; in a sketch, lower ones stand in where it is missing."""
-    line: list[Note] = []
-    for voice in piece.voices:
-        edges = [
-            -LONGEST_BAR,
-            *(t for n in line for t in (n.start, n.end)),
-            piece.length + LONGEST_BAR,
-        ]
-        for start, end in zip(edges[::2], edges[1::2], strict=True):
-            if end - start > 4 * QUARTER:
-                line += [note for note in _between(voice, start, end) if note.end <= end]
-        line.sort(key=lambda note: note.start)
-    return tuple(line)
-
-
 def _backing(score: Score) -> list[tuple[int, int, int]]:
     """Start, length and pitch of every note in the file."""
     staves = [staff for staff in score.staves if staff.notes]
@@ -63,11 +44,8 @@ def _barred(
     unlined = len(piece.bars) == 1 and piece.length > 2 * (declared or Metre(8, 4)).length
     if score.barred and not (unlined and declared) and not asked:
         return piece, []
-    if (
-        asked
-        and score.barred
-        and {b.metre and b.metre.length for b in piece.bars} == {asked.length}
-    ):
+    lengths = {bar.metre and bar.metre.length for bar in piece.bars}
+    if asked and score.barred and lengths == {asked.length}:
         return replace(piece, bars=tuple(replace(bar, metre=asked) for bar in piece.bars)), []
     metre = asked or find_metre(notes, declared, backing)
     cuts = {tick for repeat in piece.repeats for tick in repeat if tick is not None}
@@ -79,80 +57,6 @@ def _barred(
     return replace(piece, bars=bars), remarks
 
 
-def _spelled(voice: Voice, key: Key) -> Voice:
-    every = [tone for note in voice for tone in (*note.graces, note)]
-    names = iter(spell(np.array([tone.pitch for tone in every]), key).tolist() if every else [])
-    return tuple(
-        replace(
-            note,
-            graces=tuple(replace(grace, spelling=next(names)) for grace in note.graces),
-            spelling=next(names),
-        )
-        for note in voice
-    )
-
-
-def _between(voice: Voice, start: int, end: int) -> Voice:
-    first, last = (bisect_left(voice, tick, key=lambda note: note.start) for tick in (start, end))
-    return voice[first:last]
-
-
-def _keyed_by_ear(piece: Piece, clues: Clues, asked: Key | None) -> Piece:
-    """Give MIDI's notes a key, signatures and spellings, stretch by stretch."""
-    notes = lead(piece)
-    firsts = [0, *([] if asked else modulations(notes)), len(notes)]
-    keys = [
-        asked or find_melody_key(notes[a:b], clues if b == len(notes) else Clues(), spelled=False)
-        for a, b in pairwise(firsts)
-    ]
-    starts = [0, *(notes[first].start for first in firsts[1:-1])]
-    stretches = list(zip(keys, starts, [*starts[1:], piece.length], strict=True))
-    voices = tuple(
-        tuple(note for key, *span in stretches for note in _spelled(_between(voice, *span), key))
-        for voice in piece.voices
-    )
-    bars = tuple(
-        replace(bar, signature=keys[bisect_right(starts, bar.start) - 1].signature)
-        for bar in piece.bars
-    )
-    return replace(piece, voices=voices, key=keys[-1], bars=bars)
-
-
-def _keyed(
-    piece: Piece, notated: bool, named: Key | None, bass: int | None, asked: Key | None
-) -> Piece:
-    """A tune that changes its signature is given the key in which it ends."""
-    notes = lead(piece)
-    if not notated:
-        piece = _keyed_by_ear(piece, Clues(named.signature if named else None, None, bass), asked)
-    signature = piece.bars[piece.bar_index(notes[-1].start)].signature
-    since = max(
-        (
-            bar.end
-            for bar in piece.bars[: piece.bar_index(notes[-1].start)]
-            if bar.signature != signature
-        ),
-        default=0,
-    )
-    closing = _between(notes, since, piece.length)
-    if asked and share_outside(closing, asked) > 0.4:
-        raise UserError(
-            f"the tune is not in {asked}: --key names the key that it is in, "
-            "and --transpose moves it to another"
-        )
-    if notated:
-        piece = replace(piece, key=asked or find_melody_key(closing, Clues(signature, named, bass)))
-    return piece
-
-
-def _doubted_key(piece: Piece, asked: Key | None) -> list[str]:
-    """Many take --key for a transposition, and a neighbouring key fits too well to be refused."""
-    last = lead(piece)[-1]
-    if not asked or last.pitch % 12 == asked.pitch_class:
-        return []
-    return [f"the tune ends on {last.name}; --key moves no note (--transpose does)"]
-
-
 def _check_notes(piece: Piece) -> None:
     for note in (tone for voice in piece.voices for n in voice for tone in (*n.graces, n)):
         if note.pitch not in PIANO or abs(note.alter) > 2:
@@ -160,15 +64,6 @@ def _check_notes(piece: Piece) -> None:
                 f"bar {piece.place(note.start)[0]} has a note that cannot be sung or printed "
                 f"(MIDI number {note.pitch}); mend it, or choose another --part"
             )
-
-
-def _within_seven(piece: Piece) -> Piece:
-    """Signatures that can be printed: a transposing instrument's may sound as eight sharps."""
-    bars = (
-        bar if abs(bar.signature) <= 7 else replace(bar, signature=(bar.signature + 6) % 12 - 6)
-        for bar in piece.bars
-    )
-    return replace(piece, bars=tuple(bars))
 
 
 def _lined_at_phrases(piece: Piece) -> Piece:
@@ -189,14 +84,9 @@ def _without_empty_bars(piece: Piece, exact_end: bool) -> tuple[Piece, int]:
     last = max([v[-1].end for v in piece.voices if v] + needed)
     bars = list(piece.bars[piece.bar_index(first) : piece.bar_index(last - 1) + 1])
     if not exact_end and (metre := bars[0].metre):  # MIDI: open with a pickup, close on a beat
-        rest = (first - bars[0].start) // min(metre.beat, QUARTER) * min(metre.beat, QUARTER)
-        bars[0] = Bar(
-            bars[0].start + rest,
-            bars[0].length - rest,
-            metre,
-            bars[0].signature,
-            bars[0].offset + rest,
-        )
+        bar, step = bars[0], min(metre.beat, QUARTER)
+        rest = (first - bar.start) // step * step
+        bars[0] = Bar(bar.start + rest, bar.length - rest, metre, bar.signature, bar.offset + rest)
         beat = (bars[-1].metre or metre).beat
         reach = -(-(last - bars[-1].start + bars[-1].offset) // beat) * beat - bars[-1].offset
         bars[-1] = replace(bars[-1], length=reach)
@@ -234,8 +124,8 @@ def finish(
     closing = notes[-1].end - 1
     under = [pitch for start, length, pitch in everything if start <= closing < start + length]
     bass = min(under) if len(under) > 1 else None
-    piece = _keyed(_within_seven(piece), score.notated, staff.key, bass, overrides.key)
-    remarks += _doubted_key(piece, overrides.key) if len(voices) == 1 else []
+    piece = keyed(piece, score.notated, staff.key, bass, overrides.key)
+    remarks += doubted_key(piece, overrides.key) if len(voices) == 1 else []
     _check_notes(piece)
     shift, bar_count = 0, len(piece.bars)
     if trim or not score.barred:

@@ -1,4 +1,4 @@
-"""One singable line out of a staff that may hold chords and several voices."""
+"""One singable line out of chords and several voices."""
 
 from bisect import bisect_left
 from collections import defaultdict
@@ -7,11 +7,12 @@ from itertools import groupby, pairwise
 from statistics import fmean, median
 
 from generator.music.metre import QUARTER
-from generator.music.piece import Note, Voice
+from generator.music.piece import Note, Piece, Voice
 from generator.readers.layout import Placed
 
 TOP, BOTTOM = 1, -1
 MOST_GRACES = 16
+LONGEST_PAUSE = 4 * QUARTER  # in a tune; a voice that is silent for longer is missing
 
 
 def _outermost(tones: list[Placed], side: int) -> list[Placed]:
@@ -137,3 +138,21 @@ def sung_notes(line: list[Placed], staff: list[Placed]) -> Voice:
             notes.append(Note(start, end - start, pitch, tone.spelling, tone.lyrics, leading))
         tied = tone.tied
     return tuple(notes)
+
+
+def starting_in(voice: Voice, start: int, end: int) -> Voice:
+    first, last = (bisect_left(voice, tick, key=lambda note: note.start) for tick in (start, end))
+    return voice[first:last]
+
+
+def lead(piece: Piece) -> Voice:
+    """The highest voice that has notes; in a sketch, lower ones stand in where it is missing."""
+    line: list[Note] = []
+    for voice in piece.voices:
+        sung = (tick for note in line for tick in (note.start, note.end))
+        edges = [-2 * LONGEST_PAUSE, *sung, piece.length + 2 * LONGEST_PAUSE]
+        for start, end in zip(edges[::2], edges[1::2], strict=True):
+            if end - start > LONGEST_PAUSE:
+                line += [note for note in starting_in(voice, start, end) if note.end <= end]
+        line.sort(key=lambda note: note.start)
+    return tuple(line)

@@ -56,20 +56,8 @@ def synthesize(midi: MidiFile, soundfont: Path, rate: int) -> np.ndarray:
         # From 2.5 the options must come first. The empty settings keep out the user's own
         # configuration and the system's default SoundFont.
         options = ["-n", "-i", "-q", "-f", os.devnull, "-o", "synth.default-soundfont="]
-        options += [
-            "-C",
-            "0",
-            "-R",
-            "1",
-            "-r",
-            str(rate),
-            "-T",
-            "wav",
-            "-O",
-            "float",
-            "-F",
-            str(sound),
-        ]
+        options += ["-C", "0", "-R", "1"]  # no chorus, but reverberation
+        options += ["-r", str(rate), "-T", "wav", "-O", "float", "-F", str(sound)]
         done = subprocess.run(
             [program, *options, soundfont.resolve(), notes],
             stdin=subprocess.DEVNULL,

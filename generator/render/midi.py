@@ -11,7 +11,7 @@ from itertools import pairwise
 
 from mido import Message, MetaMessage, MidiFile, MidiTrack
 
-from generator.music.key import alteration, letter
+from generator.music.key import alteration, letter, printable
 from generator.music.metre import QUARTER
 from generator.music.piece import Piece
 from generator.render.instruments import usual_program
@@ -43,7 +43,7 @@ def _track(events: Iterable[Event]) -> MidiTrack:
 
 def _key_name(piece: Piece, signature: int) -> str:
     minor = piece.key.is_minor
-    tonic = (signature if abs(signature) <= 7 else (signature + 6) % 12 - 6) + 3 * minor
+    tonic = printable(signature) + 3 * minor
     return letter(tonic) + ("", "#", "b")[alteration(tonic)] + "m" * minor
 
 
