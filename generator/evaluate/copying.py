@@ -4,7 +4,6 @@ Pieces are compared as the pitches that sound at each eighth. A beat here is a q
 """
 
 from collections.abc import Mapping
-from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -44,44 +43,38 @@ def passages(eighths: np.ndarray, length: int) -> np.ndarray:
     return fingerprints(sliding_window_view(eighths, length, axis=0).swapaxes(1, 2))
 
 
+def _shortest_passages(piece: Piece) -> np.ndarray:
+    return passages(to_grid(piece, EIGHTH).pitches, SHORTEST)
+
+
 def is_among(wanted: np.ndarray, ordered: np.ndarray) -> np.ndarray:
     """`np.isin` for a sorted array that is searched again and again."""
     return np.searchsorted(ordered, wanted) != np.searchsorted(ordered, wanted, side="right")
 
 
-class _Places(NamedTuple):
-    prints: np.ndarray
-    sources: np.ndarray
-    starts: np.ndarray
-
-
 class CopyIndex:
-    def __init__(self, pieces: Mapping[str, Piece]) -> None:
-        self._names = np.array(list(pieces))
-        self._eighths = [to_grid(piece, EIGHTH).pitches for piece in pieces.values()]
+    """The shortest passages of some pieces, in the order of their fingerprints."""
 
-    def _places(self, length: int) -> _Places:
-        found = [passages(eighths, length) for eighths in self._eighths]
+    def __init__(self, pieces: Mapping[str, Piece]) -> None:
+        self._names = list(pieces)
+        found = list(map(_shortest_passages, pieces.values()))
         prints = np.concatenate(found)
         order = np.argsort(prints, kind="stable")
-        sources = np.repeat(np.arange(len(found)), list(map(len, found)))
-        starts = np.concatenate([np.arange(len(some)) for some in found])
-        return _Places(prints[order], sources[order], starts[order])
-
-    @cached_property
-    def _shortest(self) -> _Places:
-        return self._places(SHORTEST)
+        self._prints = prints[order]
+        self._sources = np.repeat(np.arange(len(found)), list(map(len, found)))[order]
+        self._starts = np.concatenate([np.arange(len(some)) for some in found])[order]
 
     def _shared(self, piece: Piece, exclude: str | None) -> np.ndarray:
         """Every shared passage as a row: its eighths, start, source and start in the source."""
-        places = self._shortest
-        prints = passages(to_grid(piece, EIGHTH).pitches, SHORTEST)
-        first = np.searchsorted(places.prints, prints)
-        counts = np.searchsorted(places.prints, prints, side="right") - first
+        prints = _shortest_passages(piece)
+        first = np.searchsorted(self._prints, prints)
+        counts = np.searchsorted(self._prints, prints, side="right") - first
         here = np.repeat(np.arange(len(prints)), counts)
         there = np.arange(len(here)) + np.repeat(first - (counts.cumsum() - counts), counts)
-        hits = np.stack([here, places.starts[there] - here, places.sources[there]])
-        hits = hits[:, self._names[hits[2]] != (exclude or "")]
+        hits = np.stack([here, self._starts[there] - here, self._sources[there]])
+        if exclude:
+            hits = hits[:, hits[2] != self._names.index(exclude)]
+        # Hits that follow one another in one source, at one lag, are one longer passage.
         here, lag, source = hits[:, np.lexsort(hits)]
         breaks = (np.diff(here) != 1) | (np.diff(lag) != 0) | (np.diff(source) != 0)
         heads = np.flatnonzero(np.r_[len(here) > 0, breaks])
@@ -95,8 +88,7 @@ class CopyIndex:
             return None
         length, start, source, source_start = shared[shared[:, 0].argmax()].tolist()
         end = min((start + length) * EIGHTH, piece.length)
-        name = str(self._names[source])
-        return Passage(length / 2, start * EIGHTH, end, name, source_start * EIGHTH)
+        return Passage(length / 2, start * EIGHTH, end, self._names[source], source_start * EIGHTH)
 
     def patchwork(self, piece: Piece, exclude: str | None = None) -> float:
         """The share of the piece that lies inside shared passages of three beats or more."""

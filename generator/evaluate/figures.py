@@ -5,12 +5,12 @@ from collections.abc import Sequence
 from statistics import fmean, median
 from typing import Any
 
+from generator.evaluate.analysis import analyse
 from generator.evaluate.copying import CopyIndex
 from generator.evaluate.reference import Reference, tune
 from generator.evaluate.standards import objections
 from generator.evaluate.style import facet_distances, profile
-from generator.music.dissonance import embellishments
-from generator.music.harmony import CADENCES, cadences
+from generator.music.harmony import CADENCES
 from generator.music.metre import QUARTER
 from generator.music.piece import Piece
 from generator.music.rules import KINDS, PARALLELS, find_faults
@@ -23,10 +23,11 @@ Figures = dict[str, Any]
 def part_writing(pieces: Sequence[Piece]) -> Figures:
     """Faults and embellishments in 100 beats of all the pieces together."""
     hundreds = sum(piece.length for piece in pieces) / QUARTER / 100
-    faults = [fault for piece in pieces for fault in find_faults(piece)]
+    analyses = list(map(analyse, pieces))
+    faults = [fault for analysis in analyses for fault in analysis.faults]
     kinds = Counter(fault.kind for fault in faults)
     others = Counter(fault.severity for fault in faults if fault.kind not in PARALLELS)
-    ornaments = Counter(each.kind for piece in pieces for each in embellishments(piece))
+    ornaments = Counter(each.kind for analysis in analyses for each in analysis.embellishments)
     return {
         "pieces": len(pieces),
         "parallels": sum(kinds[kind] for kind in PARALLELS) / hundreds,
@@ -60,7 +61,7 @@ def style(pieces: Sequence[Piece], reference: Reference) -> Figures:
 
 def variety(pieces: Sequence[Piece]) -> Figures:
     """Shares of the pieces, and of their cadences."""
-    kinds = Counter(cadence.kind for piece in pieces for cadence in cadences(piece))
+    kinds = Counter(cadence.kind for piece in pieces for cadence in analyse(piece).cadences)
     return {
         "minor": fmean(piece.key.is_minor for piece in pieces),
         "triple_time": fmean(bool(p.metre and p.metre.count % 3 == 0) for p in pieces),
@@ -94,12 +95,12 @@ def own_figures(bach: Reference) -> Figures:
     tunes = dict(zip(bach.pieces, group_by_tune(pieces), strict=True))
     chosen = set(sorted(set(tunes.values()))[::2])
     half = [piece for name, piece in bach.pieces.items() if tunes[name] in chosen]
-    rest = {name: piece for name, piece in bach.pieces.items() if tunes[name] not in chosen}
+    rest = Reference({n: piece for n, piece in bach.pieces.items() if tunes[n] not in chosen})
     return {
         **part_writing(pieces),
         **copying(pieces, bach.index, list(bach.pieces)),
-        **borrowed_tunes(half, Reference(rest)),
-        **style(half, Reference(rest)),
+        **borrowed_tunes(half, rest),
+        **style(half, rest),
         **variety(pieces),
         "meet_standards": fmean(not objections(piece) for piece in pieces),
     }

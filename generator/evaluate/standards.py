@@ -7,14 +7,14 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
+from generator.evaluate.analysis import analyse
 from generator.evaluate.copying import CopyIndex
 from generator.evaluate.melodies import longest_loop
-from generator.music.dissonance import embellishments
-from generator.music.harmony import Cadence, Chord, cadences, chords
+from generator.music.harmony import Cadence, Chord
 from generator.music.key import Key
 from generator.music.metre import QUARTER
 from generator.music.piece import BASS, Piece
-from generator.music.rules import PARALLELS, Fault, find_faults
+from generator.music.rules import PARALLELS, Fault
 from generator.music.task import Task
 
 LONGEST_COPY = 12  # beats
@@ -93,11 +93,10 @@ def _tonal_plan(piece: Piece, harmony: Sequence[Chord], closes: Sequence[Cadence
 
 
 def _chorale(piece: Piece, index: CopyIndex | None) -> Iterator[str]:
-    harmony = chords(piece)
+    harmony, closes, faults, embellishments = analyse(piece)
     if not harmony or not piece.phrase_ends:
         yield "it has no phrase that ends on a chord"
         return
-    faults, closes = find_faults(piece), cadences(piece)
     yield from (str(fault) for fault in faults if _is_forbidden(fault))
     copied = index.longest(piece) if index else None
     if copied and copied.beats > LONGEST_COPY:
@@ -108,7 +107,7 @@ def _chorale(piece: Piece, index: CopyIndex | None) -> Iterator[str]:
     cautions = sum(not _is_forbidden(fault) for fault in faults)
     if cautions > max(MOST_CAUTIONS * hundreds, 3):
         yield f"its part-writing earns {cautions} cautions"
-    if len(embellishments(piece)) < int(FEWEST_EMBELLISHMENTS * hundreds):
+    if len(embellishments) < int(FEWEST_EMBELLISHMENTS * hundreds):
         yield "it has hardly a passing note or suspension"
 
 
@@ -116,7 +115,7 @@ def _harmonization(piece: Piece, task: Task) -> Iterator[str]:
     def is_open(voice: int, tick: int) -> bool:
         return any(start <= tick < end for start, end in task.open[voice])
 
-    for fault in filter(_is_forbidden, find_faults(piece)):
+    for fault in filter(_is_forbidden, analyse(piece).faults):
         if any(is_open(voice, note.start) for voice, note in fault.notes(piece)):
             yield str(fault)
     for close in piece.phrase_ends:

@@ -12,8 +12,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from generator.music.dissonance import embellishments
-from generator.music.harmony import cadences, chords
+from generator.evaluate.analysis import analyse
 from generator.music.key import Key
 from generator.music.metre import QUARTER
 from generator.music.piece import Piece
@@ -52,9 +51,9 @@ def profile(piece: Piece) -> Profile:
     def from_home(key: Key) -> Hashable:
         return piece.key.is_minor, (key.pitch_class - piece.key.pitch_class) % 12, key.mode
 
-    harmony = chords(piece)
+    harmony, cadences, _, embellishments = analyse(piece)
     steps = [(a, b) for a, b in pairwise(harmony) if a.root != b.root]
-    dissonance: Counter[Hashable] = Counter((e.kind, e.voice) for e in embellishments(piece))
+    dissonance: Counter[Hashable] = Counter((e.kind, e.voice) for e in embellishments)
     dissonance["beats"] = piece.length // QUARTER
     form: Counter[Hashable] = Counter((end - start) // QUARTER for start, end in piece.phrases)
     form.update([piece.metre, ("pickup", piece.pickup), ("repeats", len(piece.repeats))])
@@ -62,7 +61,7 @@ def profile(piece: Piece) -> Profile:
         "chords": Counter(chord.label for chord in harmony),
         "progressions": Counter((a.numeral, a.target, b.numeral, b.target) for a, b in steps),
         "keys": Counter(from_home(chord.key) for chord in harmony),
-        "cadences": Counter((c.kind, from_home(c.key)) for c in cadences(piece)),
+        "cadences": Counter((c.kind, from_home(c.key)) for c in cadences),
         "dissonance": dissonance,
         "rhythm": _rhythm(piece),
         "form": form,
