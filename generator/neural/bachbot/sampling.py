@@ -56,5 +56,5 @@ def sample(
         slots[live] = (slot + (tokens != FERMATA)) % (width + 1)
         frames[live] += tokens == DELIMITER
         if END in tokens:
-            live, state = live[tokens != END], state.compress(tokens != END, axis=2)
+            live, state = live[tokens != END], state.compress(tokens != END, axis=-1)
     return [from_tokens(row, stepper.order) for row in written]

@@ -55,7 +55,8 @@ def _may_strike(form: Form, order: str) -> np.ndarray:
 
 def _repeats(recent: np.ndarray) -> np.ndarray:
     """Which hypotheses have the same recent tokens as an earlier, likelier one of their form."""
-    same = (recent[:, :, None] == recent[:, None]).all(-1)
+    words = recent.view(f"V{MEMORY}")  # compared whole, which is far quicker than token by token
+    same = words == words.swapaxes(1, 2)
     return np.tril(same, -1).any(-1)
 
 
@@ -77,7 +78,7 @@ def _search(stepper: Stepper, forms: Sequence[Form], width: int) -> list[Frames]
     for step in range(1, lengths[0]):
         count = np.count_nonzero(lengths > step)
         live, wanted, place = np.arange(count), clamped[:count, step], places[:count, step]
-        state = state[:, :, : count * width]
+        state = state[..., : count * width]
         gains = stepper.step(chosen[step - 1, :count].ravel(), state).reshape(count, width, -1)
         for index in np.flatnonzero(wanted >= OPEN).tolist():
             if forms[index].noise:
@@ -97,7 +98,7 @@ def _search(stepper: Stepper, forms: Sequence[Form], width: int) -> list[Frames]
         recent[:, :, step % MEMORY] = tokens
         scores = np.where(_repeats(recent), -np.inf, totals[live[:, None], best])
         if width > 1:
-            state = state.take((parent + width * live[:, None]).ravel(), axis=2)
+            state = state.take((parent + width * live[:, None]).ravel(), axis=-1)
 
     for number, row in enumerate(templates):
         hypothesis = 0
