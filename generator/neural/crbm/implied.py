@@ -112,15 +112,16 @@ def implied_harmony(piece: Piece) -> list[Harmony]:
 
 def _best_path(evidence: np.ndarray, changes: Sequence[float]) -> list[int]:
     """Viterbi's algorithm, where a change of chord and a change of key each have one price."""
-    states = np.arange(len(STATES))
-    best, sources = evidence[0], []
-    for row, change in zip(evidence[1:], changes[1:], strict=True):
-        in_key = (best.reshape(-1, 7).argmax(1) + states[::7]).repeat(7)
-        routes = np.stack([states, in_key, np.full_like(states, best.argmax())])
-        totals = best[routes] - np.array([[0], [change], [change + NEW_KEY]])
-        sources.append(routes[totals.argmax(0), states])
-        best = totals.max(0) + row
-    path = [int(best.argmax())]
-    for source in reversed(sources):
-        path.append(int(source[path[-1]]))
+    totals = evidence.copy()
+    by_key = totals.reshape(len(totals), -1, 7)
+    for row in range(1, len(totals)):
+        before, change = by_key[row - 1], changes[row]
+        in_key = before.max(1, keepdims=True)
+        moving = np.maximum(in_key - change, in_key.max() - (change + NEW_KEY))
+        by_key[row] += np.maximum(before, moving)
+    path = [int(totals[-1].argmax())]
+    for row in range(len(totals) - 1, 0, -1):
+        before, change, key = totals[row - 1], changes[row], path[-1] // 7
+        sources = [path[-1], 7 * key + by_key[row - 1, key].argmax(), before.argmax()]
+        path.append(int(sources[(before[sources] - (0, change, change + NEW_KEY)).argmax()]))
     return path[::-1]

@@ -7,6 +7,7 @@ tells the machine the rhythm and the harmony; the pitches are its own.
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import accumulate
 
 import numpy as np
 
@@ -52,7 +53,10 @@ class Outline:
 
 def _units(values: Sequence[np.ndarray], sizes: Sequence[int]) -> np.ndarray:
     """The index of each group's unit, along a new last axis."""
-    return np.stack(np.broadcast_arrays(*values), axis=-1) + np.cumsum([0, *sizes[:-1]])
+    units = np.empty((*np.broadcast(*values).shape, len(sizes)), int)
+    for group, (value, first) in enumerate(zip(values, accumulate(sizes, initial=0), strict=False)):
+        units[..., group] = value + first
+    return units
 
 
 def switched_on(units: np.ndarray, width: int) -> np.ndarray:
