@@ -127,13 +127,13 @@ class Trial:
 
     def examine(self, models: Path, weights: str) -> tuple[dict[str, Any], float]:
         """The error rates, by way of searching and then by task, and the held-out loss."""
-        model = self.model
+        model, count = self.model, len(_held_out(self.count))
         examinee = _Examinee(model, models, weights + code_digest(f"generator.compose.{model}"))
         ways: dict[str, dict[str, int]] = {model: {}}
         if model == BASELINE_MODEL:
             ways = {f"{model} greedy": {"beam": 1}, f"{model} beam": {}}
         jobs = [
-            Job(_errors, examinee, search, voices, self.count)
+            Job(_errors, examinee, search, voices, count)
             for search in ways.values()
             for voices in PAPER_TASKS
         ]

@@ -9,11 +9,12 @@ import pytest
 from generator import trials
 from generator.cli import main
 from generator.evaluate import reference
+from generator.evaluate.accuracy import ErrorRates
 from generator.evaluate.report import evaluation_report
 from generator.evaluate.standards import objections
-from generator.neural.weights import load_weights, read_card, save_weights
+from generator.neural.weights import load_weights, save_weights
 from generator.night import composing
-from generator.paths import EXPERIMENTS
+from generator.paths import CACHE_VARIABLE, EXPERIMENTS
 from generator.readers.corpus import Corpus
 from tests.music.written import blocks
 
@@ -68,8 +69,11 @@ def run(small, monkeypatch, tmp_path, capsys):
         monkeypatch.setattr(module, "load_corpus", lambda: few)
         monkeypatch.setattr(module, "bach", lambda: bach, raising=False)
 
+    monkeypatch.setenv(CACHE_VARIABLE, "")  # so that what `--cache` sets is undone
+
     def command(*words):
         options = ["--models", tmp_path / "models", "--count", 6, "--jobs", 1]
+        options += ["--cache", tmp_path / "cache"]
         status = main([str(word) for word in (*words, *options)])
         captured = capsys.readouterr()
         return status, captured.err if status else captured.out
@@ -98,6 +102,18 @@ def test_evaluate_sets_raw_and_published_beside_bach(run, tmp_path):
     assert "cantor raw | cantor published |" in report
 
 
+def test_error_rates_are_worked_out_again_only_for_other_weights(run, tmp_path, monkeypatch):
+    def error(version, seed):
+        weights(tmp_path / "models", version=version)
+        out = run("evaluate", "--model", "cantor", "--json", "--seed", seed)[1]
+        return json.loads(out)["errors"]["cantor"]["S"]["pitch"]
+
+    assert error(version=0, seed=1) == 0
+    monkeypatch.setattr(trials, "task_error", lambda *_: ErrorRates(1, 1, 1))
+    assert error(version=0, seed=2) == 0
+    assert error(version=1, seed=2) == 1
+
+
 def test_evaluate_refuses_missing_weights(run):
     status, message = run("evaluate", "--model", "cantor")
     assert status == 2
@@ -119,11 +135,11 @@ def test_weights_change_only_on_promotion(run, tmp_path, current, offered, said)
     candidate = weights(tmp_path / "new", **offered)
     status, out = run("promote", "cantor", "--candidate", tmp_path / "new", "--seeds", 2)
     assert (status, said in out) == (0, True)
-    after = read_card(tmp_path / "models/cantor", "cantor")["fingerprint"]
+    after = load_weights(tmp_path / "models/cantor", "cantor").fingerprint
     assert after == (candidate if "promoted" in said else before)
     if before not in (None, after):
         kept = tmp_path / "models/cantor/replaced" / before / "cantor"
-        assert read_card(kept, "cantor")["fingerprint"] == before
+        assert load_weights(kept, "cantor").fingerprint == before
 
 
 def test_a_candidate_further_from_bach_is_refused(run, small, tmp_path, monkeypatch):
@@ -135,7 +151,7 @@ def test_a_candidate_further_from_bach_is_refused(run, small, tmp_path, monkeypa
     verdict = json.loads(out)
     assert (status, verdict["promoted"], len(verdict["current"])) == (0, False, 5)
     assert verdict["figures"]["style_distance"] > verdict["bound"] > max(verdict["current"])
-    assert read_card(tmp_path / "models/cantor", "cantor")["fingerprint"] == before
+    assert load_weights(tmp_path / "models/cantor", "cantor").fingerprint == before
 
 
 def test_a_damaged_candidate_is_an_error(run, tmp_path):

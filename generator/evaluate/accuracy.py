@@ -7,7 +7,7 @@ import numpy as np
 
 from generator.music.grid import to_grid
 from generator.music.piece import Piece
-from generator.music.task import PAPER_TASKS, VOICE_LETTERS, Task
+from generator.music.task import VOICE_LETTERS, Task
 
 
 class ErrorRates(NamedTuple):
@@ -36,15 +36,9 @@ def error_rates(originals: Sequence[Piece], guesses: Sequence[Piece], voices: st
     return ErrorRates(float(token.mean()), float(token.any(axis=1).mean()), float(pitch.mean()))
 
 
-def task_errors(
-    harmonize: Callable[[list[Task]], list[Piece]],
-    pieces: Sequence[Piece],
-    tasks: Sequence[str] = PAPER_TASKS,
-) -> dict[str, ErrorRates]:
-    """The errors of `harmonize` on each task, which is named by the voices to be made."""
-    return {
-        voices: error_rates(
-            pieces, harmonize([Task.rewriting(piece, voices) for piece in pieces]), voices
-        )
-        for voices in tasks
-    }
+def task_error(
+    harmonize: Callable[[list[Task]], list[Piece]], pieces: Sequence[Piece], voices: str
+) -> ErrorRates:
+    """The errors of `harmonize` when it makes these voices of each piece anew."""
+    guesses = harmonize([Task.rewriting(piece, voices) for piece in pieces])
+    return error_rates(pieces, guesses, voices)

@@ -1,4 +1,5 @@
-from generator.evaluate.accuracy import error_rates, task_errors
+from generator.evaluate.accuracy import error_rates, task_error
+from generator.music.task import PAPER_TASKS
 from tests.music.written import written
 
 BACH = written("E4 E4", "C4:2", "G3:2", "C3:2")
@@ -21,6 +22,5 @@ def test_frames_are_pooled_over_pieces():
 
 
 def test_the_harmonizer_never_sees_the_answer():
-    errors = task_errors(lambda tasks: [task.given for task in tasks], [BACH])
-    assert {rates.pitch for rates in errors.values()} == {1}
-    assert len(errors) == 6
+    for voices in PAPER_TASKS:
+        assert task_error(lambda tasks: [task.given for task in tasks], [BACH], voices).pitch == 1

@@ -6,9 +6,10 @@ from statistics import fmean
 from typing import Any
 
 from generator.compose.bachbot.composer import BachBot
-from generator.evaluate.accuracy import task_errors
+from generator.evaluate.accuracy import task_error
 from generator.experiments.bachbot._variants import trained
 from generator.experiments.runner import Context
+from generator.music.task import PAPER_TASKS
 from generator.neural.bachbot.recipe import Settings
 from generator.readers.corpus import load_corpus
 
@@ -37,11 +38,11 @@ def run_job(job: dict[str, Any], context: Context) -> dict[str, Any]:
     recipe = context.applied_to(Study()).recipe
     weights = trained({"order": job["order"], **recipe}, job["seed"], context)
     pieces = [load_corpus().named(name).piece for name in weights.card["split"]["held_out"]]
-    errors = task_errors(partial(BachBot(weights.folder).likeliest, beam=1), pieces)
+    greedy = partial(BachBot(weights.folder).likeliest, beam=1)
     return {
         **job,
         "held_out_loss": weights.card["figures"]["held_out_loss"],
-        "errors": {task: rates._asdict() for task, rates in errors.items()},
+        "errors": {task: task_error(greedy, pieces, task)._asdict() for task in PAPER_TASKS},
     }
 
 
