@@ -78,8 +78,9 @@ def run(arguments: argparse.Namespace) -> None:
     checkpoints = arguments.cache / "checkpoints"
     if arguments.restart:
         checkpoint_path(recipe, options, checkpoints).unlink(missing_ok=True)
-    size = sum(parameter.numel() for parameter in recipe.network.parameters())
-    print(f"training {model}, {size:,} parameters, on {device}", file=sys.stderr)
+    parameters = list(recipe.network.parameters())
+    size = sum(parameter.numel() for parameter in parameters)
+    print(f"training {model}, {size:,} parameters, on {parameters[0].device}", file=sys.stderr)
     result = train(recipe, options, checkpoints, arguments.minutes and arguments.minutes * 60)
     if not result.finished:
         done = f"{len(result.history)} of {recipe.epochs}"

@@ -23,23 +23,17 @@ from generator.files import write_atomically
 from generator.neural.options import Options
 from generator.neural.weights import Card, save_weights
 
-__all__ = ["Diverged", "History", "Options", "Recipe", "Run", "save_run", "train"]
-
 CHECKPOINT_FORMAT = 1
 CHECKPOINT_SECONDS = 5.0  # epochs quicker than this are not each worth a write
 
 History = list[dict[str, float]]
 
 
-class Diverged(UserError):
-    """The loss is no longer a number."""
-
-
 class Recipe(ABC):
     """How one model is trained. `neural/<name>/recipe.py` has `make_recipe(options)`.
 
-    A recipe keeps its network and data on `options.device`. It draws random numbers only from
-    torch's generator and the one given to `batches`, so that a resumed run is the same run.
+    A recipe draws random numbers only from torch's generator and the one given to `batches`, so
+    that a resumed run is the same run.
     """
 
     name: str
@@ -145,7 +139,7 @@ def _run_epoch(recipe: Recipe, seed: int, epoch: int, quiet: bool) -> dict[str, 
     with torch.no_grad():
         figures = {"loss": float(total) / len(batches), **recipe.validate()}
     if not all(map(math.isfinite, figures.values())):
-        raise Diverged(f"{recipe.name} diverged in epoch {epoch + 1}; lower its learning rate")
+        raise UserError(f"{recipe.name} diverged in epoch {epoch + 1}; lower its learning rate")
     figures = {name: round(float(value), 5) for name, value in figures.items()}
     seconds = round(time.monotonic() - began, 2)
     if not quiet:
@@ -183,7 +177,7 @@ def train(
 
 def save_run(recipe: Recipe, options: Options, run: Run, folder: Path, command: str) -> str:
     """Write the weights and card, return their fingerprint, and drop a finished checkpoint."""
-    on_gpu = options.device.startswith("cuda")
+    on_gpu = next(recipe.network.parameters()).is_cuda  # a recipe may decline the GPU
     training = {
         "epochs": len(run.history),
         "planned_epochs": recipe.epochs,

@@ -85,13 +85,6 @@ def _parse_card(path: Path, model: str) -> Card:
     return card
 
 
-def read_card(folder: Path, model: str) -> Card:
-    """The card alone, which is quick, with no check of the weights."""
-    if (folder / _NEXT_CARD_FILE).exists():
-        return _read_pair(folder, model)[1]
-    return _parse_card(folder / CARD_FILE, model)
-
-
 def _read_pair(folder: Path, model: str) -> tuple[bytes, Card]:
     try:
         data = (folder / WEIGHTS_FILE).read_bytes()

@@ -5,7 +5,7 @@ from torch import nn
 from generator.errors import UserError
 from generator.neural import training
 from generator.neural.options import Options
-from generator.neural.training import Diverged, Recipe, save_run, train
+from generator.neural.training import Recipe, save_run, train
 from generator.neural.weights import load_weights
 
 
@@ -96,6 +96,11 @@ def test_a_run_out_of_time_goes_on_later_and_is_cleared_up_once_saved(tmp_path):
 
 
 def test_divergence_is_a_users_error():
-    with pytest.raises(Diverged, match="learning rate") as caught:
+    with pytest.raises(UserError, match="learning rate"):
         train(Doubling(rate=1e9), Options())
-    assert isinstance(caught.value, UserError)
+
+
+def test_the_card_names_the_device_that_was_used_and_not_the_one_offered(tmp_path):
+    recipe, options = Doubling(), Options(device="cuda")
+    save_run(recipe, options, train(recipe, options), tmp_path, "train toy")
+    assert load_weights(tmp_path, "toy").card["training"]["device"] == "CPU"

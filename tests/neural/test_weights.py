@@ -7,7 +7,7 @@ import pytest
 from torch import nn
 
 from generator.errors import UserError
-from generator.neural.weights import copy_weights, load_weights, read_card, save_weights
+from generator.neural.weights import copy_weights, load_weights, save_weights
 
 CARD = {"config": {"size": 2}, "vocabulary": ("a", "b")}
 
@@ -83,7 +83,7 @@ def test_weights_that_are_not_numbers_replace_nothing(tmp_path):
 @pytest.mark.parametrize("first", range(3))
 @pytest.mark.parametrize("second", range(4))
 def test_writers_killed_at_any_step_leave_a_whole_pair(tmp_path, monkeypatch, first, second):
-    save(tmp_path, 1)
+    save(tmp_path, before := 1)
     replace = Path.replace
 
     def until_killed(path, target):
@@ -96,8 +96,9 @@ def test_writers_killed_at_any_step_leave_a_whole_pair(tmp_path, monkeypatch, fi
         steps = iter([True] * count)
         with contextlib.suppress(KeyboardInterrupt):
             save(tmp_path, value)
-        weights = load_weights(tmp_path, "toy")
-        assert read_card(tmp_path, "toy") == weights.card
+        found = load_weights(tmp_path, "toy").arrays["weight"][0, 0]
+        assert found in (before, value)
+        before = found
 
 
 def test_damaged_weights_are_not_copied_over_good_ones(tmp_path):

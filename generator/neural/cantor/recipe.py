@@ -16,7 +16,8 @@ from generator.neural.cantor.examples import Example
 from generator.neural.cantor.loss import mean_surprise, surprise
 from generator.neural.cantor.network import ENCODING, Cantor, Shape
 from generator.neural.cantor.script import Script
-from generator.neural.training import History, Options, Recipe
+from generator.neural.options import Options
+from generator.neural.training import History, Recipe
 from generator.neural.weights import Card
 from generator.readers.corpus import load_corpus
 

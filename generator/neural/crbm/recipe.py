@@ -16,11 +16,13 @@ from torch import Tensor
 
 from generator.music.piece import Piece
 from generator.neural.crbm import roles
+from generator.neural.crbm.corpus import chorale_lines, read_folder, split
 from generator.neural.crbm.dances import learn_dances
 from generator.neural.crbm.lessons import CHUNK, Lessons, make_lessons
 from generator.neural.crbm.model import ROLES, Model, Settings, defaults_for
 from generator.neural.crbm.units import Choice
-from generator.neural.training import History, Options, Recipe, train
+from generator.neural.options import Options
+from generator.neural.training import History, Recipe, train
 from generator.neural.weights import Card
 
 MOMENTUM, EPOCHS_WITHOUT_MOMENTUM = 0.9, 5
@@ -138,8 +140,6 @@ def fit(
 
 
 def make_recipe(options: Options) -> Recipe:
-    from generator.neural.crbm.corpus import chorale_lines, read_folder, split
-
     settings = options.applied_to(defaults_for(options.overrides.get("encoding", ROLES)))
     melodies = split(read_folder(options.corpus)) if options.corpus else chorale_lines()
     return CrbmRecipe(settings, *melodies)

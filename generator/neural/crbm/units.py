@@ -1,6 +1,5 @@
 """The kinds of visible unit: what values they take, and how they answer the input that they get."""
 
-from dataclasses import dataclass
 from typing import Protocol
 
 import torch
@@ -29,17 +28,14 @@ class Binary:
         return drive.sigmoid()
 
 
-@dataclass(frozen=True)
 class Gaussian:
     """Real values of unit variance. Taylor and Hinton leave the noise out, and take the mean."""
-
-    noisy: bool = False
 
     def energy(self, visible: Tensor, bias: Tensor) -> Tensor:
         return (visible - bias).square().sum(-1) / 2
 
     def draw(self, drive: Tensor, random: Generator | None) -> Tensor:
-        return drive + torch.randn(drive.shape, generator=random) if self.noisy else drive
+        return drive
 
     def settle(self, drive: Tensor, random: Generator | None) -> Tensor:
         return drive

@@ -12,7 +12,7 @@ from generator.music.metre import QUARTER, Metre, regular_bars
 from generator.music.motion import RANGES
 from generator.music.piece import Note, Piece, Span
 from generator.music.task import Request, Task
-from generator.neural.weights import read_card
+from generator.neural.weights import load_weights
 from generator.paths import MODELS
 
 
@@ -38,7 +38,7 @@ def assert_valid(piece):
 
 
 def test_the_shipped_weights_beat_the_papers_loss_on_tunes_they_never_saw(bachbot, corpus):
-    card = read_card(MODELS / "bachbot", "bachbot")
+    card = load_weights(MODELS / "bachbot", "bachbot").card
     loss = bachbot.loss([chorale.piece for chorale in corpus.held_out])
     assert card["split"] == corpus.split
     assert loss < 0.477 and loss == pytest.approx(card["figures"]["held_out_loss"], abs=1e-3)

@@ -66,11 +66,18 @@ def test_choices_are_drawn_and_scored_exactly(layer):
     assert not (choice.chosen == 2).any()
 
 
+class NoisyGaussian(Gaussian):
+    """With the noise that the exact distribution has."""
+
+    def draw(self, drive, random):
+        return drive + torch.randn_like(drive)
+
+
 def test_gaussian_units_have_the_exact_mixture_mean(layer):
     biases = layer.biases(PAST, CONTEXT)
     centres = biases.visible + states(2) @ layer.weight.T
     mixture = (states(2) @ biases.hidden[0] + centres.square().sum(1) / 2).softmax(0)
-    samples = layer.gibbs(torch.zeros(CHAINS, 3), many(biases), Gaussian(noisy=True), 30, None)
+    samples = layer.gibbs(torch.zeros(CHAINS, 3), many(biases), NoisyGaussian(), 30, None)
     assert torch.allclose(samples.mean(0), mixture @ centres, atol=0.04)
 
     points = torch.randn(5, 3)
