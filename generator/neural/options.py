@@ -30,6 +30,8 @@ def _like(default: Any, value: Any) -> Any:
     if isinstance(default, tuple) and (value != [] or not default):
         items = value if isinstance(value, list) else [value]
         return tuple(_like(default[0], item) if default else item for item in items)
+    if type(value) is int and value < 0:  # no setting has a use for one, and numpy's seeds fail
+        raise ValueError
     if isinstance(default, float) and type(value) is int:
         return float(value)
     if default is None or type(value) is type(default):

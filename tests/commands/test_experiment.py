@@ -56,6 +56,8 @@ def test_experiments_are_listed_with_what_they_do(fermata):
         (["bachbot-grid", "--shard", "3/2"], "I from 1 to N"),
         (["bachbot-grid", "--set", "size=[]"], "size cannot be"),
         (["bachbot-neurons", "--set", "permutations=0"], "above 0"),
+        (["bachbot-neurons", "--set", "seed=-1"], "seed cannot be -1"),
+        (["bachbot-training", "--set", "epochs=2"], "leave out --set"),
     ],
 )
 def test_a_mistake_gets_one_message(fermata, words, message):

@@ -2,11 +2,14 @@
 
 from typing import Any
 
+from generator.errors import UserError
 from generator.experiments.runner import Context
 from generator.neural.weights import load_weights
 
 
 def run(context: Context) -> dict[str, Any]:
+    if context.overrides:
+        raise UserError("bachbot-training only reads the weights' card; leave out --set")
     weights = load_weights(context.models / "bachbot", "bachbot")
     card = weights.card
     return {
