@@ -37,12 +37,16 @@ MOST_STAVES = 8
 _quarters = lru_cache(1 << 10)(Fraction)
 
 
-@lru_cache(1 << 10)
-def _number(text: str | None) -> int | Fraction:
-    """A decimal. Nearly all are whole, and integers add twenty times as fast as fractions."""
+def _number(text: str | None) -> Fraction:
     if not re.fullmatch(r"\s*[+-]?(\d{1,12}(\.\d*)?|\.\d+)\s*", text or ""):
         raise ValueError(f"{(text or '')[:20]!r} is not a number")
-    number = Fraction(text or "")
+    return Fraction(text or "")
+
+
+@lru_cache(1 << 10)
+def _divisions(text: str) -> int | Fraction:
+    """Nearly always whole, and integers add far faster than fractions."""
+    number = abs(_number(text))
     return int(number) if number.denominator == 1 else number
 
 
@@ -95,8 +99,8 @@ class _PartReader:
         return self.written_signature + self.fifths
 
     def _attributes(self, element: Element) -> None:
-        if element.findtext("divisions"):
-            self.divisions = abs(_number(element.findtext("divisions")))
+        if text := element.findtext("divisions"):
+            self.divisions = _divisions(text)
         if (key := element.find("key")) is not None:
             self.written_signature = int(key.findtext("fifths", "0"))
             self.mode = key.findtext("mode", "").strip().lower()
@@ -111,7 +115,7 @@ class _PartReader:
     def _duration(self, element: Element) -> int | Fraction:
         """In divisions."""
         if (text := element.findtext("duration")) is not None:
-            return abs(_number(text))
+            return _divisions(text)
         value = _VALUES.get(element.findtext("type", ""), Fraction(1, 2))
         return dotted(value, len(element.findall("dot"))) * self.divisions
 
