@@ -29,7 +29,10 @@ from generator.neural.cantor.timeline import Timeline
 from generator.neural.options import Options, parse_overrides
 from generator.neural.training import train
 
-SCHEDULE = Schedule(epochs=34, dropout=0.3, blanking=0.3, decay=1.0)
+# At a steady rate the averaged weights go on improving; a falling one lets them overfit.
+SCHEDULE = Schedule(
+    epochs=60, dropout=0.3, blanking=0.45, decay=1.0, annealing=0, averaging=0.997, transposition=4
+)
 LONGEST = 2048  # frames
 
 

@@ -27,6 +27,7 @@ class Schedule(Shape):
     epochs: int = 72
     batch: int = 8
     rate: float = 3e-3
+    annealing: float = 0.95  # the share of the rate that is gone by the end
     decay: float = 0.4
     averaging: float = 0.995
     transposition: int = 2
@@ -50,6 +51,9 @@ class CantorRecipe(Recipe):
             self.network, multi_avg_fn=get_ema_multi_avg_fn(schedule.averaging)
         ).eval()
         self.averaged: Any = self.average.module
+        for module in self.averaged.modules():
+            if isinstance(module, torch.nn.RNNBase):
+                module.flatten_parameters()  # copying scattered them, which cuDNN warns of
         self.optimizer = torch.optim.AdamW(
             self.network.parameters(), betas=(0.9, 0.98), weight_decay=schedule.decay, fused=True
         )
@@ -67,8 +71,8 @@ class CantorRecipe(Recipe):
         return examples.batches(moved, self.schedule.batch, rng)
 
     def learning_rate(self, epochs_done: float) -> float:
-        falling = 0.05 + 0.475 * (1 + math.cos(math.pi * epochs_done / self.epochs))
-        return self.schedule.rate * min(0.02 + epochs_done / 2, falling)
+        gone = self.schedule.annealing * math.sin(math.pi / 2 * epochs_done / self.epochs) ** 2
+        return self.schedule.rate * min(0.02 + epochs_done / 2, 1 - gone)
 
     def loss(self, batch: list[Example]) -> Tensor:
         nats, tokens = surprise(self.network, batch, self.restrikes)
