@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import partial
 from itertools import product
 from pathlib import Path
 from typing import Any, Protocol, cast
@@ -89,8 +88,9 @@ def _loss(examinee: _Examinee) -> Product:
 
 
 def _errors(examinee: _Examinee, search: dict[str, int], voices: str, count: int) -> Product:
-    likeliest = partial(examinee.load().likeliest, **search)
-    return Product({}, task_error(likeliest, _held_out(count), voices)._asdict())
+    likeliest = examinee.load().likeliest
+    rates = task_error(lambda tasks: likeliest(tasks, **search), _held_out(count), voices)
+    return Product({}, rates._asdict())
 
 
 @dataclass(frozen=True)
