@@ -140,6 +140,7 @@ class Run:
 
     def evaluate(self) -> None:
         for count in self._sizes(30, self.full):
+            count = max(count, 2)  # one piece is no set
             cost = self._seeded("evaluate", "--count", count, "--cache", self._folder())
             self._note("`evaluate`", f"{count} pieces a set", cost)
 
