@@ -20,6 +20,7 @@ from random import Random
 from statistics import median_low
 
 import psutil
+import soundfile
 
 from benchmarks.inputs import write_logs, write_score
 from benchmarks.measuring import CHECKOUT, Cost, measure
@@ -76,7 +77,11 @@ class Run:
         home, count = self._folder(), self._sizes(BIG_BUILD)[0]
         new, again = self._build(home, count), self._build(home, 0)
         pieces = [p for p in json.loads((home / "site/pieces.json").read_bytes()) if p["audio"]]
-        ours = new.seconds / (sum(piece["seconds"] for piece in pieces) / 60)
+        made = (p for p in (home / "site").rglob("*.mp3") if p.parent.parent.name != "banks")
+        minutes = {
+            "all the MP3s that it made": sum(soundfile.info(path).duration for path in made) / 60,
+            "the new pieces' MP3s alone": sum(piece["seconds"] for piece in pieces) / 60,
+        }
         chorales = [home / "site" / piece["midi"] for piece in pieces if piece["kind"] == "chorale"]
         command = [
             sys.executable,
@@ -90,14 +95,17 @@ class Run:
         self.targets += [
             ("The baseline, for each minute of music", f"{plain:.2f} s: {shares}", ""),
             (f"`build --count {count}`, nothing cached", str(new), ""),
-            (
-                "The same, for each minute of MP3",
-                f"{ours:.3f} s: **{plain / ours:.1f} times** as fast",
-                "10 times; goal 20",
+            *(
+                (
+                    f"The same, for each of the {length:.0f} minutes of {counted}",
+                    f"{new.seconds / length:.3f} s: **{plain * length / new.seconds:.1f} times**",
+                    "10 times; goal 20",
+                )
+                for counted, length in minutes.items()
             ),
             (
                 "`build --count 0` after it",
-                f"{again.seconds:.2f} s: **{new.seconds / again.seconds:.0f} times** as fast",
+                f"{again.seconds:.2f} s: **{new.seconds / again.seconds:.0f} times**",
                 "20 times; goal 50",
             ),
         ]
