@@ -8,7 +8,8 @@ from fractions import Fraction
 
 from generator.music.key import MODES, Key, spelling_of
 from generator.music.metre import Metre
-from generator.readers.score import Tone, plain_text, signature_alter, syllable, written_metre
+from generator.readers.score import Tone, signature_alter, written_metre
+from generator.readers.text import plain_text, syllable
 
 ALTERS = {"^^": 2, "^": 1, "=": 0, "_": -1, "__": -2}
 _MODE_WORDS = {mode[:3]: mode for mode in MODES} | {"m": "minor", "aeo": "minor", "ion": "major"}
@@ -86,6 +87,7 @@ def parse_tempo(value: str) -> float | None:
 
 def parse_shift(value: str) -> int | None:
     """The semitones from written to sounding pitch, if a K: or V: field says anything of it."""
+    value = re.sub(r'\b(?:name|nm|subname|sname|snm)=(?:"[^"]*"|\S+)', "", value)
     clef = re.search(r"\b(?:clef=[A-Za-z]+|treble|bass|alto|tenor)\d?([+-]8)?", value)
     octave = re.search(r"\boctave=([+-]?\d)", value)
     transpose = re.search(r"\b(?:transpose|t)=([+-]?\d\d?)", value)

@@ -67,7 +67,9 @@ class VoiceReader:
         self.last_alters: dict[tuple[str, int], tuple[Tone, int]] = {}
         self.tuplet, self.tuplet_left = Fraction(1), 0
         self.broken = Fraction(1)
-        self.fermata = False
+        self.fermata = self.breath = False  # signs that await their note
+        self.in_repeat = False
+        self.sections: list[Measure] = []  # those after a double bar, since the last repeat
         self.sung: list[tuple[int, Tone]] = []  # the notes that the next w: line lies under
         self.verse = 0
         self.count = 0
@@ -116,7 +118,7 @@ class VoiceReader:
         duration = scale * _length(notes[0][4] if notes else "")
         self.last, alters = [], {}
         for note in notes if notes else (None,):
-            tone = Tone(self.position, duration, layer=str(self.layer), fermata=self.fermata)
+            tone = Tone(self.position, duration, layer=str(self.layer))
             if note:
                 place, alter = self._pitched(tone, note)
                 tone.tied, alters[place] = bool(note[5]), (tone, alter)
@@ -128,9 +130,17 @@ class VoiceReader:
         if not self.measure.length:
             self._stamp()
         self.measure.tones += self.last if printed else []
-        self.last_alters, self.fermata = alters, False
+        self.last_alters = alters
+        self._place_signs()
         self.position += duration
         self.measure.length = max(self.measure.length, self.position)
+
+    def _place_signs(self) -> None:
+        """A sign belongs to the next note or, if a bar line or spacer comes first, to the last."""
+        for tone in self.last:
+            tone.fermata |= self.fermata
+            tone.breath |= self.breath
+        self.fermata = self.breath = False
 
     def _stamp(self) -> None:
         self.measure.metre = self.setting.metre
@@ -196,27 +206,40 @@ class VoiceReader:
     def _bar(self, text: str) -> None:
         self.check_note_names()
         if self.measure.length:
+            self._place_signs()
             self.staff.measures.append(Measure())
         self.position, self.layer, self.accidentals = ZERO, 1, {}
         line = text.rstrip("0123456789,-[ ")
         for closed in self.staff.measures[-2:-1]:
             if line.startswith(":"):
-                closed.marks |= Mark.CLOSES_REPEAT
+                self._close_repeat(closed, passes=2 + line.startswith("::|"))
             if re.search(r"\|\||\|\]|\[\|(?!\])", line):
                 closed.marks |= Mark.DOUBLE_BAR
+                self.sections += [] if self.in_repeat else [self.measure]
         if line.endswith(":"):
             self.measure.marks |= Mark.OPENS_REPEAT
+            self.in_repeat, self.sections = True, []
         if line != text:
             self.measure.start_ending(text)
+
+    def _close_repeat(self, closed: Measure, passes: int) -> None:
+        """With no opening sign, go back to the latest double bar, as the standard advises.
+
+        Not so where a short last bar needs an upbeat, and that section has none.
+        """
+        closed.marks |= Mark.CLOSES_REPEAT | (Mark.MANY_PASSES if passes > 2 else Mark.NONE)
+        for opening in [m for m in self.sections if m.length and not m.ending][-1:]:
+            if closed.length >= closed.full_length or opening.length < opening.full_length:
+                opening.marks |= Mark.OPENS_REPEAT
+        self.in_repeat, self.sections = False, []
 
     def _words(self, text: str) -> None:
         words = text[1:-1].lstrip("^_<>@")
         self.fermata |= words in ("fermata", "invertedfermata")
-        for tone in self.last if words == "breath" or words.endswith("phrase") else ():
-            tone.breath = True
-        # A direction written just after a bar line closes the bar before, unless it is the sign.
-        closes = not self.measure.length and len(self.staff.measures) > 1 and words != "segno"
-        self.staff.measures[-2 if closes and words[:1] == "D" else -1].read_words(words)
+        self.breath |= words == "breath" or words.endswith("phrase")
+        # A D.C. or D.S. that is written just after a bar line closes the bar before.
+        closes = not self.measure.length and len(self.staff.measures) > 1
+        self.staff.measures[-2 if closes and words[:1] in "Dd" else -1].read_words(words)
 
     def _sign(self, sign: str) -> None:
         if sign == "-":
@@ -224,6 +247,8 @@ class VoiceReader:
                 tone.tied = True
         elif sign == "H":
             self.fermata = True
+        elif sign == "y":
+            self._place_signs()
         elif sign == "S":
             self.measure.marks |= Mark.SEGNO
         elif sign == "&":

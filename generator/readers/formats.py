@@ -13,7 +13,8 @@ from generator.readers.kern import read_kern
 from generator.readers.mei import read_mei
 from generator.readers.midi import read_midi
 from generator.readers.musicxml import read_musicxml
-from generator.readers.score import Score, choose_tune, detected_text
+from generator.readers.score import Score, choose_tune
+from generator.readers.text import encoding_of
 
 SUFFIXES = frozenset(
     (".musicxml", ".xml", ".mxl", ".mid", ".midi", ".kar", ".abc", ".krn", ".kern", ".mei")
@@ -91,7 +92,7 @@ def _read_xml(data: bytes, tune: str | None) -> Score:
 
 
 def _read_text(data: bytes, tune: str | None) -> Score:
-    text = re.sub(r"\r+\n?", "\n", str(detected_text(data) or ""))
+    text = re.sub(r"\r+\n?", "\n", data.decode(encoding_of(data), "replace"))
     if re.search(r"(?mi)^(\*\*\w+\t+)*\*\*kern\b", text):
         return read_kern(text, tune)
     if re.search(r"(?mi)^[ \t]*(X:[ \t]*\d|K:)", text):

@@ -1,6 +1,7 @@
 """Humdrum kern as a score."""
 
 import re
+from collections import defaultdict
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from itertools import pairwise
@@ -17,10 +18,9 @@ from generator.readers.score import (
     check_tone_count,
     choose_tune,
     dotted,
-    plain_text,
-    syllable,
     written_metre,
 )
+from generator.readers.text import plain_text, syllable
 
 _INSTRUMENTS = {"vox": "voice", "soprn": "soprano"}
 _WORDS = ("**text", "**silbe")
@@ -82,6 +82,8 @@ class _Reader:
         self.order: list[str] = []
         self.sections: dict[str, int] = {}
         self.count = 0
+        # By staff, its metre and signature. Either may change just before the bar line.
+        self.in_force: dict[int, Measure] = defaultdict(Measure)
         for kind in heading:
             self.spines.append(self._new_spine(kind.lower()))
 
@@ -94,13 +96,14 @@ class _Reader:
         return _Spine(None)
 
     def _interpret(self, spine: _Spine, staff: Staff, token: str) -> None:
+        signs = self.in_force[id(staff)]
         if found := re.fullmatch(r"\*M([\d+]+)/(\d+)(%\d+)?|\*M[X?]", token):
             count, unit = found[1] or "", found[2] or ""
             if unit == "0":  # breves, which no time signature can count
                 count, unit = f"{count}+{count}", "1"
-            spine.measure.metre = None if found[3] else written_metre(count, unit)
+            signs.metre = None if found[3] else written_metre(count, unit)
         elif found := re.fullmatch(r"\*k\[(.*)\]", token):
-            spine.measure.signature = found[1].count("#") - found[1].count("-")
+            signs.signature = found[1].count("#") - found[1].count("-")
         elif found := re.fullmatch(r"\*([a-gA-G])([#-]?):([a-z]{3})?", token):
             usual = "minor" if found[1].islower() else "major"
             mode = next((mode for mode in MODES if mode[:3] == found[3]), usual)
@@ -115,6 +118,8 @@ class _Reader:
             self.order = token[3:].rstrip("]").split(",")
         elif token.startswith("*>") and "[" not in token:
             self.sections.setdefault(token[2:], len(staff.measures) - (not spine.measure.length))
+        if not spine.measure.length:
+            spine.measure.metre, spine.measure.signature = signs.metre, signs.signature
 
     def _interpretations(self, tokens: list[str]) -> None:
         """Besides setting attributes, these split, join, add, swap and end columns."""
@@ -139,8 +144,10 @@ class _Reader:
     def _bar_line(self, token: str) -> None:
         for staff in self.staves:
             last = staff.measures[-1]
+            for tone in last.tones if ";" in token else ():
+                tone.fermata |= tone.end == last.length
             if last.length:
-                staff.measures.append(Measure(last.metre, last.signature))
+                staff.measures.append(replace(self.in_force[id(staff)], tones=[]))
             if len(staff.measures) > 1 and re.search(r":[|!]", token):
                 staff.measures[-2].marks |= Mark.CLOSES_REPEAT
             if len(staff.measures) > 1 and re.search(r"==|[|!]{2}", token):

@@ -16,9 +16,9 @@ from generator.readers.score import (
     Staff,
     check_tone_count,
     choose_tune,
-    plain_text,
     written_metre,
 )
+from generator.readers.text import plain_text
 
 DEEPEST = 60
 _REPEAT_MARKS = {
@@ -37,6 +37,8 @@ class _Definition:
     fifths: int = 0
     value: str = "4"
     held: dict[tuple[str, int], int] = field(default_factory=dict)
+    repeated: int = 0  # the measures that the latest repeat sign stands for
+    repeats_left: int = 0
 
     def update(self, element: Element) -> None:
         """Each property may be an attribute or, since MEI 4, an element of its own."""
@@ -145,13 +147,25 @@ class _Reader:
         for number, staff in self.staves.items():
             measure, content = replace(signs, tones=[]), sources.get(number, Element("staff"))
             self._fill(measure, content, self.definitions[number])
-            if content.find(".//mRpt") is not None and staff.measures:
-                measure.tones, measure.length = staff.measures[-1].tones, staff.measures[-1].length
+            _repeat_measure(measure, content, staff, self.definitions[number])
+            self.count += len(measure.tones)
             _place_fermatas(source, number, measure)
             staff.measures += [
                 measure,
                 *(Measure(measure.metre, measure.signature) for _ in range(rested - 1)),
             ]
+
+
+def _repeat_measure(measure: Measure, source: Element, staff: Staff, said: _Definition) -> None:
+    """A sign for several measures stands in the first of them, and the others are empty."""
+    for sign in source.iter():
+        counts = {"mRpt": "1", "mRpt2": "2", "multiRpt": sign.get("num", "1")}
+        if sign.tag in counts:
+            said.repeated = said.repeats_left = int(counts[sign.tag])
+    if 0 < said.repeats_left <= said.repeated <= len(staff.measures) and not measure.tones:
+        model = staff.measures[-said.repeated]
+        measure.tones, measure.length = list(map(replace, model.tones)), model.length
+    said.repeats_left -= 1
 
 
 def _place_fermatas(source: Element, staff: str, measure: Measure) -> None:

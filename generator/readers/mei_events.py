@@ -1,11 +1,15 @@
 """The notes and rests of an MEI layer."""
 
 import re
+from dataclasses import replace
 from fractions import Fraction
+from itertools import takewhile
 from xml.etree.ElementTree import Element
 
+from generator.music.metre import QUARTER, Metre
 from generator.music.piece import Lyric
-from generator.readers.score import ZERO, Measure, Tone, dotted, signature_alter, syllable
+from generator.readers.score import ZERO, Measure, Tone, check_tone_count, dotted, signature_alter
+from generator.readers.text import syllable
 
 _ID = "{http://www.w3.org/XML/1998/namespace}id"
 _ALTERS = {"n": 0, "s": 1, "f": -1, "ss": 2, "x": 2, "ff": -2, "ns": 1, "nf": -1}
@@ -65,12 +69,31 @@ class Layer:
         for element in chosen_children(parent):
             if element.tag in ("note", "chord", "rest", "space"):
                 self._event(element, scale, grace)
+            elif element.tag in ("beatRpt", "halfmRpt"):
+                self._repeat(element)
             elif element.tag == "tuplet":
                 self.read(element, scale * _ratio(element), grace)
             elif element.tag == "fTrem":  # each of its two notes is written with the whole value
                 self.read(element, scale / 2, grace)
             else:
                 self.read(element, scale, grace or element.tag == "graceGrp")
+
+    def _repeat(self, sign: Element) -> None:
+        """Play the last beat, or the first half of the bar, again."""
+        metre = self.measure.metre or Metre(4, 4)
+        length = Fraction(metre.beat if sign.tag == "beatRpt" else metre.length // 2, QUARTER)
+        if beats := sign.get("beatdef", sign.get("beatDef")):
+            length = Fraction(float(beats)) * 4 / metre.unit
+        if not 0 < length <= self.position:
+            raise ValueError(f"its {sign.tag} has nothing before it to repeat")
+        since = self.position - length
+        heard = [*takewhile(lambda pair: pair[0].start >= since, reversed(self.written))]
+        check_tone_count(len(self.measure.tones) + len(heard))
+        for tone, note in reversed(heard):
+            self.written.append((replace(tone, start=tone.start + length, lyrics=()), note))
+            self.measure.add(self.written[-1][0])
+        self.position += length
+        self.measure.length = max(self.measure.length, self.position)
 
     def _event(self, source: Element, scale: Fraction, grace: bool) -> None:
         names = {element.get(_ID, "") for element in source.iter()}

@@ -13,7 +13,8 @@ from generator.readers.formats import read_score
 from generator.readers.layout import Layout, lay_out
 from generator.readers.lines import played_line, sung_notes, without_accompaniment, written_line
 from generator.readers.parts import label, listing, named_staff, sounding_staves, tune_staff
-from generator.readers.score import Score, Staff, plain_text
+from generator.readers.score import Score, Staff
+from generator.readers.text import plain_text
 from generator.wording import counted
 
 AS_WRITTEN = Overrides()
@@ -63,8 +64,9 @@ def read_melody(
     with naming(path):
         score = _open(path, tune)
         staff = named_staff(score, part) if part else tune_staff(score)
-        shared = staff and part and part.lower() in VOICES and len(score.staves) == 2
-        if staff and not (shared and staff.name.lower() != part):
+        voice = (part or "").lower()
+        in_hymnal = voice in VOICES and len(score.staves) == 2
+        if staff and (not in_hymnal or staff.name.lower() == voice):
             layout = lay_out(score, [staff])
             tones = layout.staves[0]
             line = written_line(tones) if score.notated else played_line(tones)

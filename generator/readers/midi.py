@@ -12,7 +12,8 @@ from generator.music.key import Key
 from generator.music.metre import Metre
 from generator.readers.midi_events import Contents, read_events
 from generator.readers.pulse import follow_beat, grid_lag, snap
-from generator.readers.score import ZERO, Measure, Score, Staff, Tone, check_tone_count, syllable
+from generator.readers.score import ZERO, Measure, Score, Staff, Tone, check_tone_count
+from generator.readers.text import syllable
 
 MOST_PLAYED_NOTES = 20_000
 

@@ -11,7 +11,8 @@ import numpy as np
 from generator.errors import UserError
 from generator.music.key import Key
 from generator.music.metre import Metre
-from generator.readers.score import detected_text, plain_text, written_metre
+from generator.readers.score import written_metre
+from generator.readers.text import encoding_of, plain_text
 
 DRUMS = 9
 _BYTES = "latin-1"  # MIDI names no encoding, so mido gives each byte of a text as a character
@@ -89,8 +90,8 @@ def read_events(data: bytes) -> Contents:
     if quarter < 0:  # frames a second and ticks a frame; a quarter then stands for half a second
         quarter = -(quarter >> 8) * (quarter & 0xFF) // 2
     texts = (vars(e).get("text") or vars(e).get("name") for track in file.tracks for e in track)
-    detected = detected_text(" ".join(filter(None, texts)).encode(_BYTES))
-    contents = Contents(detected.encoding if detected else _BYTES)
+    words = " ".join(filter(None, texts)).replace("\0", "")  # some programs end each with a null
+    contents = Contents(encoding_of(words.encode(_BYTES)))
     for number, track in enumerate(file.tracks):
         contents.read_track(number, track, max(quarter, 1))
     return contents

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import lru_cache
 from xml.etree.ElementTree import Element
@@ -19,10 +19,10 @@ from generator.readers.score import (
     Tone,
     check_tone_count,
     dotted,
-    plain_text,
     spelled_pitch,
     written_metre,
 )
+from generator.readers.text import plain_text
 
 _TYPES = ("long", "breve", "whole", "half", "quarter", "eighth", "16th", "32nd", "64th")
 _VALUES = {name: Fraction(16, 2**place) for place, name in enumerate(_TYPES)}
@@ -82,6 +82,40 @@ def _lyrics(note: Element) -> tuple[Lyric, ...]:
     return tuple(verses.values())
 
 
+@dataclass
+class _Pitching:
+    """A staff's key as written, and the way from its written notes to the sounding ones."""
+
+    written_signature: int = 0
+    mode: str = ""
+    semitones: int = 0
+    fifths: int = 0
+
+    @property
+    def signature(self) -> int:
+        return self.written_signature + self.fifths
+
+    @property
+    def key(self) -> Key | None:
+        # Programs write "major" when nobody chose a mode, so it says no more than the signature.
+        mode = {"aeolian": "minor", "major": ""}.get(self.mode, self.mode)
+        return Key(self.signature - MODES[mode], mode) if mode in MODES else None
+
+    def update(self, sign: Element) -> None:
+        if sign.tag == "key":
+            self.written_signature = int(sign.findtext("fifths", "0"))
+            self.mode = sign.findtext("mode", "").strip().lower()
+        else:
+            chromatic = round(_number(sign.findtext("chromatic", "0")))
+            diatonic = int(sign.findtext("diatonic", str(round(chromatic * 7 / 12))))
+            self.semitones = chromatic + 12 * int(sign.findtext("octave-change", "0"))
+            self.fifths = 7 * chromatic - 12 * diatonic
+
+
+def _staff_number(text: str) -> int:
+    return min(max(int(text), 1), MOST_STAVES)
+
+
 class _PartReader:
     """Reads one part measure by measure, keeping the attributes that stay in force."""
 
@@ -89,28 +123,18 @@ class _PartReader:
         self.staves: dict[int, list[Measure]] = {1: []}
         self.divisions: int | Fraction = 1
         self.metre: Metre | None = None
-        self.written_signature = 0
-        self.mode = ""
-        self.semitones = self.fifths = 0
+        self.pitchings = {number: _Pitching() for number in range(1, MOST_STAVES + 1)}
         self.opens_next = False
-
-    @property
-    def signature(self) -> int:
-        return self.written_signature + self.fifths
 
     def _attributes(self, element: Element) -> None:
         if text := element.findtext("divisions"):
             self.divisions = _divisions(text)
-        if (key := element.find("key")) is not None:
-            self.written_signature = int(key.findtext("fifths", "0"))
-            self.mode = key.findtext("mode", "").strip().lower()
         if (time := element.find("time")) is not None:
             self.metre = _metre(time)
-        if (shift := element.find("transpose")) is not None:
-            chromatic = round(_number(shift.findtext("chromatic", "0")))
-            diatonic = int(shift.findtext("diatonic", str(round(chromatic * 7 / 12))))
-            self.semitones = chromatic + 12 * int(shift.findtext("octave-change", "0"))
-            self.fifths = 7 * chromatic - 12 * diatonic
+        for sign in element.findall("key") + element.findall("transpose"):
+            named = sign.get("number")
+            for number in [_staff_number(named)] if named else self.pitchings:
+                self.pitchings[number].update(sign)
 
     def _duration(self, element: Element) -> int | Fraction:
         """In divisions."""
@@ -125,8 +149,7 @@ class _PartReader:
         tone.grace = note.find("grace") is not None
         if (pitch := note.find("pitch")) is not None:
             step, octave = pitch.findtext("step", ""), pitch.findtext("octave", "")
-            number, spelling = _pitch(step, pitch.findtext("alter"), octave)
-            tone.pitch, tone.spelling = number + self.semitones, spelling + self.fifths
+            tone.pitch, tone.spelling = _pitch(step, pitch.findtext("alter"), octave)
             tone.stem = _STEMS.get(note.findtext("stem", ""), 0)
             if note.find("lyric") is not None:
                 tone.lyrics = _lyrics(note)
@@ -175,7 +198,9 @@ class _PartReader:
                     onset, position = position, position if tone.grace else position + duration
                 hidden_rest = tone.pitch is None and element.get("print-object") == "no"
                 if element.find("cue") is None and not hidden_rest:
-                    tones[min(int(element.findtext("staff", "1")), MOST_STAVES)].append(tone)
+                    staff = _staff_number(element.findtext("staff", "1"))
+                    tone.transpose(self.pitchings[staff].semitones, self.pitchings[staff].fifths)
+                    tones[staff].append(tone)
             elif element.tag == "attributes":
                 before = self.divisions
                 self._attributes(element)
@@ -189,11 +214,12 @@ class _PartReader:
             elif element.tag in ("barline", "direction", "sound"):
                 self._signs(element, measure, begun=length > 0)
             length = max(length, position)
-        shared = self.metre, self.signature, _quarters(length, self.divisions)
+        measure.metre, measure.length = self.metre, _quarters(length, self.divisions)
         for number in tones.keys() - self.staves.keys():
-            self.staves[max(number, 1)] = [replace(m, tones=[]) for m in self.staves[1]]
+            self.staves[number] = [replace(m, tones=[]) for m in self.staves[1]]
         for number, measures in self.staves.items():
-            measures.append(Measure(*shared, tones[number], measure.marks, measure.ending))
+            signature = self.pitchings[number].signature
+            measures.append(replace(measure, signature=signature, tones=tones[number]))
 
 
 def _read_part(name: str, measures: list[tuple[str, Element]]) -> list[Staff]:
@@ -203,12 +229,13 @@ def _read_part(name: str, measures: list[tuple[str, Element]]) -> list[Staff]:
             reader.read(measure)
         except (ValueError, ZeroDivisionError) as error:
             raise UserError(f"bar {number[:9]} is damaged ({error}); export it again") from error
-    # Programs write "major" when nobody chose a mode, so it says no more than the signature.
-    mode = {"aeolian": "minor", "major": ""}.get(reader.mode, reader.mode)
-    key = Key(reader.signature - MODES[mode], mode) if mode in MODES else None
     several = len(reader.staves) > 1
     return [
-        Staff(f"{name} staff {number}".strip() if several else name, staff, key)
+        Staff(
+            f"{name} staff {number}".strip() if several else name,
+            staff,
+            reader.pitchings[number].key,
+        )
         for number, staff in sorted(reader.staves.items())
     ]
 

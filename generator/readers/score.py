@@ -4,12 +4,9 @@ Time is in exact quarters, counted from the start of the measure.
 """
 
 import re
-import unicodedata
 from dataclasses import dataclass, field
 from enum import Flag, auto
 from fractions import Fraction
-
-from charset_normalizer import CharsetMatch, from_bytes
 
 from generator.errors import UserError
 from generator.music.key import Key, pitch_class, spelling_of
@@ -17,7 +14,6 @@ from generator.music.metre import QUARTER, Metre
 from generator.music.piece import Lyric
 
 MOST_TONES = 100_000
-LONGEST_TEXT = 200
 ZERO = Fraction(0)
 
 
@@ -144,24 +140,6 @@ class Score:
 def spelled_pitch(step: str, alter: int, octave: int) -> tuple[int, int]:
     """A written note's MIDI number and spelling."""
     return 12 * (octave + 1) + pitch_class(spelling_of(step)) + alter, spelling_of(step, alter)
-
-
-def detected_text(data: bytes) -> CharsetMatch | None:
-    return from_bytes(data, threshold=1, cp_isolation=["utf_8", "utf_16", "cp1252"]).best()
-
-
-def plain_text(text: str | None) -> str:
-    """One line of a user's text, without the control characters that XML cannot hold."""
-    line = " ".join((text or "").split())[:LONGEST_TEXT]
-    if not line.isprintable():
-        line = "".join(c for c in line if unicodedata.category(c) not in ("Cc", "Cs", "Cn"))
-    return unicodedata.normalize("NFC", line).strip()
-
-
-def syllable(text: str, verse: int, continues: bool, goes_on: bool) -> Lyric:
-    """A syllable that perhaps `continues` a word, which perhaps `goes_on` after it."""
-    place = (("single", "begin"), ("end", "middle"))[continues][goes_on]
-    return Lyric(plain_text(text), verse, place)
 
 
 def written_metre(count: str, unit: str) -> Metre | None:

@@ -3,6 +3,7 @@ import pytest
 from generator.errors import UserError
 from generator.music.key import Key
 from generator.music.piece import Lyric, Repeat
+from generator.readers.abc import read_abc
 from generator.readers.melody import read_melody
 from tests.readers.samples import abc, read, saved, written
 
@@ -160,3 +161,48 @@ def test_a_full_bar_at_the_end_of_a_line_needs_no_bar_line(tmp_path):
 def test_a_block_of_text_is_not_music(tmp_path):
     piece = read(tmp_path, abc("C4|\n%%begintext\nA faded cafe\n\nSing on\n%%endtext\nD4|]"))
     assert written(piece) == "C4:96 D4:96"
+
+
+@pytest.mark.parametrize(
+    ("body", "repeats"),
+    [
+        ("C4 || D4 | E4 :|", [Repeat(96, 288)]),
+        ("|: C4 || D4 | E4 :|", [Repeat(0, 288)]),
+        ("C4 | D4 ||1 E4 :|2 F4 |]", [Repeat(0, 288, 192)]),
+        ("G | C4 || D4 | E3 :|", [Repeat(0, 288)]),
+        ("G | C3 || G | D4 | E3 :|", [Repeat(96, 288)]),
+        ("C4 :| D4 || E4 :|", [Repeat(0, 96), Repeat(192, 288)]),
+    ],
+)
+def test_an_unopened_repeat_goes_back_to_the_last_double_bar(tmp_path, body, repeats):
+    assert list(read(tmp_path, abc(body)).repeats) == repeats
+
+
+def test_three_passes_are_remarked_on(tmp_path):
+    remarks = read_melody(saved(tmp_path, abc("|:: C4 | D4 ::|"))).remarks
+    assert any("three passes" in remark for remark in remarks)
+
+
+@pytest.mark.parametrize("bar", ["C2 HD2 |", "C2 D2 !fermata!|", "C2 D2 Hy |"])
+def test_a_fermata_on_a_bar_line_holds_the_note_before_it(tmp_path, bar):
+    assert [close.start for close in read(tmp_path, abc(f"{bar} E2 F2 |")).fermatas] == [48]
+
+
+def test_a_breath_is_taken_after_the_note_that_bears_its_sign():
+    tones = read_abc(abc("C !breath!D E F !breath!| G4")).staves[0].notes
+    assert [tone.breath for tone in tones] == [False, True, False, True, False]
+
+
+def test_a_voices_name_is_not_its_clef(tmp_path):
+    assert written(read(tmp_path, abc('V:1 name="tenor" clef=treble-8\nc4'))) == "C4:96"
+
+
+@pytest.mark.parametrize("title", ["à", "cœur", "Air in B♭", "€"])
+def test_one_odd_letter_does_not_hide_utf_8(tmp_path, title):
+    assert read(tmp_path, abc("C4").replace("Air", title)).title == title
+
+
+def test_an_old_macs_letters_do_not_cost_the_tune(tmp_path):
+    assert (
+        written(read(tmp_path, abc("C4").replace("Air", "Grüße Å").encode("mac_roman"))) == "C4:96"
+    )

@@ -68,3 +68,16 @@ def test_faults_are_placed(tmp_path):
         read(tmp_path, "**kern\n4c\n4d\n")
     with pytest.raises(UserError, match=r"line 4 \(bar 2\).*2 columns"):
         read(tmp_path, kern("**kern", "1c", "=", "4d  4e", "*-"))
+
+
+def test_a_change_just_before_a_bar_line_begins_after_it(tmp_path):
+    piece = read(tmp_path, solo("*M2/4 2c *M3/4 *k[f#] = 2.d = 2.g =="))
+    assert [(str(bar.metre), bar.signature) for bar in piece.bars] == [("2/4", 0)] + [
+        ("3/4", 1)
+    ] * 2
+    assert piece.pickup == 0
+
+
+def test_a_pause_on_a_bar_line_holds_the_note_before_it(tmp_path):
+    piece = read(tmp_path, solo("*M2/4 4c 4d =2; 2c =="))
+    assert [close.start for close in piece.fermatas] == [24]

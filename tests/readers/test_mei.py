@@ -66,3 +66,12 @@ def test_a_transposing_staff_and_an_editors_correction(tmp_path):
 def test_faults(tmp_path, section, complaint):
     with pytest.raises(UserError, match=re.escape(complaint)):
         read(tmp_path, mei(section))
+
+
+def test_repeat_signs_for_beats_and_measures_are_played(tmp_path):
+    layers = (
+        note("c4", 8, 'accid="s"') + note("d4", 8) + "<beatRpt/><halfmRpt/>",
+        note("e4", 1), "<mRpt2/>", "<mSpace/>", "<mRpt/>",
+    )  # fmt: skip
+    piece = read(tmp_path, mei("".join(map(mei_measure, layers))))
+    assert written(piece) == ("C#4:12 D4:12 " * 4 + "E4:96 ") * 2 + "E4:96"

@@ -125,3 +125,13 @@ def test_our_own_scores_read_back(tmp_path, corpus):
         piece = read(tmp_path, to_musicxml(chorale.piece))
         assert piece.voices[0] == chorale.piece.voices[0]
         assert piece.repeats == chorale.piece.repeats
+
+
+def test_each_staff_of_a_part_has_its_own_key_and_transposition(tmp_path):
+    attributes = (
+        '<key number="1"><fifths>0</fifths></key><key number="2"><fifths>2</fifths></key>'
+        '<transpose number="2"><diatonic>-1</diatonic><chromatic>-2</chromatic></transpose>'
+    )
+    bar = xml_notes("E5:4 <4", "<staff>1</staff>") + xml_notes("D4:4", "<staff>2</staff>")
+    pieces = [read(tmp_path, solo(bar, attributes=attributes), part=part) for part in "12"]
+    assert [(written(p), p.bars[0].signature) for p in pieces] == [("E5:96", 0), ("C4:96", 0)]
