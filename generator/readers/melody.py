@@ -27,6 +27,7 @@ class Reading:
     piece: Piece
     part: str
     remarks: tuple[str, ...]
+    upbeat_is_guessed: bool = False  # from the rhythm alone: no bar line, rest or accent shows it
 
 
 @contextmanager
@@ -80,7 +81,8 @@ def read_melody(
         if not notes:
             raise UserError(f"part {name} has no notes; give --part one of {listing(score)}")
         piece, remarks = finish(score, staff, layout, (notes,), overrides, trim=True)
-    return Reading(piece, name, tuple(remarks))
+    guessed = bool(piece.pickup) and not score.barred and notes[0].start == 0
+    return Reading(piece, name, tuple(remarks), guessed)
 
 
 def read_choir(

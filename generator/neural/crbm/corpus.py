@@ -31,11 +31,14 @@ def read_folder(folder: Path) -> Melodies:
     melodies, notes = {}, 0
     for path in tqdm(paths, "reading", leave=False, disable=None):
         try:
-            piece = read_melody(path).piece
+            reading = read_melody(path)
         except UserError as error:
             tqdm.write(f"left out: {error}", file=sys.stderr)
             continue
-        melodies[path.name] = with_upbeat(piece) if path.suffix.lower() in MIDI else piece
+        piece = reading.piece
+        if path.suffix.lower() in MIDI:
+            piece = with_upbeat(piece, reading.upbeat_is_guessed)
+        melodies[path.name] = piece
         notes += len(piece.voices[0])
         if notes > MOST_NOTES:
             raise UserError(f"{folder} holds over {MOST_NOTES:,} notes; name a smaller folder")

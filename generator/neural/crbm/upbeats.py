@@ -11,10 +11,17 @@ from generator.neural.crbm.implied import pulse
 DOUBT = 0.05  # how much better than the file's own bar lines others must fit
 
 
-def with_upbeat(piece: Piece) -> Piece:
-    """The piece barred so that its long notes, and its low ones, fall on the strong beats."""
+def with_upbeat(piece: Piece, guessed: bool = False) -> Piece:
+    """The piece barred so that its long notes, and its low ones, fall on the strong beats.
+
+    An upbeat that it has stands, unless it was only `guessed` and may be a sarabande's first beat.
+    """
     metre, notes = piece.metre, piece.voices[0]
-    if metre is None or piece.pickup or any(bar.metre != metre for bar in piece.bars):
+    if metre is None or any(bar.metre != metre for bar in piece.bars):
+        return piece
+    # In three, a sarabande's long second beat would pass for the first, after an upbeat.
+    in_three = metre.count % 3 == 0 and metre.unit < 8
+    if piece.pickup and not (guessed and in_three and piece.pickup * 3 == metre.length):
         return piece
     starts, pitches = np.array([(note.start, note.pitch) for note in notes]).T
     lengths = np.log2(np.diff(starts, append=notes[-1].end))
@@ -27,9 +34,8 @@ def with_upbeat(piece: Piece) -> Piece:
         strength = sum(place % level == 0 for level in (metre.length, metre.beat, pulse(metre), 12))
         return float(accents @ strength) * (1 + DOUBT * (pickup == 0))
 
-    # In three, a sarabande's long second beat would pass for the first, after an upbeat.
-    longest = metre.beat - 1 if metre.count % 3 == 0 and metre.unit < 8 else metre.length // 2
+    longest = metre.beat - 1 if in_three else metre.length // 2
     pickup = max(range(0, min(longest, pulse(metre) * 2) + 1, SIXTEENTH), key=fit)
-    if not pickup:
+    if pickup == piece.pickup:
         return piece
     return replace(piece, bars=regular_bars(metre, piece.length, piece.key.signature, pickup))

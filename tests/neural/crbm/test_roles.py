@@ -4,15 +4,18 @@ from dataclasses import replace
 from itertools import accumulate
 
 import numpy as np
+import pytest
 
 from generator.music.key import Key
 from generator.music.metre import Metre, regular_bars
 from generator.music.piece import Note, Piece
 from generator.neural.crbm import roles
+from generator.neural.crbm.corpus import read_folder
 from generator.neural.crbm.dances import Dance, learn_dances
 from generator.neural.crbm.implied import Harmony, implied_harmony
 from generator.neural.crbm.lessons import fresh_notes
 from generator.neural.crbm.upbeats import with_upbeat
+from tests.readers.samples import WALTZ, midi, saved, time_signature, timed
 
 CADENCE = [48, 52, 55, 60, 55, 52, 53, 57, 60, 65, 60, 57, 43, 47, 50, 53, 50, 47, 48, 52, 55, 60]
 
@@ -56,6 +59,12 @@ def test_a_lost_upbeat_is_found_and_none_is_invented():
     assert with_upbeat(melody([55, *CADENCE[:16]], [12, *bars])).pickup == 12
     assert with_upbeat(melody(CADENCE[:16], bars)).pickup == 0
     assert with_upbeat(melody(CADENCE[:12], [24, 36, 12] * 4)).pickup == 0  # a sarabande
+
+
+@pytest.mark.parametrize(("rest", "pickup"), [(0, 0), (2, 24)])
+def test_in_three_only_the_file_can_vouch_for_a_whole_beats_upbeat(tmp_path, rest, pickup):
+    saved(tmp_path, midi(timed(*WALTZ, rest), meta=[time_signature(3, 4)]), "dance.mid")
+    assert read_folder(tmp_path)["dance.mid"].pickup == pickup
 
 
 def test_a_dance_keeps_its_commonest_bars_first():
