@@ -138,9 +138,10 @@ def harmonize(
     options = Options(
         voice, _text(part), _text(tune), said.key, said.metre, fermatas, way, style, keep
     )
-    job = prepare(Path(file), options)
-    pieces = distinct_settings(composer or _default_composer(), job.task, str(seed), variants)
-    summary = job.summary
+    commission = prepare(Path(file), options)
+    composer = composer or _default_composer()
+    pieces = distinct_settings(composer, commission.task, str(seed), variants)
+    summary = commission.summary
     if len(pieces) < variants:
         found = f"only {counted(len(pieces), 'setting')}, since no more really differed"
         summary = [*summary, row("note", found)]

@@ -11,9 +11,9 @@ from generator.music.rules import Fault, find_faults
 
 class Analysis(NamedTuple):
     harmony: tuple[Chord, ...]
-    cadences: list[Cadence]
-    faults: list[Fault]
-    embellishments: list[Embellishment]
+    cadences: tuple[Cadence, ...]
+    faults: tuple[Fault, ...]
+    embellishments: tuple[Embellishment, ...]
 
 
 # The figures go over a whole set again and again, so an entry lasts as long as its piece does.
@@ -21,7 +21,11 @@ _known: WeakKeyDictionary[Piece, Analysis] = WeakKeyDictionary()
 
 
 def analyse(piece: Piece) -> Analysis:
-    if piece not in _known:
-        found = chords(piece), cadences(piece), find_faults(piece), embellishments(piece)
-        _known[piece] = Analysis(*found)
-    return _known[piece]
+    if (analysis := _known.get(piece)) is None:
+        analysis = _known[piece] = Analysis(
+            chords(piece),
+            tuple(cadences(piece)),
+            tuple(find_faults(piece)),
+            tuple(embellishments(piece)),
+        )
+    return analysis

@@ -140,8 +140,7 @@ def _melody(piece: Piece) -> Iterator[str]:
         return
     if pitches.min() < CELLO_RANGE[0] or pitches.max() > CELLO_RANGE[1]:
         yield "it leaves the cello's range"
-    scale = {(piece.key.signature + fifth) * 7 % 12 for fifth in range(-1, 6)}
-    scale |= {(piece.key.pitch_class + degree) % 12 for degree in (9, 11)}
+    scale = piece.key.scale | {(piece.key.pitch_class + degree) % 12 for degree in (9, 11)}
     if np.isin(pitches % 12, list(scale)).mean() < IN_KEY_SHARE:
         yield f"it does not stay in {piece.key}"
     if pitches[-1] % 12 != piece.key.pitch_class:

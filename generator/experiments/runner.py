@@ -18,7 +18,7 @@ from generator.errors import UserError
 from generator.files import write_atomically
 from generator.neural.options import Settings, choose_device, overridden
 from generator.neural.weights import CARD_FILE
-from generator.paths import DEFAULT_CACHE, MODELS
+from generator.paths import MODELS, current_cache
 from generator.work.fingerprints import code_digest, digest, files_digest
 from generator.work.shards import Shard
 
@@ -29,7 +29,7 @@ DIGITS = 5
 @dataclass(frozen=True)
 class Context:
     models: Path = MODELS
-    cache: Path = DEFAULT_CACHE
+    cache: Path = field(default_factory=current_cache)
     overrides: Mapping[str, Any] = field(default_factory=dict)
     wanted_device: str | None = None
 

@@ -20,7 +20,7 @@ LONG_REST = 4  # bars
 
 
 @dataclass(frozen=True)
-class Job:
+class Commission:
     """A task, and the lines that say what was understood and changed on the way to it."""
 
     task: Task
@@ -50,7 +50,7 @@ def _transposed(reading: Reading, transpose: int | Key) -> Reading:
     return Reading(piece, reading.part, remarks)
 
 
-def _tune_job(reading: Reading, options: Options) -> Job:
+def _for_tune(reading: Reading, options: Options) -> Commission:
     voice = VOICES.index(options.voice)
     moved = _semitones(reading.piece, options.transpose)
     reading = _transposed(reading, options.transpose)
@@ -66,7 +66,7 @@ def _tune_job(reading: Reading, options: Options) -> Job:
         if given.bar_index(b.start) - given.bar_index(a.end) >= LONG_REST
     ][:3]
     part = f"{reading.part}, sung by the {options.voice}"
-    return Job(task, summarize(given, part, [*reading.remarks, *remarks]))
+    return Commission(task, summarize(given, part, [*reading.remarks, *remarks]))
 
 
 def _closed(piece: Piece, spans: tuple[tuple[Span, ...], ...]) -> Piece:
@@ -79,7 +79,7 @@ def _closed(piece: Piece, spans: tuple[tuple[Span, ...], ...]) -> Piece:
     return replace(piece, phrase_ends=(*earlier, PhraseEnd(start, end, fermata=False)))
 
 
-def _sketch_job(path: Path, reading: Reading, options: Options) -> Job:
+def _for_sketch(path: Path, reading: Reading, options: Options) -> Commission:
     spans = around_notes(reading.piece)
     if not any(spans):
         raise UserError(
@@ -91,15 +91,15 @@ def _sketch_job(path: Path, reading: Reading, options: Options) -> Job:
         f"{len(notes)} {name}" for name, notes in zip(VOICES, given.voices, strict=True) if notes
     ]
     remarks = [*reading.remarks, f"kept every note: {', '.join(kept)}"]
-    return Job(
+    return Commission(
         Task(given, spans, options.style == "plain"), summarize(given, reading.part, remarks)
     )
 
 
-def prepare(path: Path, options: Options) -> Job:
+def prepare(path: Path, options: Options) -> Commission:
     """Read a file and settle everything but the new notes. It needs neither model nor corpus."""
     overrides = Overrides(options.key, options.metre, options.fermatas)
     if options.keep:
         sketch = read_choir(path, options.tune, overrides, to_complete=True)
-        return _sketch_job(path, _transposed(sketch, options.transpose), options)
-    return _tune_job(read_melody(path, options.part, options.tune, overrides), options)
+        return _for_sketch(path, _transposed(sketch, options.transpose), options)
+    return _for_tune(read_melody(path, options.part, options.tune, overrides), options)

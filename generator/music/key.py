@@ -59,6 +59,11 @@ class Key:
         """Whether the third above the tonic is minor."""
         return MODES[self.mode] <= -2
 
+    @property
+    def scale(self) -> set[int]:
+        """The seven pitch classes of the signature."""
+        return {pitch_class(self.signature + fifths) for fifths in range(-1, 6)}
+
     def __str__(self) -> str:
         return f"{spelling_name(self.tonic)} {self.mode}"
 

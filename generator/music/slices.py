@@ -37,13 +37,16 @@ def slice_piece(piece: Piece) -> Slices:
     ticks = np.array(sorted(tick for tick in cuts if tick < piece.length))
     bars = np.array([(b.start, b.offset, b.metre.beat if b.metre else QUARTER) for b in piece.bars])
     start, offset, beat = bars[bars[:, 0].searchsorted(ticks, side="right") - 1].T
-    return Slices(
+    slices = Slices(
         ticks,
         *sample_at(piece, ticks),
         beats=np.diff(ticks, append=piece.length) / beat,
         phase=(ticks - start + offset) % beat / beat,
         opens_phrase=np.array([tick in openings for tick in ticks.tolist()]),
     )
+    for array in slices:
+        array.setflags(write=False)  # every caller gets the same ones
+    return slices
 
 
 def successions(piece: Piece, slices: Slices) -> tuple[np.ndarray, np.ndarray]:

@@ -91,7 +91,7 @@ def find_melody_key(notes: Sequence[Note], clues: Clues, spelled: bool = True) -
 
 def share_outside(notes: Sequence[Note], key: Key) -> float:
     """How much of the tune's time is spent off the key's scale."""
-    scale = {(key.signature + step) * 7 % 12 for step in range(-1, 6)}
+    scale = key.scale
     outside = sum(note.duration for note in notes if note.pitch % 12 not in scale)
     return outside / sum(note.duration for note in notes)
 
