@@ -23,7 +23,7 @@ _VOICES = np.arange(4)
 # A chord is the same in every octave, so only a voice's lowest twelve and its rest are tried.
 _CLASS_BITS = bits(CHOICES[:, [*range(12), -1]], _VOICES[:, None] == BASS).astype(np.int32)
 _CLASS_OF_CHOICE = np.r_[np.arange(CANDIDATES) % 12, -1]
-_OUT_OF_RANGE = FORBIDDEN * np.array([motion.out_of_range(v, CHOICES[v]) for v in _VOICES])
+_OUT_OF_RANGE = FORBIDDEN * np.array([motion.out_of_range(v, CHOICES[v]) for v in range(4)])
 _ANY_PITCH = np.r_[0:128, REST]  # in this order REST indexes its own place, from the end
 _BEYOND_A_STEP = abs(CHOICES[:, None] - _ANY_PITCH[:, None]) > 2  # [voice, before, choice]
 

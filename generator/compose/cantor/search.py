@@ -133,7 +133,7 @@ class _Search:
         tasks, moment = self.tasks[rows], self.moment(frame, rows)
         demands, summary = moment.demands, self.history.summary[rows]
         pitches, struck = self.pitches[rows, frame].astype(int), self.struck[rows, frame]
-        context = summary, self.foresight.coming[tasks, frame], self.script.setting[tasks]
+        coming, setting = self.foresight.coming[tasks, frame], self.script.setting[tasks]
         frames, melodic = self.network.frame(state), melodic_costs(moment)
         unknown, open_ = pitches == UNKNOWN, self.script.open[tasks, frame]
         strikes = demands.entering | demands.untied[:, None]
@@ -143,7 +143,8 @@ class _Search:
                 continue
             choice = self.network.choose(
                 _rows(frames, some), np.full(len(some), voice),
-                *(array.take(some, 0) for array in (pitches, struck, *context)), self.table,
+                pitches.take(some, 0), struck.take(some, 0), summary.take(some, 0),
+                coming.take(some, 0), setting.take(some, 0), self.table,
             )  # fmt: skip
             possible = demands.silent[some, None] == (CHOICES[voice] == REST)
             chances = self.chances(choice.notes, possible)

@@ -42,11 +42,12 @@ def surprise(network: Cantor, examples: list[Example], restrikes: bool = True) -
 
     last = summaries[:, :, LAST]
     moves = (open_ & (struck | (pitches != last))).any(-1)
-    nats = _yes_or_no(network.gate(state[:, 1::2])[..., 0], moves[:, 1::2], open_[:, 1::2].any(-1))
+    asked = np.any(open_[:, 1::2], axis=-1)
+    nats = _yes_or_no(network.gate(state[:, 1::2])[..., 0], moves[:, 1::2], asked)
 
     chosen = open_.copy()
     chosen[:, 1::2] &= moves[:, 1::2, None]
-    frames = chosen.any(-1).nonzero()
+    frames = np.nonzero(chosen.any(-1))
     row, voice = chosen[frames].nonzero()
     at = (frames[0][row], frames[1][row])
     turns = np.argsort(ORDER)
