@@ -27,6 +27,7 @@ from benchmarks.measuring import CHECKOUT, Cost, measure
 from benchmarks.pages import View, first_views
 from generator.compose.models import MODEL_NAMES
 from generator.config import Counts
+from generator.wording import markdown_table
 
 NIGHT, BIG_BUILD, BASELINE_PIECES = 24, 200, 6
 
@@ -164,9 +165,7 @@ PARTS = ("start", "ratio", "build", "compose", "harmonize", "check", "results", 
 
 
 def _table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
-    lines = [headings, ["---"] * len(headings), *rows]
-    text = "\n".join(f"| {' | '.join(map(str, cells))} |" for cells in lines)
-    return f"\n{text}\n" if len(lines) > 2 else ""
+    return f"\n{markdown_table(headings, listed)}" if (listed := list(rows)) else ""
 
 
 def report(run: Run) -> str:

@@ -17,6 +17,3 @@ CACHE_VARIABLE = "FERMATA_CACHE"
 def current_cache() -> Path:
     """The cache folder, which `--cache` sets for a whole command and its workers."""
     return Path(os.environ.get(CACHE_VARIABLE) or user_cache_path("fermata"))
-
-
-DEFAULT_CACHE = current_cache()

@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterable, Sequence
 from string import punctuation
 
-CONTROLS = re.compile("[\x00-\x1f\x7f-\x9f\ufffe\uffff]")  # no page or feed should hold them
+# XML 1.0 has no way to write most of these, and the rest would act on a terminal.
+CONTROLS = re.compile("[\x00-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]+")
 
 
 def counted(count: int, one: str, many: str = "") -> str:

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import shutil
 import sys
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -153,10 +154,16 @@ def copy_weights(source: Path, target: Path, model: str) -> None:
 
 def set_aside(folder: Path, model: str) -> None:
     """Keep a copy of weights that are about to be replaced: they may be someone's only one."""
+    if not (folder / WEIGHTS_FILE).is_file():
+        return
     try:
         data, card = _read_pair(folder, model)
-    except UserError:
-        return  # there are none, or none that could be used
+    except UserError:  # they may be whole, and from a newer Fermata
+        name = f"unreadable-{_fingerprint((folder / WEIGHTS_FILE).read_bytes(), {})}"
+        kept, earlier = folder / _REPLACED / name / model, shutil.ignore_patterns(_REPLACED)
+        shutil.copytree(folder, kept, ignore=earlier, dirs_exist_ok=True)
+        print(f"the weights that were there cannot be read, and are in {kept}", file=sys.stderr)
+        return
     kept = folder / _REPLACED / card["fingerprint"]
     _write_pair(kept / model, data, card)
     print(f"the weights that were there are kept; `--models {kept}` uses them", file=sys.stderr)

@@ -3,6 +3,7 @@
 import unicodedata
 
 from generator.music.piece import Lyric
+from generator.wording import CONTROLS
 
 LONGEST_TEXT = 200
 _ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "cp1252")
@@ -17,9 +18,7 @@ def encoding_of(data: bytes) -> str:
 
 def plain_text(text: str | None) -> str:
     """One line of a user's text, without the control characters that XML cannot hold."""
-    line = " ".join((text or "").split())[:LONGEST_TEXT]
-    if not line.isprintable():
-        line = "".join(c for c in line if unicodedata.category(c) not in ("Cc", "Cs", "Cn"))
+    line = CONTROLS.sub("", " ".join((text or "").split())[:LONGEST_TEXT])
     return unicodedata.normalize("NFC", line).strip()
 
 

@@ -23,7 +23,7 @@ Layout = Literal["page", "wide", "narrow"]
 _SPACING = 0.25  # Verovio's own
 _STUB, _AIM = 0.55, 0.7  # how full a last line is that needs help, and how full it should become
 _OPTIONS = {
-    "inputFrom": "musicxml", "header": "none", "footer": "none", "smuflTextFont": "none",
+    "inputFrom": "xml", "header": "none", "footer": "none", "smuflTextFont": "none",
     "svgFormatRaw": True, "svgRemoveXlink": True, "expandNever": True,
     "pageHeight": 60000, "adjustPageHeight": True, "pageMarginTop": 10, "pageMarginBottom": 20,
     "pageMarginLeft": 24, "pageMarginRight": 8, "breaksNoWidow": True,

@@ -1,6 +1,5 @@
 """MusicXML's <note> element, and text made safe for it."""
 
-import re
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from html import escape
@@ -9,6 +8,7 @@ from generator.music.metre import QUARTER
 from generator.music.piece import Lyric, Note
 from generator.render.notation import Head
 from generator.render.rhythm import VALUES, Figure, flags, nearest_value
+from generator.wording import CONTROLS
 
 MARK_COLOUR = "#C01818"
 _SIGNS = {
@@ -20,12 +20,10 @@ _REST_LINES = {
     (False, False): ("B", 4), (False, True): ("D", 5),
     (True, False): ("D", 3), (True, True): ("F", 3),
 }  # fmt: skip
-# XML 1.0 has no way to write most of these, and the rest would act on a terminal.
-_UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]+")
 
 
 def text(words: str) -> str:
-    return escape(_UNPRINTABLE.sub(" ", words).strip())
+    return escape(CONTROLS.sub(" ", words).strip())
 
 
 def duration(figure: Figure, divisions: int) -> int:

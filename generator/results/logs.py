@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, fields
 from pathlib import Path
 
 from generator.errors import UserError
+from generator.readers.text import encoding_of
 from generator.results.answers import Answer, Damaged, read_answer, whole_number
 from generator.results.spreadsheet import read_rows
 from generator.site.quiz.protocol import LOG_FORMAT, LOG_VERSION
@@ -53,7 +54,7 @@ def _records(path: Path) -> Iterable[tuple[str, object]]:
         )
     if data.startswith(WORKBOOKS):
         raise UserError(f"{path} is a workbook or a zip file; save it as CSV, or unpack it")
-    text = data.decode(json.detect_encoding(data), errors="replace")
+    text = data.decode(encoding_of(data), errors="replace")
     if not text.strip():
         raise ValueError("it is empty")
     if text.lstrip().startswith(("{", "[")):

@@ -26,6 +26,16 @@ def test_training_replaces_the_weights_and_keeps_the_old_ones(train, tmp_path):
     assert load_composer("bachbot", tmp_path / "models/bachbot/replaced" / old).weights == old
 
 
+def test_weights_that_cannot_be_read_are_kept_too(train, tmp_path):
+    theirs = {"weights.safetensors": b"numbers", "card.json": b'{"format": 99, "model": "bachbot"}'}
+    (tmp_path / "models/bachbot").mkdir(parents=True)
+    for name, data in theirs.items():
+        (tmp_path / "models/bachbot" / name).write_bytes(data)
+    assert train()[0] == 0
+    kept = (tmp_path / "models/bachbot/replaced").glob("*/bachbot/*")
+    assert {path.name: path.read_bytes() for path in kept} == theirs
+
+
 def test_a_half_trained_model_is_written_only_where_asked(train, tmp_path):
     assert train("--minutes", "1e-9")[0] == 0
     assert not list(tmp_path.glob("models/*/*"))

@@ -86,9 +86,8 @@ def _clashes(piece: Piece, given: Grid) -> np.ndarray:
 
 def _foreign(piece: Piece) -> int:
     """The pitch classes, as bits, that are neither in the key nor in the given notes."""
-    key = piece.key
-    at_home = {pitch_class(key.signature + fifths) for fifths in range(-1, 6)}
-    at_home |= {pitch_class(key.tonic + 5), *(n.pitch % 12 for v in piece.voices for n in v)}
+    given = {note.pitch % 12 for voice in piece.voices for note in voice}
+    at_home = piece.key.scale | given | {pitch_class(piece.key.tonic + 5)}
     return sum(1 << other for other in range(12) if other not in at_home)
 
 
