@@ -3,7 +3,8 @@
 Every fault in the input is a `UserError` whose message names the cause and the remedy.
 """
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -89,6 +90,19 @@ def _default_composer() -> Composer:
     return load_composer()
 
 
+@contextmanager
+def _one_thread() -> Iterator[None]:
+    """The search's steps are too small to share: on a busy machine, threads wait for each other."""
+    import torch
+
+    threads = torch.get_num_threads()
+    torch.set_num_threads(1)
+    try:
+        yield
+    finally:
+        torch.set_num_threads(threads)
+
+
 def _read(parse: Callable[[str], T], text: str) -> T:
     try:
         return parse(text)
@@ -139,8 +153,9 @@ def harmonize(
         voice, _text(part), _text(tune), said.key, said.metre, fermatas, way, style, keep
     )
     commission = prepare(Path(file), options)
-    composer = composer or _default_composer()
-    pieces = distinct_settings(composer, commission.task, str(seed), variants)
+    with _one_thread():
+        composer = composer or _default_composer()
+        pieces = distinct_settings(composer, commission.task, str(seed), variants)
     summary = commission.summary
     if len(pieces) < variants:
         found = f"only {counted(len(pieces), 'setting')}, since no more really differed"

@@ -1,6 +1,7 @@
 from itertools import combinations
 
 import pytest
+import torch
 
 from generator import api
 from generator.harmonize.options import Options
@@ -28,6 +29,21 @@ def test_keywords_take_what_the_flags_take(tmp_path):
     assert [path.name for path in result.save(tmp_path, "MIDI")] == ["tune.mid"]
     with pytest.raises(api.UserError, match="neither semitones"):
         api.harmonize(tune, transpose="up")
+
+
+def test_the_search_takes_one_thread_and_gives_the_others_back(tmp_path):
+    class Watching(LittleComposer):
+        def complete(self, tasks, seeds, raw=False):
+            self.threads = torch.get_num_threads()
+            return super().complete(tasks, seeds)
+
+    composer, before = Watching(), torch.get_num_threads()
+    torch.set_num_threads(2)
+    try:
+        api.harmonize(saved(tmp_path, PHRASE), composer=composer)
+        assert (composer.threads, torch.get_num_threads()) == (1, 2)
+    finally:
+        torch.set_num_threads(before)
 
 
 def test_a_plain_setting_moves_on_the_beat(tmp_path):

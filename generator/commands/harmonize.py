@@ -1,7 +1,6 @@
 """Set your own melody in four parts, from MusicXML, MIDI, ABC, kern or MEI."""
 
 import argparse
-import os
 import textwrap
 from pathlib import Path
 
@@ -56,9 +55,6 @@ def run(arguments: argparse.Namespace) -> int:
     formats = parse_formats(arguments.format)
     sound = load_config(arguments.config).sound(_options.use_cache(None))
     controls = {name: getattr(arguments, name) for name in _CONTROLS}
-
-    # The search's steps are too small to share: a second thread would only spin.
-    os.environ.setdefault("OMP_NUM_THREADS", "1")
 
     from generator.api import harmonize
 
