@@ -7,6 +7,7 @@ from generator.errors import UserError
 from generator.readers import abc_fields as fields
 from generator.readers.abc_voice import TOKEN, Setting, VoiceReader, straightened
 from generator.readers.score import Score, check_tone_count, choose_tune
+from generator.wording import counted
 
 LONGEST_LINE = 20_000
 MOST_VOICES = 64
@@ -159,5 +160,10 @@ def read_abc(text: str, tune: str | None = None) -> Score:
             raise UserError(f"line {number}{bar} is not ABC: {error}") from error
     if len(tunes) > 1:
         reader.remarks.insert(0, f"read X:{chosen.number}, one of {len(tunes)} tunes (--tune)")
+    if unsung := [words for voice in reader.voices.values() for words in voice.unsung]:
+        reader.remarks.append(
+            f"left out the end of {counted(len(unsung), 'w: line')} with more syllables than"
+            f" notes, first {unsung[0][:40]!r}"
+        )
     staves = [voice.staff for voice in reader.voices.values()]
     return Score(staves, chosen.title, reader.tempo, remarks=reader.remarks)

@@ -113,12 +113,15 @@ def parse_text(value: str) -> str:
     return plain_text(re.sub(r"&#?\w{1,8};", lambda found: html.unescape(found[0]), escaped))
 
 
-def lay_words(line: str, verse: int, notes: list[tuple[int, Tone]]) -> None:
-    """Put a w: line's syllables under `notes`, each of which comes with its measure's index."""
+def lay_words(line: str, verse: int, notes: list[tuple[int, Tone]]) -> str:
+    """Put a w: line's syllables under `notes`, each of which comes with its measure's index.
+
+    Returns the words for which no note is left.
+    """
     place, continues = 0, False
     for found in re.finditer(r"((?:\\.|[^\s\-_*|\\])+)(-?)|[-_*|]", line):
         if place >= len(notes):
-            return
+            return line[found.start() :].strip(" \t-_*|\\")
         if found[0] == "|":
             while 0 < place < len(notes) and notes[place][0] == notes[place - 1][0]:
                 place += 1
@@ -129,3 +132,4 @@ def lay_words(line: str, verse: int, notes: list[tuple[int, Tone]]) -> None:
             notes[place][1].lyrics += (syllable(text, verse, continues, goes_on),)
             continues = goes_on
         place += 1
+    return ""

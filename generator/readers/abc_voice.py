@@ -72,6 +72,7 @@ class VoiceReader:
         self.sections: list[Measure] = []  # those after a double bar, since the last repeat
         self.sung: list[tuple[int, Tone]] = []  # the notes that the next w: line lies under
         self.verse = 0
+        self.unsung: list[str] = []  # the ends of w: lines that outlast their notes
         self.count = 0
         self.typed: list[str] = []  # the tokens of the bar so far
 
@@ -283,4 +284,5 @@ class VoiceReader:
 
     def read_words(self, line: str) -> None:
         self.verse += 1
-        lay_words(line, self.verse, self.sung)
+        if unsung := lay_words(line, self.verse, self.sung):
+            self.unsung.append(unsung)

@@ -5,7 +5,7 @@ from generator.music.key import Key
 from generator.music.piece import Lyric, Repeat
 from generator.readers.abc import read_abc
 from generator.readers.melody import read_melody
-from tests.readers.samples import abc, read, saved, written
+from tests.readers.samples import EXAMPLE, abc, read, saved, written
 
 
 @pytest.mark.parametrize(
@@ -104,6 +104,20 @@ def test_graces_fermatas_and_words(tmp_path):
     assert (second.lyrics, third.lyrics) == ((Lyric("ne", 1, "end"),), (Lyric("c", 2),))
     assert last.lyrics == (Lyric("Welt"),)
     assert [close.start for close in piece.fermatas] == [last.start]
+
+
+def test_syllables_without_a_note_are_reported():
+    (remark,) = read_abc(abc("C2 D2 |\nw: Praise the Lord, all\nw: a b c")).remarks
+    assert "2 w: lines" in remark and "'Lord, all'" in remark
+    assert not read_abc(abc("C2 D2 |\nw: Praise him_ * |")).remarks
+
+
+def test_the_examples_lines_end_under_its_fermatas():
+    reading = read_melody(EXAMPLE)
+    held = {close.start for close in reading.piece.fermatas}
+    ends = [word.text for n in reading.piece.voices[0] if n.start in held for word in n.lyrics]
+    assert ends == ["grey,", "bay.", "one,", "done."]
+    assert not reading.remarks
 
 
 def test_a_tune_is_chosen_by_number_place_or_title(tmp_path):
