@@ -28,14 +28,20 @@ def make_parser() -> argparse.ArgumentParser:
 
 
 def main(argv: Sequence[str] | None = None) -> int:
-    arguments = make_parser().parse_args(argv)
     try:
+        arguments = make_parser().parse_args(argv)
         return arguments.run(arguments) or 0
     except UserError as error:
         print(f"error: {error}", file=sys.stderr)
         return 2
     except OSError as error:
         print(f"error: {explain(error)}", file=sys.stderr)
+        return 2
+    except ModuleNotFoundError as error:
+        if not error.name or "." in error.name:  # a slip in the code, not a missing library
+            raise
+        remedy = "run `make install`, then `source .venv/bin/activate`"
+        print(f"error: {sys.executable} has no {error.name}; {remedy}", file=sys.stderr)
         return 2
     except KeyboardInterrupt:
         return 130

@@ -22,6 +22,13 @@ def test_help_loads_no_library():
     assert loaded_by("--help") == set()
 
 
+def test_a_python_without_the_libraries_is_told_to_activate_the_environment():
+    command = [sys.executable, "-S", "-m", "generator", "--help"]
+    done = subprocess.run(command, cwd=CHECKOUT, capture_output=True, text=True)
+    (message,) = done.stderr.splitlines()
+    assert done.returncode == 2 and "source .venv/bin/activate" in message
+
+
 def test_a_rebuild_loads_no_torch_and_one_with_nothing_to_do_no_library(tmp_path, product_cache):
     places = [
         "--out",
