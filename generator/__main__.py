@@ -1,3 +1,4 @@
+import os
 import sys
 
 from generator.cli import main
@@ -6,5 +7,7 @@ from generator.work.garbage import collect_seldom
 if __name__ == "__main__":
     # A key such as B♭ must not stop a command whose output goes to a file in a narrow encoding.
     sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
+    # By default torch's threads spin while they wait, which all but stops them on a busy machine.
+    os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
     collect_seldom()
     sys.exit(main())
