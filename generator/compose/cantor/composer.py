@@ -8,7 +8,6 @@ import numpy as np
 
 from generator.compose.cantor.brief import Brief, brief_of, realize
 from generator.compose.cantor.drafting import CAREFUL, RAW, Drafter, heaviest
-from generator.compose.cantor.guessing import guess
 from generator.compose.cantor.search import Drafts, search
 from generator.evaluate.standards import objections
 from generator.music.piece import Piece
@@ -66,6 +65,8 @@ class CantorComposer:
         return [best[i][1] for i in range(len(tasks))]
 
     def likeliest(self, tasks: Sequence[Task]) -> list[Piece]:
+        from generator.compose.cantor.guessing import guess  # which loads scipy
+
         return guess(self.network, tasks)
 
     def loss(self, pieces: Sequence[Piece]) -> float:

@@ -6,17 +6,23 @@ from dataclasses import replace
 
 import numpy as np
 import torch
+from scipy.ndimage import gaussian_filter1d
 
-from generator.compose.cantor.brief import brief_of, realize
+from generator.compose.cantor.brief import Brief, brief_of, realize
 from generator.compose.cantor.search import Drafts, Manner, search
 from generator.music.grid import REST
 from generator.music.piece import Piece
 from generator.music.task import Task
+from generator.neural.cantor import examples
+from generator.neural.cantor.loss import surprise
 from generator.neural.cantor.network import Cantor
+from generator.neural.cantor.script import into_range
 
 # Samples in several keys, and with dropout on, err in different ways, which a vote cancels.
 SHIFTS = (-2, -1, 0, 1, 2)
 VOTERS = Manner(particles=12, temperature=0.7, taste=0, rules=False)
+NEARBY = 6  # frames: the deviation of the window in which a sample is judged
+STRICTNESS = 3.0  # one more nat a frame there costs a sample this many nats of its say
 
 
 def _samples(network: Cantor, tasks: Sequence[Task], shift: int) -> list[Drafts]:
@@ -28,6 +34,25 @@ def _samples(network: Cantor, tasks: Sequence[Task], shift: int) -> list[Drafts]
     ]
 
 
+@torch.inference_mode()
+def _say(network: Cantor, brief: Brief, pitches: np.ndarray, struck: np.ndarray) -> np.ndarray:
+    """Each sample's weight at each frame: how likely all four voices are around there.
+
+    Sampling asks only what fits the given notes. This also asks whether they follow from it.
+    """
+    scripts = [
+        brief.script._replace(pitches=into_range(notes), struck=strikes)
+        for notes, strikes in zip(pitches, struck, strict=True)
+    ]
+    whole = list(map(examples.opened, examples.summarized(scripts)))
+    parts = [
+        whole[first : first + VOTERS.particles] for first in range(0, len(whole), VOTERS.particles)
+    ]
+    nats = torch.cat([surprise(network, part, restrikes=False).nats for part in parts]).numpy()
+    nearby = gaussian_filter1d(nats, NEARBY, axis=1)
+    return np.exp(STRICTNESS * (nearby.min(0) - nearby))
+
+
 def guess(network: Cantor, tasks: Sequence[Task]) -> list[Piece]:
     with torch.random.fork_rng([]):
         torch.manual_seed(0)
@@ -36,8 +61,10 @@ def guess(network: Cantor, tasks: Sequence[Task]) -> list[Piece]:
     guesses = []
     for task, *found in zip(tasks, *ballots, strict=True):
         pitches, struck, _ = map(np.concatenate, zip(*found, strict=True))
-        winners = torch.from_numpy(pitches).mode(0).values.numpy()
-        agreeing = pitches == winners
-        again = 2 * (struck & agreeing).sum(0) > agreeing.sum(0)
-        guesses.append(realize(brief_of(task), winners, again))
+        brief = brief_of(task)
+        say = _say(network, brief, pitches, struck)[..., None]
+        support = np.stack([(say * (pitches == sample)).sum(0) for sample in pitches])
+        winners = np.take_along_axis(pitches, support.argmax(0)[None], 0)[0]
+        agreeing = say * (pitches == winners)
+        guesses.append(realize(brief, winners, 2 * (struck * agreeing).sum(0) > agreeing.sum(0)))
     return guesses

@@ -16,7 +16,7 @@ from generator.neural.cantor.script import CANDIDATES, LOWEST, pad, stack
 
 
 class Surprise(NamedTuple):
-    """Total nats, and the number of open frames of all voices that they were spent on."""
+    """Nats by piece and frame, and the number of open frames of all voices together."""
 
     nats: Tensor
     tokens: int
@@ -24,7 +24,7 @@ class Surprise(NamedTuple):
 
 def _yes_or_no(logits: Tensor, answers: np.ndarray, asked: np.ndarray) -> Tensor:
     truth, weight = (torch.as_tensor(array).to(logits) for array in (answers, asked))
-    return fn.binary_cross_entropy_with_logits(logits, truth, weight, reduction="sum")
+    return fn.binary_cross_entropy_with_logits(logits, truth, weight, reduction="none")
 
 
 def surprise(network: Cantor, examples: list[Example], restrikes: bool = True) -> Surprise:
@@ -43,7 +43,8 @@ def surprise(network: Cantor, examples: list[Example], restrikes: bool = True) -
     last = summaries[:, :, LAST]
     moves = (open_ & (struck | (pitches != last))).any(-1)
     asked = np.any(open_[:, 1::2], axis=-1)
-    nats = _yes_or_no(network.gate(state[:, 1::2])[..., 0], moves[:, 1::2], asked)
+    nats = state.new_zeros(moves.shape)
+    nats[:, 1::2] = _yes_or_no(network.gate(state[:, 1::2])[..., 0], moves[:, 1::2], asked)
 
     chosen = open_.copy()
     chosen[:, 1::2] &= moves[:, 1::2, None]
@@ -58,11 +59,12 @@ def surprise(network: Cantor, examples: list[Example], restrikes: bool = True) -
     )  # fmt: skip
     truth = pitches[*at, voice]
     target = torch.as_tensor(np.where(truth == REST, CANDIDATES, truth - LOWEST[voice]))
-    nats = nats + fn.cross_entropy(choice.notes, target.to(state.device), reduction="sum")
+    notes = fn.cross_entropy(choice.notes, target.to(state.device), reduction="none")
     if restrikes:
         stays = (truth == last[*at, voice]) & (truth != REST)
-        nats = nats + _yes_or_no(choice.again, struck[*at, voice], stays)
-    return Surprise(nats, int(open_.sum()))
+        notes = notes + _yes_or_no(choice.again, struck[*at, voice], stays)
+    places = torch.as_tensor(np.ravel_multi_index(at, moves.shape), device=state.device)
+    return Surprise(nats.flatten().index_add(0, places, notes).view_as(nats), int(open_.sum()))
 
 
 @torch.no_grad()
@@ -70,4 +72,4 @@ def mean_surprise(network: Cantor, examples: list[Example], restrikes: bool = Tr
     """Nats per open voice and sixteenth."""
     ordered = sorted(examples, key=lambda example: len(example.summaries))
     parts = [surprise(network, ordered[i : i + 24], restrikes) for i in range(0, len(ordered), 24)]
-    return sum(float(part.nats) for part in parts) / sum(part.tokens for part in parts)
+    return sum(float(part.nats.sum()) for part in parts) / sum(part.tokens for part in parts)

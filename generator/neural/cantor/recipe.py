@@ -76,7 +76,7 @@ class CantorRecipe(Recipe):
 
     def loss(self, batch: list[Example]) -> Tensor:
         nats, tokens = surprise(self.network, batch, self.restrikes)
-        return nats / max(tokens, 1)
+        return nats.sum() / max(tokens, 1)
 
     def step(self, batch: list[Example]) -> Tensor | float:
         loss = super().step(batch)
