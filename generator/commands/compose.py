@@ -19,7 +19,7 @@ MOST_BARS = 200
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add, checked, number = parser.add_argument, _options.checked, _options.whole_number
     add("--count", type=number(1, MOST_PIECES), default=1, metavar="N", help="default: 1")
-    add("--out", type=Path, required=True, metavar="DIR")
+    add("--out", type=Path, required=True, metavar="DIR", help="where the files go")
     add("--model", choices=MODEL_NAMES, default=DEFAULT_MODEL, help="default: %(default)s")
     add("--key", type=checked(Key.parse), metavar="K", help="such as G, 'Bb major' or 'F# minor'")
     add("--mode", type=str.lower, choices=("major", "minor"), help="in any key")

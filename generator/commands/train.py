@@ -18,7 +18,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("model", choices=MODEL_NAMES)
     add("--out", type=Path, metavar="DIR", help="default: the model's own folder in models/")
     add("--epochs", type=int, metavar="N", help="default: as many as the model's recipe says")
-    add("--seed", type=int, default=0, metavar="N")
+    add("--seed", type=int, default=0, metavar="N", help="default: 0")
     add("--corpus", type=Path, metavar="DIR", help="a folder of melodies to learn from (crbm)")
     add("--set", action="append", default=[], metavar="NAME=VALUE", help="change a setting")
     add("--minutes", type=float, metavar="M", help="stop before the epoch that would pass this")
