@@ -70,9 +70,10 @@ def _tune(moment: Moment) -> np.ndarray:
 
 
 def _respect(demands: Demands) -> np.ndarray:
-    """A given tune is not overtopped or contradicted."""
+    """A given note is not contradicted, and the soprano stays on top."""
     clashing = (demands.clashes[:, None, None] >> CHOICES % 12 & 1) * (CHOICES != REST)
     overtopping = motion.crossed(demands.given[:, SOPRANO, None, None], CHOICES)
+    overtopping[:, SOPRANO] = motion.crossed(CHOICES[SOPRANO], demands.given.max(1, keepdims=True))
     return 3 * FROWNED_ON * (clashing + overtopping)
 
 
@@ -122,10 +123,10 @@ def _chords(
 
     bass, closing = known[:, BASS, None], demands.closing[rows, None]
     hollow = sung & (bits(bass + 3, False) | bits(bass + 4, False)) == 0
-    hollow &= is_last[rows, None] & (bass != REST)
+    hollow &= is_last[rows, None] & (bass != REST) & (closing | demands.full[rows, None])
     # A rest adds nothing, so its cost is what the voices before this one have paid already.
     cost = least - least[:, -1:] * (known != REST).any(1, keepdims=True)
-    amiss = closing & (hollow[:, _CLASS_OF_CHOICE] | motion.crossed(choices, bass))
+    amiss = hollow[:, _CLASS_OF_CHOICE] | (closing & motion.crossed(choices, bass))
     return cost[:, _CLASS_OF_CHOICE] + AVOIDED / 2 * amiss
 
 

@@ -34,6 +34,7 @@ class Demands(NamedTuple):
     after: np.ndarray  # for each of those, the sonority that it must follow, or 0
     preferred: np.ndarray  # how many of them, from the first, cost nothing
     closing: np.ndarray  # whether this is the last beat of a phrase
+    full: np.ndarray  # whether the chord needs a third above its bass, as a closing one does
     leads_to: np.ndarray  # the frame that follows when a repeat goes back, or -1
     goal: np.ndarray  # the soprano's pitch class, semitones of slack, and the cost of missing
     reprise: np.ndarray  # the frame whose soprano note is sung again, or -1
@@ -171,6 +172,7 @@ def demands_of(task: Task, time: Timeline, open_: np.ndarray, stops: Sequence[St
         after=np.zeros((count, MOST), np.int32),
         preferred=np.full(count, MOST),
         closing=np.zeros(count, bool),
+        full=np.full(count, task.plain),
         leads_to=np.full(count, -1),
         goal=np.zeros((count, 3), int),
         reprise=np.full(count, -1),

@@ -15,7 +15,7 @@ from generator.music.grid import to_grid
 from generator.music.key import Key, pitch_class
 from generator.music.metre import QUARTER, Metre
 from generator.music.piece import BASS, Span
-from generator.music.rules import find_parallels
+from generator.music.rules import find_faults, find_parallels
 from generator.music.task import Request, Task
 
 
@@ -117,6 +117,12 @@ def test_a_gap_is_filled_around_a_kept_note(cantor, short):
 def test_a_plain_setting_moves_on_the_beat(cantor, short):
     (piece,) = cantor.complete([Task.rewriting(short[0], "ATB", plain=True)], [0])
     assert all(note.start % QUARTER == 0 for voice in piece.voices[1:] for note in voice)
+
+
+def test_a_plain_setting_round_an_inner_voice_has_its_thirds(cantor, short):
+    tasks = [Task.rewriting(piece, made, plain=True) for piece in short for made in ("SAB", "STB")]
+    settings = cantor.complete(tasks, range(len(tasks)))
+    assert sum(f.kind == "missing third" for piece in settings for f in find_faults(piece)) <= 1
 
 
 def test_the_shipped_weights_know_held_out_chorales(cantor, short):
