@@ -20,8 +20,10 @@ def run(arguments: argparse.Namespace) -> None:
     from generator.evaluate.report import evaluation_report
     from generator.experiments.runner import FORMAT, write_result
     from generator.trials import Trial, evaluate
+    from generator.work.memory import keep_few_kernels
     from generator.work.workshop import open_workshop
 
+    keep_few_kernels()
     names = dict.fromkeys(arguments.model or MODEL_NAMES)
     with open_workshop(_options.use_cache(arguments.cache), arguments.jobs) as workshop:
         trials = [Trial(name, arguments.count, arguments.seed, workshop) for name in names]

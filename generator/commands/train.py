@@ -11,6 +11,7 @@ from generator.commands import _options
 from generator.compose.models import MODEL_NAMES
 from generator.errors import UserError
 from generator.paths import MODELS
+from generator.work.memory import keep_few_kernels
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -63,6 +64,7 @@ def run(arguments: argparse.Namespace) -> None:
     overrides = parse_overrides(arguments.set)
     arguments.cache = _options.use_cache(arguments.cache)
     _check(arguments, out)
+    keep_few_kernels()
 
     import torch
 

@@ -15,8 +15,8 @@ from tqdm import tqdm
 
 from generator.cache import Cache, Stored
 from generator.errors import UserError
-from generator.work.garbage import collect_seldom
 from generator.work.jobs import Job, job_key
+from generator.work.memory import collect_seldom
 
 T = TypeVar("T")
 # Each worker holds its own torch. More of them than this would pass 2 GB.
