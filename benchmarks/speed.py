@@ -172,7 +172,7 @@ def report(run: Run) -> str:
     targets = list(run.targets)
     if run.build_peaks:
         peak = f"{max(run.build_peaks):.0f} MB"
-        targets.append(("Peak memory of any build", peak, "under 2 GB; goal 1"))
+        targets.append(("Peak memory of any of these builds", peak, "under 2 GB; goal 1"))
     names = dict.fromkeys(name for views in run.views.values() for name in views)
     memory = psutil.virtual_memory().total / 2**30
     machine = (
