@@ -13,7 +13,7 @@ from pathlib import Path
 
 from playwright.sync_api import sync_playwright
 
-from generator.publish.serving import make_server
+from generator.build.serving import make_server
 
 LISTEN = """async () => {
   const { pieceIn } = await import("../../assets/piece.js");

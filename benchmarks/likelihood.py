@@ -15,19 +15,19 @@ from pathlib import Path
 import numpy as np
 import torch
 
+from generator.compose.cantor.conditioning import Conditioning, script_of
+from generator.compose.cantor.timeline import Timeline
+from generator.compose.cantor.train import data
+from generator.compose.cantor.train.loss import mean_negative_log_likelihood
+from generator.compose.cantor.train.recipe import CantorRecipe, Schedule
+from generator.compose.training import train
+from generator.compose.training_options import TrainingOptions, parse_overrides
 from generator.music.grid import runs
 from generator.music.key import Key
 from generator.music.metre import SIXTEENTH, Metre, regular_bars
 from generator.music.piece import Note, Piece
 from generator.music.spelling import spell
 from generator.music.tonality import find_key
-from generator.neural.cantor import examples
-from generator.neural.cantor.loss import mean_surprise
-from generator.neural.cantor.recipe import CantorRecipe, Schedule
-from generator.neural.cantor.script import Script, script_of
-from generator.neural.cantor.timeline import Timeline
-from generator.neural.options import Options, parse_overrides
-from generator.neural.training import train
 
 # At a steady rate the averaged weights go on improving; a falling one lets them overfit.
 SCHEDULE = Schedule(
@@ -41,11 +41,11 @@ class WholePieces(CantorRecipe):
 
     restrikes = False
 
-    def lesson(self, chorale: examples.Example, rng: np.random.Generator) -> examples.Example:
-        return examples.opened(chorale)
+    def lesson(self, chorale: data.Example, rng: np.random.Generator) -> data.Example:
+        return data.opened(chorale)
 
 
-def script_from(frames: list[list[float]]) -> Script:
+def script_from(frames: list[list[float]]) -> Conditioning:
     pitches = np.array(frames, int)
     spellings = spell(pitches, Key(0))
     voices = tuple(
@@ -64,7 +64,7 @@ def script_from(frames: list[list[float]]) -> Script:
     return script
 
 
-def side_information(script: Script, training: list[Script]) -> float:
+def side_information(script: Conditioning, training: list[Conditioning]) -> float:
     """The nats that it takes to send a piece's key and length."""
     keys = Counter(tuple(one.setting[:2]) for one in training)
     lengths = Counter(len(one.plan) for one in training)
@@ -81,15 +81,15 @@ def main() -> None:
     data = json.loads(arguments.data.read_bytes())
     splits = {name: list(map(script_from, data[name])) for name in ("train", "valid", "test")}
     device = "cuda" if torch.cuda.is_available() else "cpu"
-    options = Options(seed=0, device=device, overrides=parse_overrides(arguments.set))
+    options = TrainingOptions(seed=0, device=device, overrides=parse_overrides(arguments.set))
     recipe = WholePieces(options, options.applied_to(SCHEDULE), splits["train"], splits["valid"])
     train(recipe, options)
     figures = {}
     for name in ("valid", "test"):
         scripts = splits[name]
         tokens = 4 * sum(map(len, data[name]))
-        wholly_open = list(map(examples.opened, examples.summarized(scripts)))
-        notes = mean_surprise(recipe.averaged, wholly_open, restrikes=False)
+        wholly_open = list(map(data.opened, data.summarized(scripts)))
+        notes = mean_negative_log_likelihood(recipe.averaged, wholly_open, restrikes=False)
         notes *= sum(script.pitches.size for script in scripts) / tokens
         told = sum(side_information(script, splits["train"]) for script in scripts) / tokens
         figures[name] = {"notes": notes, "key_and_length": told, "total": notes + told}

@@ -24,8 +24,9 @@ from generator.music.key import Key
 from generator.music.metre import Bar
 from generator.music.piece import Piece
 from generator.music.tonality import Clues, find_melody_key
-from generator.readers import barring, phrasing
 from generator.readers.corpus import corpus_folder, load_corpus
+from generator.readers.estimation import metre as barring
+from generator.readers.estimation import phrases as phrasing
 from generator.readers.melody import read_melody
 
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from playwright.sync_api import Browser, Request, sync_playwright
 
-from generator.publish.serving import make_server
+from generator.build.serving import make_server
 
 _IDLE_MILLISECONDS, _MOST_WAITS = 500, 40
 _RECEIVED = "performance.getEntries().reduce((sum, e) => sum + (e.encodedBodySize ?? 0), 0)"

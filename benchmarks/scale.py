@@ -19,18 +19,18 @@ from itertools import count, islice
 from pathlib import Path
 
 from benchmarks.measuring import measure
-from generator.archive import Archive
-from generator.cache import Product
+from generator.build.archive import Archive
+from generator.build.options import BuildOptions
+from generator.build.publisher import open_publisher
 from generator.config import Config
+from generator.jobs.cache import Product
+from generator.jobs.fingerprints import files_under
+from generator.jobs.job import job_key
 from generator.music.entry import Entry
 from generator.music.piece import Piece
-from generator.night.order import Order
-from generator.publish.publisher import open_publisher
 from generator.readers.corpus import Chorale, load_corpus
 from generator.site.piece_files import piece_jobs
 from generator.site.quiz.matching import LONGEST
-from generator.work.fingerprints import files_under
-from generator.work.jobs import job_key
 
 NIGHT = 24
 MOST_FULL = 1200  # more MP3s than the default budget can hold
@@ -74,18 +74,18 @@ def folder_bytes(folder: Path) -> int:
     return sum(path.stat().st_size for path in files_under(folder))
 
 
-def borrow_products(order: Order, origins: dict[str, str]) -> None:
+def borrow_products(order: BuildOptions, origins: dict[str, str]) -> None:
     entries = Archive(order.archive).entries()
     with open_publisher(order) as publisher:
-        workshop, jobs_of = publisher.workshop, partial(piece_jobs, settings=publisher.settings)
+        executor, jobs_of = publisher.executor, partial(piece_jobs, settings=publisher.settings)
         lenders = {origins[entry.id]: jobs_of(entry, full=True) for entry in entries}
-        workshop.run([job for jobs in lenders.values() for job in jobs])
-        products = {name: workshop.run(jobs) for name, jobs in lenders.items()}
+        executor.run([job for jobs in lenders.values() for job in jobs])
+        products = {name: executor.run(jobs) for name, jobs in lenders.items()}
         for place, entry in enumerate(entries):
             jobs = jobs_of(entry, full=place < MOST_FULL)
             for job, stored in zip(jobs, products[origins[entry.id]], strict=False):
-                workshop.cache.keep(
-                    job_key(job, workshop.salt), Product(stored.files(), stored.facts)
+                executor.cache.keep(
+                    job_key(job, executor.salt), Product(stored.files(), stored.facts)
                 )
 
 
@@ -119,7 +119,7 @@ def main() -> None:
         origins = fill_archive(archive, arguments.pieces, 40 if arguments.shortcut else None)
         print(f"archive: {len(origins):,} pieces, {folder_bytes(archive) / 1e6:.0f} MB", flush=True)
         if arguments.shortcut:
-            borrow_products(Order(0, archive=archive, cache=cache), origins)
+            borrow_products(BuildOptions(0, archive=archive, cache=cache), origins)
         first = "first build, borrowed cache" if arguments.shortcut else "cold rebuild"
         print(f"{first}: {build('--count', 0)}", flush=True)
         print(f"one more night: {build('--count', NIGHT)}", flush=True)

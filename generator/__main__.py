@@ -1,8 +1,8 @@
 import os
 import sys
 
-from generator.cli import main
-from generator.work.memory import collect_seldom
+from generator.cli.main import main
+from generator.jobs.memory import collect_seldom
 
 if __name__ == "__main__":
     # A key such as B♭ must not stop a command whose output goes to a file in a narrow encoding.

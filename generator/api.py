@@ -12,7 +12,7 @@ from typing import TypeVar
 
 from generator.compose.models import Composer, load_composer
 from generator.errors import UserError
-from generator.harmonize.options import MOST_VARIANTS, Options, parse_transposition
+from generator.harmonize.options import MOST_VARIANTS, HarmonizeOptions, parse_transposition
 from generator.harmonize.saving import save_set
 from generator.harmonize.summary import row
 from generator.harmonize.tasks import prepare
@@ -149,14 +149,14 @@ def harmonize(
         raise UserError(f"--variants takes a number from 1 to {MOST_VARIANTS}")
     said = _parsed(key, metre)
     way = _read(parse_transposition, transpose) if isinstance(transpose, str) else transpose
-    options = Options(
+    options = HarmonizeOptions(
         voice, _text(part), _text(tune), said.key, said.metre, fermatas, way, style, keep
     )
-    commission = prepare(Path(file), options)
+    prepared = prepare(Path(file), options)
     with _one_thread():
         composer = composer or _default_composer()
-        pieces = distinct_settings(composer, commission.task, str(seed), variants)
-    summary = commission.summary
+        pieces = distinct_settings(composer, prepared.task, str(seed), variants)
+    summary = prepared.summary
     if len(pieces) < variants:
         found = f"only {counted(len(pieces), 'setting')}, since no more really differed"
         summary = [*summary, row("note", found)]

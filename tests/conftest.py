@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
-from generator.cli import main
+from generator.cli.main import main
 from generator.compose.models import MODEL_NAMES
 from generator.paths import CACHE_VARIABLE, current_cache
 from generator.readers.corpus import load_corpus
@@ -32,8 +32,8 @@ def shared():
 def composers(monkeypatch):
     """Doubles by name, in the models' place in a build with one job. Any piece of theirs passes."""
     doubles = {name: LittleComposer(name) for name in MODEL_NAMES}
-    monkeypatch.setattr("generator.night.composing._composer", lambda name, _: doubles[name])
-    monkeypatch.setattr("generator.night.composing.objections", lambda *_: [])
+    monkeypatch.setattr("generator.compose.batches._composer", lambda name, _: doubles[name])
+    monkeypatch.setattr("generator.compose.batches.failed_checks", lambda *_: [])
     return doubles
 
 

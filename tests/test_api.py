@@ -4,7 +4,7 @@ import pytest
 import torch
 
 from generator import api
-from generator.harmonize.options import Options
+from generator.harmonize.options import HarmonizeOptions
 from generator.harmonize.tasks import prepare
 from generator.harmonize.variants import LEAST_DIFFERENCE, difference
 from generator.music.rules import find_parallels
@@ -55,7 +55,7 @@ def test_a_plain_setting_moves_on_the_beat(tmp_path):
 def test_keep_holds_every_note(tmp_path):
     path = saved(tmp_path, abc("V:1\nG A B2 | z4 | G4 |\nV:2\nG,2 z2 | C,2 D,2 | z4 |", "G"))
     sketch, piece = (
-        prepare(path, Options(keep=True)).task.given,
+        prepare(path, HarmonizeOptions(keep=True)).task.given,
         api.harmonize(path, keep=True).piece,
     )
     for given, voice in zip(sketch.voices, piece.voices, strict=True):
@@ -65,7 +65,7 @@ def test_keep_holds_every_note(tmp_path):
 
 def test_variants_really_differ(tmp_path):
     path = saved(tmp_path, PHRASE)
-    task, pieces = prepare(path, Options()).task, api.harmonize(path, variants=3).pieces
+    task, pieces = prepare(path, HarmonizeOptions()).task, api.harmonize(path, variants=3).pieces
     assert len(pieces) == 3
     assert all(difference(task, a, b) >= LEAST_DIFFERENCE for a, b in combinations(pieces, 2))
 

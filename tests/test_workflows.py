@@ -13,8 +13,8 @@ import yaml
 from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
-from generator.archive import Archive
-from generator.neural.weights import load_weights, save_weights
+from generator.build.archive import Archive
+from generator.compose.weights import load_weights, save_weights
 from generator.paths import CACHE_VARIABLE, MODELS
 from tests.folders import contents
 

@@ -23,7 +23,7 @@ def parse_transposition(text: str) -> int | Key:
 
 
 @dataclass(frozen=True)
-class Options:
+class HarmonizeOptions:
     """Each field is the flag of the same name; what is None is read or inferred from the file."""
 
     voice: str = "soprano"

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from generator.errors import UserError
 from generator.harmonize.compass import within_range
-from generator.harmonize.options import Options
+from generator.harmonize.options import HarmonizeOptions
 from generator.harmonize.spans import around_notes, under_tune
 from generator.harmonize.summary import summarize
 from generator.music.key import Key
@@ -20,7 +20,7 @@ LONG_REST = 4  # bars
 
 
 @dataclass(frozen=True)
-class Commission:
+class PreparedTask:
     """A task, and the lines that say what was understood and changed on the way to it."""
 
     task: Task
@@ -50,7 +50,7 @@ def _transposed(reading: Reading, transpose: int | Key) -> Reading:
     return Reading(piece, reading.part, remarks)
 
 
-def _for_tune(reading: Reading, options: Options) -> Commission:
+def _for_tune(reading: Reading, options: HarmonizeOptions) -> PreparedTask:
     voice = VOICES.index(options.voice)
     moved = _semitones(reading.piece, options.transpose)
     reading = _transposed(reading, options.transpose)
@@ -66,7 +66,7 @@ def _for_tune(reading: Reading, options: Options) -> Commission:
         if given.bar_index(b.start) - given.bar_index(a.end) >= LONG_REST
     ][:3]
     part = f"{reading.part}, sung by the {options.voice}"
-    return Commission(task, summarize(given, part, [*reading.remarks, *remarks]))
+    return PreparedTask(task, summarize(given, part, [*reading.remarks, *remarks]))
 
 
 def _closed(piece: Piece, spans: tuple[tuple[Span, ...], ...]) -> Piece:
@@ -79,7 +79,7 @@ def _closed(piece: Piece, spans: tuple[tuple[Span, ...], ...]) -> Piece:
     return replace(piece, phrase_ends=(*earlier, PhraseEnd(start, end, fermata=False)))
 
 
-def _for_sketch(path: Path, reading: Reading, options: Options) -> Commission:
+def _for_sketch(path: Path, reading: Reading, options: HarmonizeOptions) -> PreparedTask:
     spans = around_notes(reading.piece)
     if not any(spans):
         raise UserError(
@@ -91,12 +91,12 @@ def _for_sketch(path: Path, reading: Reading, options: Options) -> Commission:
         f"{len(notes)} {name}" for name, notes in zip(VOICES, given.voices, strict=True) if notes
     ]
     remarks = [*reading.remarks, f"kept every note: {', '.join(kept)}"]
-    return Commission(
+    return PreparedTask(
         Task(given, spans, options.style == "plain"), summarize(given, reading.part, remarks)
     )
 
 
-def prepare(path: Path, options: Options) -> Commission:
+def prepare(path: Path, options: HarmonizeOptions) -> PreparedTask:
     """Read a file and settle everything but the new notes. It needs neither model nor corpus."""
     overrides = Overrides(options.key, options.metre, options.fermatas)
     if options.keep:

@@ -5,7 +5,17 @@ from typing import Any
 
 from generator.music.key import Key
 from generator.music.metre import Bar, Metre
-from generator.music.piece import Lyric, Note, PhraseEnd, Piece, Repeat
+from generator.music.piece import (
+    ChordLabel,
+    Credit,
+    Dynamic,
+    Lyric,
+    Note,
+    PhraseEnd,
+    Piece,
+    Repeat,
+    Verse,
+)
 
 # An archive repeats the same few notes and bars endlessly, so equal ones are made once.
 _plain_note = lru_cache(1 << 17, typed=True)(Note)
@@ -15,20 +25,33 @@ _metre = lru_cache(typed=True)(Metre)
 
 def _note_to_json(note: Note) -> list[Any]:
     row: list[Any] = [note.start, note.duration, note.pitch, note.spelling]
-    if note.lyrics or note.graces:
-        row += [list(map(list, note.lyrics)), list(map(_note_to_json, note.graces))]
+    if note.lyrics or note.graces or note.slurred or note.breath:
+        lyrics = [list(lyric if lyric.offset else lyric[:3]) for lyric in note.lyrics]
+        row += [lyrics, list(map(_note_to_json, note.graces))]
+    if note.slurred or note.breath:
+        row += [note.slurred, note.breath]
     return row
 
 
 def _note_from_json(row: list[Any]) -> Note:
     if len(row) == 4:
         return _plain_note(*row)
-    start, duration, pitch, spelling, lyrics, graces = row
+    start, duration, pitch, spelling, lyrics, graces, *marks = row
     words = tuple(Lyric(*lyric) for lyric in lyrics)
-    return Note(start, duration, pitch, spelling, words, tuple(map(_note_from_json, graces)))
+    return Note(
+        start, duration, pitch, spelling, words, tuple(map(_note_from_json, graces)), *marks
+    )
 
 
 def piece_to_json(piece: Piece) -> dict[str, Any]:
+    """Write a piece as JSON values. What most pieces lack is left out where it is empty."""
+    optional = {
+        "credits": list(map(list, piece.credits)),
+        "verses": [[label, list(lines)] for label, lines in piece.verses],
+        "dynamics": list(map(list, piece.dynamics)),
+        "chord_labels": list(map(list, piece.chord_labels)),
+        "choir": piece.choir if piece.choir != "satb" else None,
+    }
     return {
         "title": piece.title,
         "key": [piece.key.tonic, piece.key.mode],
@@ -46,6 +69,7 @@ def piece_to_json(piece: Piece) -> dict[str, Any]:
         "phrase_ends": list(map(list, piece.phrase_ends)),
         "repeats": list(map(list, piece.repeats)),
         "voices": [list(map(_note_to_json, voice)) for voice in piece.voices],
+        **{name: value for name, value in optional.items() if value},
     }
 
 
@@ -61,4 +85,9 @@ def piece_from_json(data: dict[str, Any]) -> Piece:
         repeats=tuple(Repeat(*row) for row in data["repeats"]),
         title=data["title"],
         tempo=data["tempo"],
+        credits=tuple(Credit(*row) for row in data.get("credits", ())),
+        verses=tuple(Verse(label, tuple(lines)) for label, lines in data.get("verses", ())),
+        dynamics=tuple(Dynamic(*row) for row in data.get("dynamics", ())),
+        chord_labels=tuple(ChordLabel(*row) for row in data.get("chord_labels", ())),
+        choir=data.get("choir", "satb"),
     )

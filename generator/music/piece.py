@@ -1,17 +1,21 @@
 """The one type for music, whether Bach's, a model's or a user's."""
 
 import hashlib
+import re
 from bisect import bisect_right
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 from itertools import accumulate
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
-from generator.music.key import Key, alteration, letter, spelling_name
+from generator.music.key import Key, alteration, letter, spelling_name, spelling_of
 from generator.music.metre import QUARTER, Bar, Metre
 
 VOICES = ("soprano", "alto", "tenor", "bass")
 SOPRANO, ALTO, TENOR, BASS = range(4)
+# The voices that each kind of choir sings. In SAB the baritone has the place of the bass.
+CHOIRS = {"satb": (SOPRANO, ALTO, TENOR, BASS), "sab": (SOPRANO, ALTO, BASS)}
+_ALTERATIONS = {"#": 1, "♯": 1, "b": -1, "♭": -1}
 # For what is worked out from a piece: its faults, scores, timeline and sound each ask again.
 remembered = lru_cache(maxsize=4)
 
@@ -22,11 +26,59 @@ class Span(NamedTuple):
 
 
 class Lyric(NamedTuple):
-    """A syllable; `syllabic` is "single", "begin", "middle" or "end", as in MusicXML."""
+    """A syllable; `syllabic` is "single", "begin", "middle" or "end", as in MusicXML.
+
+    `offset` is in ticks from its note's start. It is above 0 where a verse sings a further
+    syllable on the second note of a tie.
+    """
 
     text: str
     verse: int = 1
     syllabic: str = "single"
+    offset: int = 0
+
+
+class Credit(NamedTuple):
+    """`role` is "composer", "lyricist", "translator", "arranger", "rights" or "source"."""
+
+    role: str
+    text: str
+
+
+class Verse(NamedTuple):
+    """A verse that is printed as text below the music. `label` is such as "4", "Refrain" or ""."""
+
+    label: str
+    lines: tuple[str, ...]
+
+
+class Dynamic(NamedTuple):
+    """A sign such as "mf" at `start`, or a "crescendo" or "diminuendo" from `start` to `end`."""
+
+    start: int
+    end: int
+    text: str
+
+
+class ChordLabel(NamedTuple):
+    """The harmony that is asked for at a tick, as a musician types it.
+
+    `text` is a lead sheet's symbol ("F#m7/A"), a Roman numeral ("V65/V") or the figures under
+    a bass, from the top down ("6/4", "#").
+    """
+
+    tick: int
+    text: str
+    kind: Literal["symbol", "numeral", "figures"] = "symbol"
+
+    def transposed(self, fifths: int) -> "ChordLabel":
+        def moved(name: re.Match[str]) -> str:
+            spelling = spelling_of(name[1], sum(_ALTERATIONS[sign] for sign in name[2])) + fifths
+            return spelling_name(spelling).replace("♯", "#").replace("♭", "b")
+
+        if self.kind != "symbol" or not fifths:
+            return self
+        return self._replace(text=re.sub(r"(?:^|(?<=/))([A-G])([#♯b♭]{0,2})", moved, self.text))
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,7 +86,8 @@ class Note:
     """One sounding note: tied notes are one, and the engraver draws the ties.
 
     `pitch` is a MIDI number and `spelling` a place on the line of fifths. `graces` lead into
-    the note and take no time; their `duration` is their written value.
+    the note and take no time; their `duration` is their written value. A `slurred` note is bound
+    to the next by a slur, and `breath` is a breath mark after it.
     """
 
     start: int
@@ -43,10 +96,13 @@ class Note:
     spelling: int
     lyrics: tuple[Lyric, ...] = ()
     graces: tuple["Note", ...] = ()
+    slurred: bool = False
+    breath: bool = False
 
     def __repr__(self) -> str:
         # Cache keys hash this for every archived note, so it is short, and leaves out no field.
-        more = f", {self.lyrics}, {self.graces}" if self.lyrics or self.graces else ""
+        marks = (self.lyrics, self.graces, self.slurred, self.breath)
+        more = f", *{marks}" if any(marks) else ""
         return f"Note({self.start}, {self.duration}, {self.pitch}, {self.spelling}{more})"
 
     @property
@@ -72,7 +128,16 @@ class Note:
     def transposed(self, semitones: int, fifths: int) -> "Note":
         graces = tuple(grace.transposed(semitones, fifths) for grace in self.graces)
         pitch, spelling = self.pitch + semitones, self.spelling + fifths
-        return Note(self.start, self.duration, pitch, spelling, self.lyrics, graces)
+        return Note(
+            self.start,
+            self.duration,
+            pitch,
+            spelling,
+            self.lyrics,
+            graces,
+            self.slurred,
+            self.breath,
+        )
 
 
 Voice = tuple[Note, ...]
@@ -103,6 +168,7 @@ class Piece:
 
     A voice's notes are in order and never overlap; gaps are rests. The bars run from tick 0
     without a gap. `tempo`, in quarters a minute, is None where the performer chooses.
+    `choir` is one of `CHOIRS`; a voice that it lacks keeps its place and has no notes.
     """
 
     voices: tuple[Voice, ...]
@@ -112,6 +178,15 @@ class Piece:
     repeats: tuple[Repeat, ...] = ()
     title: str = ""
     tempo: float | None = None
+    credits: tuple[Credit, ...] = ()
+    verses: tuple[Verse, ...] = ()
+    dynamics: tuple[Dynamic, ...] = ()
+    chord_labels: tuple[ChordLabel, ...] = ()
+    choir: str = "satb"
+
+    @property
+    def voice_names(self) -> tuple[str, ...]:
+        return (*VOICES[:BASS], "baritone") if self.choir == "sab" else VOICES
 
     @property
     def length(self) -> int:
@@ -191,4 +266,5 @@ class Piece:
             ),
             key=Key(self.key.tonic + fifths, self.key.mode),
             bars=tuple(replace(bar, signature=bar.signature + fifths) for bar in self.bars),
+            chord_labels=tuple(label.transposed(fifths) for label in self.chord_labels),
         )

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from generator.music.piece import SOPRANO, VOICES, Note, PhraseEnd, Piece, Voice
 from generator.music.tonality import find_key
-from generator.readers.formats import read_score
+from generator.readers.formats.files import read_score
 from generator.readers.layout import Placed, lay_out, with_upbeats
 from generator.readers.lines import sung_notes, written_line
 from generator.readers.score import Score, Staff

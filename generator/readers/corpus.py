@@ -8,11 +8,11 @@ from importlib.metadata import distribution
 from pathlib import Path
 
 from generator.files import write_atomically
+from generator.jobs.fingerprints import files_digest
 from generator.music.codec import piece_from_json, piece_to_json
 from generator.music.piece import Piece
 from generator.paths import PACKAGE, current_cache
 from generator.readers.tunes import group_by_tune
-from generator.work.fingerprints import files_digest
 
 HELD_OUT_ONE_IN = 10
 

@@ -7,11 +7,11 @@ from generator.errors import UserError
 from generator.music.key import Key
 from generator.music.metre import QUARTER, Bar, Metre
 from generator.music.piece import Note, Piece, Repeat, Voice
-from generator.readers.barring import draw_bars, find_metre
-from generator.readers.keying import doubted_key, keyed
+from generator.readers.estimation.key import doubted_key, keyed
+from generator.readers.estimation.metre import draw_bars, find_metre
+from generator.readers.estimation.phrases import Signs, find_phrase_ends
 from generator.readers.layout import Layout, lay_out
 from generator.readers.lines import lead
-from generator.readers.phrasing import Signs, find_phrase_ends
 from generator.readers.remarks import miscounted_bars
 from generator.readers.score import Score, Staff
 from generator.wording import counted

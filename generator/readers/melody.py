@@ -9,7 +9,7 @@ from generator.errors import UserError
 from generator.music.piece import VOICES, Piece, Voice
 from generator.readers.choir import choir_staves, divide_choir
 from generator.readers.finishing import Overrides, finish
-from generator.readers.formats import read_score
+from generator.readers.formats.files import read_score
 from generator.readers.layout import Layout, lay_out
 from generator.readers.lines import played_line, sung_notes, without_accompaniment, written_line
 from generator.readers.parts import label, listing, named_staff, sounding_staves, tune_staff

@@ -13,6 +13,7 @@ from markdown import markdown
 from markupsafe import Markup
 
 from generator.errors import UserError
+from generator.jobs.job import Job, JobRunner
 from generator.music.codec import piece_from_json
 from generator.music.piece import Piece
 from generator.paths import TEMPLATES
@@ -22,7 +23,6 @@ from generator.site.pages import File, environment, macros, page
 from generator.site.piece_files import product_files
 from generator.site.products import score
 from generator.site.settings import SiteSettings
-from generator.work.jobs import Job, Workshop
 
 RESULTS_FORMAT = 1
 _EXTENSIONS = ["attr_list", "fenced_code", "footnotes", "smarty", "tables", "toc"]
@@ -68,7 +68,9 @@ def read_article(path: Path, results: Mapping[str, Any]) -> Article:
     pairs = (line.partition(":") for line in lines)
     head = {name.strip().lower(): value.strip() for name, _, value in pairs}
     if not {"title", "summary"} <= head.keys() or not head.setdefault("order", "50").isdecimal():
-        raise UserError(f"{path} must begin with the lines 'Title: …', 'Summary: …', 'Order: 50'")
+        raise UserError(
+            f"{path} must begin with the lines 'Title: …', 'Summary: …', 'BuildOptions: 50'"
+        )
     article = Article(f"articles/{path.stem}.html", head)
     tools: dict[str, Any] = {plot.__name__: plot for plot in _PLOTS}
     tools |= {"playable": article.playable, "data": macros("article_parts.html").data}
@@ -98,11 +100,11 @@ def example_jobs(articles: Sequence[Article], settings: SiteSettings) -> dict[st
 
 
 def article_files(
-    articles: Sequence[Article], settings: SiteSettings, workshop: Workshop
+    articles: Sequence[Article], settings: SiteSettings, executor: JobRunner
 ) -> Iterator[File]:
     """The articles, their index and their examples."""
     jobs = example_jobs(articles, settings)
-    for name, stored in zip(jobs, workshop.run(list(jobs.values()), "articles"), strict=True):
+    for name, stored in zip(jobs, executor.run(list(jobs.values()), "articles"), strict=True):
         yield from product_files(f"articles/examples/{name}", [stored], plain_scores=True)
     for article in articles:
         yield page(article.page, "article.html", settings, article=article)

@@ -6,7 +6,7 @@ from functools import cached_property
 from itertools import count
 from typing import Any
 
-from generator.cache import Stored
+from generator.jobs.cache import Stored
 from generator.music.entry import Entry
 from generator.music.key import spelling_name
 from generator.music.piece import VOICES, Piece

@@ -8,14 +8,14 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import islice
 
-from generator.cache import Stored
+from generator.jobs.cache import Stored
+from generator.jobs.job import Job, JobRunner
 from generator.music.entry import Entry
 from generator.music.piece import Piece
 from generator.site.names import name_of
 from generator.site.pages import File
 from generator.site.products import edition, recording
 from generator.site.settings import SiteSettings
-from generator.work.jobs import Job, Workshop
 
 # A piece's page, and its share of the gallery's pages, catalogue, list and sitemap.
 PAGE_BYTES = 10_000
@@ -40,9 +40,9 @@ def piece_bytes(products: Sequence[Stored]) -> int:
     return files + unpacked + PAGE_BYTES + BYTES_A_FAULT * len(facts["faults"])
 
 
-def finish(groups: Sequence[list[Job]], workshop: Workshop, label: str) -> list[list[Stored]]:
+def finish(groups: Sequence[list[Job]], executor: JobRunner, label: str) -> list[list[Stored]]:
     """Run several pieces' jobs at once, and return the products in the same groups."""
-    finished = iter(workshop.run([job for group in groups for job in group], label))
+    finished = iter(executor.run([job for group in groups for job in group], label))
     return [list(islice(finished, len(group))) for group in groups]
 
 

@@ -1,4 +1,4 @@
-"""The costly files of one piece, as pure functions that a workshop runs and caches."""
+"""The costly files of one piece, as pure functions that a executor runs and caches."""
 
 import gzip
 import json
@@ -7,8 +7,8 @@ from collections.abc import Sequence
 from io import BytesIO
 from typing import Any
 
-from generator.cache import Product
-from generator.evaluate.reference import bach
+from generator.compose.reference import bach
+from generator.jobs.cache import Product
 from generator.music.faults import Fault
 from generator.music.piece import Piece
 from generator.music.rules import find_faults

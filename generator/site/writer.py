@@ -2,8 +2,10 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 
-from generator.cache import Stored
-from generator.evaluate.standards import LONGEST_COPY
+from generator.compose.acceptance import LONGEST_COPY
+from generator.jobs.cache import Stored
+from generator.jobs.fingerprints import files_under
+from generator.jobs.job import Job, JobRunner
 from generator.music.entry import Entry
 from generator.music.piece import Piece
 from generator.paths import TEMPLATES
@@ -17,8 +19,6 @@ from generator.site.quiz.page import quiz_files, track_jobs
 from generator.site.quiz.pool import draw_pool
 from generator.site.settings import SiteSettings
 from generator.site.timeline import bank_name
-from generator.work.fingerprints import files_under
-from generator.work.jobs import Job, Workshop
 
 _MAIN_PAGES = ("index.html", "quiz/index.html", "articles/index.html", "about.html", "credits.html")
 
@@ -66,18 +66,18 @@ def site_files(
     entries: Sequence[Entry],
     products: Sequence[Sequence[Stored]],
     settings: SiteSettings,
-    workshop: Workshop,
+    executor: JobRunner,
 ) -> Iterator[File]:
     """`entries` come newest first. The first of them have `products`, and the site shows those."""
     listings = list_entries(entries, products)
     shown = entries[: len(listings)]
     # The workers get each set of jobs as soon as it is known, and before any page is made.
     bach_jobs = _bach_jobs(listings, settings)
-    workshop.expect(job for jobs in bach_jobs.values() for job in jobs)
+    executor.expect(job for jobs in bach_jobs.values() for job in jobs)
     pool = draw_pool(shown, load_corpus(), settings.sound.tempo) if shown else []
-    workshop.expect(track_jobs(pool, settings).values())
+    executor.expect(track_jobs(pool, settings).values())
     articles = read_articles()
-    workshop.expect(example_jobs(articles, settings).values())
+    executor.expect(example_jobs(articles, settings).values())
 
     yield from asset_files()
     examples = [piece for article in articles for piece in article.examples.values()]
@@ -93,7 +93,7 @@ def site_files(
         pages = [article.page for article in articles] + [listing.page for listing in listings]
         yield from sitemaps([*_MAIN_PAGES, *pages], settings)
 
-    bach = zip(bach_jobs, finish(list(bach_jobs.values()), workshop, "Bach"), strict=True)
+    bach = zip(bach_jobs, finish(list(bach_jobs.values()), executor, "Bach"), strict=True)
     yield from _sheet_files(listings, dict(bach), settings)
-    yield from quiz_files(pool, settings, workshop)
-    yield from article_files(articles, settings, workshop)
+    yield from quiz_files(pool, settings, executor)
+    yield from article_files(articles, settings, executor)

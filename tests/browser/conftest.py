@@ -8,9 +8,9 @@ import pytest
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect, sync_playwright
 
-from generator.publish.serving import make_server
+from generator.build.serving import make_server
+from generator.jobs.executor import open_executor
 from generator.site.writer import site_files
-from generator.work.workshop import open_workshop
 from tests.folders import written
 from tests.site.sample import SETTINGS, full_ids, products_of, sample_entries
 
@@ -44,9 +44,9 @@ def samples():
 
 @pytest.fixture(scope="session")
 def sample_folder(samples, tmp_path_factory):
-    with open_workshop(tmp_path_factory.mktemp("cache"), jobs=1) as workshop:
-        products = products_of(samples.values(), full_ids(samples), workshop)
-        files = site_files(list(samples.values()), products, SETTINGS, workshop)
+    with open_executor(tmp_path_factory.mktemp("cache"), jobs=1) as executor:
+        products = products_of(samples.values(), full_ids(samples), executor)
+        files = site_files(list(samples.values()), products, SETTINGS, executor)
         return written(tmp_path_factory.mktemp("site"), files)
 
 

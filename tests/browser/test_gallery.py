@@ -5,7 +5,7 @@ from dataclasses import replace
 import pytest
 from playwright.sync_api import expect
 
-from generator.cache import Stored
+from generator.jobs.cache import Stored
 from generator.site.gallery import CARDS_A_PAGE, gallery_files
 from generator.site.listing import Listing
 from generator.site.names import name_of

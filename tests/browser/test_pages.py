@@ -7,10 +7,10 @@ from urllib.parse import unquote, urlsplit
 import pytest
 from playwright.sync_api import expect
 
+from generator.jobs.executor import open_executor
 from generator.music.codec import piece_to_json
 from generator.site.articles import article_files, read_articles
 from generator.site.writer import asset_files, bank_files
-from generator.work.workshop import open_workshop
 from tests.folders import written
 from tests.site.sample import SETTINGS
 
@@ -61,8 +61,8 @@ def trial_article(samples, serve, tmp_path_factory):
         (templates / name).parent.mkdir()
         (templates / name).write_text(text)
     written(folder, asset_files(), bank_files([piece], SETTINGS))
-    with open_workshop(templates / "cache", jobs=1) as workshop:
-        written(folder, article_files(read_articles(templates), SETTINGS, workshop))
+    with open_executor(templates / "cache", jobs=1) as executor:
+        written(folder, article_files(read_articles(templates), SETTINGS, executor))
     return f"{serve(folder)}articles/trial.html"
 
 

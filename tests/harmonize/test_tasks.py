@@ -1,7 +1,7 @@
 import pytest
 
 from generator.errors import UserError
-from generator.harmonize.options import Options
+from generator.harmonize.options import HarmonizeOptions
 from generator.harmonize.tasks import prepare
 from generator.music.key import Key
 from generator.music.piece import Span
@@ -11,7 +11,7 @@ CHOIR = "V:S\n{}\nV:A\n{}\nV:T\n{}\nV:B\n{}"
 
 
 def job(folder, body, **options):
-    return prepare(saved(folder, abc(body)), Options(**options))
+    return prepare(saved(folder, abc(body)), HarmonizeOptions(**options))
 
 
 @pytest.mark.parametrize(
@@ -79,9 +79,9 @@ def test_keep_refuses_a_finished_score_and_a_choice_of_voice(tmp_path):
     with pytest.raises(UserError, match="nothing to fill"):
         job(tmp_path, "[C,G,Ec]4", keep=True)
     with pytest.raises(UserError, match="leave out --part and --voice"):
-        Options(keep=True, voice="bass")
+        HarmonizeOptions(keep=True, voice="bass")
 
 
 def test_an_unknown_part_lists_those_there_are(tmp_path):
     with pytest.raises(UserError, match=r"--part one of 1 \(Upper\), 2 \(Lower\)"):
-        prepare(saved(tmp_path, HYMNAL), Options(part="viola"))
+        prepare(saved(tmp_path, HYMNAL), HarmonizeOptions(part="viola"))

@@ -5,7 +5,7 @@ import shutil
 import numpy as np
 import pytest
 
-from generator.cli import main
+from generator.cli.main import main
 from generator.errors import UserError
 from generator.render import sampling
 from generator.render.bank import BUNDLED, RATE, Bank, load_bank

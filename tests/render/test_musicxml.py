@@ -93,7 +93,7 @@ def test_verses_and_grace_notes_come_back():
     words = (Lyric("Glo", 1, "begin"), Lyric("Ü", 2))
     voice = replace(first, lyrics=words), replace(second, graces=line("F#5:6 E5:6"))
     notes = list(read_back(replace(piece, voices=(voice,))).flatten().notes)
-    assert [(w.text, w.number, w.syllabic) for w in notes[0].lyrics] == list(words)
+    assert [(w.text, w.number, w.syllabic) for w in notes[0].lyrics] == [w[:3] for w in words]
     assert [n.name for n in notes if n.duration.isGrace] == ["F#", "E"]
 
 

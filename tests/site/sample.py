@@ -51,5 +51,5 @@ def full_ids(entries: dict[str, Entry]) -> set[str]:
     return {entries["repeated"].id, entries["harmonized"].id}
 
 
-def products_of(entries, full, workshop):
-    return finish([piece_jobs(item, SETTINGS, item.id in full) for item in entries], workshop, "")
+def products_of(entries, full, executor):
+    return finish([piece_jobs(item, SETTINGS, item.id in full) for item in entries], executor, "")

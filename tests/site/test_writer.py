@@ -6,12 +6,12 @@ from xml.etree import ElementTree
 import pytest
 from music21 import converter
 
+from generator.jobs.executor import open_executor
 from generator.site import gallery, writer
 from generator.site.listing import best_of_the_night, list_entries
 from generator.site.names import name_of, tune_name
 from generator.site.piece_files import piece_bytes, piece_jobs
 from generator.site.settings import SiteSettings
-from generator.work.workshop import open_workshop
 from tests.folders import contents, size_of, written
 from tests.site.sample import (
     AWKWARD_TITLE,
@@ -42,15 +42,15 @@ def entries():
 
 
 @pytest.fixture(scope="module")
-def workshop(tmp_path_factory):
-    with open_workshop(tmp_path_factory.mktemp("cache"), jobs=1) as workshop:
-        yield workshop
+def executor(tmp_path_factory):
+    with open_executor(tmp_path_factory.mktemp("cache"), jobs=1) as executor:
+        yield executor
 
 
 @pytest.fixture(scope="module")
-def site(entries, workshop, tmp_path_factory):
-    products = products_of(entries.values(), full_ids(entries), workshop)
-    files = writer.site_files(list(entries.values()), products, SETTINGS, workshop)
+def site(entries, executor, tmp_path_factory):
+    products = products_of(entries.values(), full_ids(entries), executor)
+    files = writer.site_files(list(entries.values()), products, SETTINGS, executor)
     return written(tmp_path_factory.mktemp("site"), files)
 
 
@@ -77,9 +77,9 @@ def test_an_old_pieces_compressed_files_hold_its_notes(site, entries):
     assert drawing.find(f".//*[@id='n3-{piece.voices[3][-1].start}']") is not None
 
 
-def test_a_piece_weighs_no_more_than_the_budget_is_told(site, entries, workshop):
+def test_a_piece_weighs_no_more_than_the_budget_is_told(site, entries, executor):
     for item in entries.values():
-        told = piece_bytes(workshop.run(piece_jobs(item, SETTINGS, item.id in full_ids(entries))))
+        told = piece_bytes(executor.run(piece_jobs(item, SETTINGS, item.id in full_ids(entries))))
         weight = size_of(site / "pieces" / item.id)
         assert 0.7 * told < weight < told
 
@@ -89,7 +89,7 @@ def test_a_piece_is_the_same_in_a_smaller_site_from_an_empty_cache(
 ):
     old = entries["old"]
     monkeypatch.setattr(writer, "draw_pool", lambda *_: [])
-    with open_workshop(tmp_path / "cache", jobs=1) as fresh:
+    with open_executor(tmp_path / "cache", jobs=1) as fresh:
         written(tmp_path, writer.site_files([old], products_of([old], (), fresh), SETTINGS, fresh))
     assert contents(tmp_path / "pieces" / old.id) == contents(site / "pieces" / old.id)
 
@@ -115,20 +115,20 @@ def test_a_sitemap_too_long_for_the_protocol_becomes_an_index(tmp_path, monkeypa
     assert last.findtext(".//{*}loc") == f"{SETTINGS.base_url}c"
 
 
-def test_an_empty_archive_without_a_base_url_still_makes_a_site(workshop, tmp_path):
-    written(tmp_path, writer.site_files([], [], SiteSettings(), workshop))
+def test_an_empty_archive_without_a_base_url_still_makes_a_site(executor, tmp_path):
+    written(tmp_path, writer.site_files([], [], SiteSettings(), executor))
     assert json.loads((tmp_path / "pieces.json").read_bytes()) == []
     home = (tmp_path / "index.html").read_text()
     assert "Nothing has been composed yet" in home and "og:" not in home
     assert not list(tmp_path.glob("*.xml"))
 
 
-def test_tonights_best_is_the_cleanest_chorale_of_the_newest_night(workshop):
+def test_tonights_best_is_the_cleanest_chorale_of_the_newest_night(executor):
     clean = bach("bwv255")
     flawed = with_parallel_octaves(clean)
 
     def best(*night):
-        return best_of_the_night(list_entries(night, products_of(night, (), workshop))).entry
+        return best_of_the_night(list_entries(night, products_of(night, (), executor))).entry
 
     assert best(entry(flawed, 2), entry(clean, 1)).piece == clean
     assert best(entry(flawed, 1), entry(clean, 1, EARLIER)).piece == flawed

@@ -1,11 +1,22 @@
 """BachBot as a composer: the baseline that `cantor` is measured against."""
 
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from generator.compose.models import Composer
 
+if TYPE_CHECKING:
+    from generator.compose.training import Recipe
+    from generator.compose.training_options import TrainingOptions
 
-def load(folder: Path) -> Composer:
+
+def load(folder: Path, cache: Path) -> Composer:
     from generator.compose.bachbot.composer import BachBot
 
     return BachBot(folder)
+
+
+def make_recipe(options: "TrainingOptions") -> "Recipe":
+    from generator.compose.bachbot.recipe import make_recipe
+
+    return make_recipe(options)

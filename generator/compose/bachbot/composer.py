@@ -5,17 +5,17 @@ from pathlib import Path
 
 import numpy as np
 
-from generator.compose.bachbot.barring import BEAT, METRES
+from generator.compose.bachbot.encoding import VOCABULARY, encode
 from generator.compose.bachbot.forms import blanks, filled_piece, singable_ranges
+from generator.compose.bachbot.metre_estimation import BEAT, METRES
 from generator.compose.bachbot.notation import Draft, draft_of
+from generator.compose.bachbot.sampling import LONGEST, sample
+from generator.compose.bachbot.search import ROWS, Form, fill
+from generator.compose.bachbot.stepper import Stepper
+from generator.compose.weights import load_weights
 from generator.errors import UserError
 from generator.music.piece import Piece
 from generator.music.task import Request, Task
-from generator.neural.bachbot.encoding import VOCABULARY, encode
-from generator.neural.bachbot.sampling import LONGEST, sample
-from generator.neural.bachbot.search import ROWS, Form, fill
-from generator.neural.bachbot.stepper import Stepper
-from generator.neural.weights import load_weights
 
 BEAM = 8
 VARIETY = 0.2  # the noise that gives each seed a harmonization of its own
@@ -108,7 +108,7 @@ class BachBot:
 
     def loss(self, pieces: Sequence[Piece]) -> float:
         """Mean nats per token."""
-        from generator.neural.bachbot.network import restore, total_loss
+        from generator.compose.bachbot.network import restore, total_loss
 
         sequences = [encode(piece, self._stepper.order) for piece in pieces]
         return total_loss(restore(self._stored), sequences) / sum(len(s) - 1 for s in sequences)

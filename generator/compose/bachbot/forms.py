@@ -4,13 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from generator.music.grid import REST, runs, to_grid
-from generator.music.metre import QUARTER, SIXTEENTH
-from generator.music.motion import RANGES
-from generator.music.piece import Note, Piece
-from generator.music.spelling import spell
-from generator.music.task import Task
-from generator.neural.bachbot.encoding import (
+from generator.compose.bachbot.encoding import (
     SILENT,
     Frames,
     frames_of,
@@ -18,7 +12,13 @@ from generator.neural.bachbot.encoding import (
     pitches_of,
     shift_to_home,
 )
-from generator.neural.bachbot.search import HOLD, OPEN, STRIKE
+from generator.compose.bachbot.search import HOLD, OPEN, STRIKE
+from generator.music.grid import REST, runs, to_grid
+from generator.music.metre import QUARTER, SIXTEENTH
+from generator.music.motion import RANGES
+from generator.music.piece import Note, Piece
+from generator.music.spelling import spell
+from generator.music.task import Task
 
 
 def _ticks(piece: Piece) -> np.ndarray:

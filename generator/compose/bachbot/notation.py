@@ -4,7 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from generator.compose.bachbot.barring import BEAT, Barring, find_barring
+from generator.compose.bachbot.encoding import Frames, is_struck, pitches_of
+from generator.compose.bachbot.metre_estimation import BEAT, Barring, find_barring
 from generator.music.grid import REST, runs
 from generator.music.key import Key
 from generator.music.metre import SIXTEENTH, regular_bars
@@ -12,7 +13,6 @@ from generator.music.motion import out_of_range
 from generator.music.piece import SOPRANO, VOICES, Note, PhraseEnd, Piece, Voice
 from generator.music.spelling import spell
 from generator.music.tonality import find_key
-from generator.neural.bachbot.encoding import Frames, is_struck, pitches_of
 
 USUAL_SIGNATURES = range(-3, 4)
 

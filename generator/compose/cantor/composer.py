@@ -6,20 +6,20 @@ from pathlib import Path
 
 import numpy as np
 
-from generator.compose.cantor.brief import Brief, brief_of, realize
-from generator.compose.cantor.drafting import CAREFUL, RAW, Drafter, heaviest
-from generator.compose.cantor.search import Drafts, search
-from generator.evaluate.standards import objections
+from generator.compose.acceptance import failed_checks
+from generator.compose.cantor.encoding import EncodedTask, encode_task, realize
+from generator.compose.cantor.generation import CAREFUL, RAW, Drafter, heaviest
+from generator.compose.cantor.network import ENCODING, Cantor, Shape
+from generator.compose.cantor.sampler import Particles, search
+from generator.compose.cantor.train import data
+from generator.compose.cantor.train.loss import mean_negative_log_likelihood
+from generator.compose.weights import load_weights
 from generator.music.piece import Piece
 from generator.music.task import Request, Task
-from generator.neural.cantor import examples
-from generator.neural.cantor.loss import mean_surprise
-from generator.neural.cantor.network import ENCODING, Cantor, Shape
-from generator.neural.weights import load_weights
 from generator.readers.corpus import load_corpus
 
 WORTH_A_RETRY = 400  # frames; a longer piece would only have its one fault elsewhere
-TRIES = 2  # at a task, before the setting with the fewest objections is taken
+TRIES = 2  # at a task, before the setting with the fewest failed_checks is taken
 
 
 class CantorComposer:
@@ -46,41 +46,48 @@ class CantorComposer:
     def complete(
         self, tasks: Sequence[Task], seeds: Sequence[int], raw: bool = False
     ) -> list[Piece]:
-        briefs = list(map(brief_of, tasks))
+        encoded_tasks = list(map(encode_task, tasks))
         randoms = [np.random.default_rng(seed) for seed in seeds]
         if raw:
-            return list(map(heaviest, briefs, search(self.network, briefs, randoms, RAW)))
+            return list(
+                map(heaviest, encoded_tasks, search(self.network, encoded_tasks, randoms, RAW))
+            )
         best: dict[int, tuple[int, Piece]] = {}
         waiting = list(range(len(tasks)))
         for _ in range(TRIES):
             found = search(
-                self.network, [briefs[i] for i in waiting], [randoms[i] for i in waiting], CAREFUL
+                self.network,
+                [encoded_tasks[i] for i in waiting],
+                [randoms[i] for i in waiting],
+                CAREFUL,
             )
             for i, drafts in zip(waiting, found, strict=True):
-                choice = _least_faulted(briefs[i], drafts, tasks[i])
+                choice = _least_faulted(encoded_tasks[i], drafts, tasks[i])
                 best[i] = min(best.get(i, choice), choice, key=lambda pair: pair[0])
             waiting = [
-                i for i in waiting if best[i][0] and len(briefs[i].time.ticks) <= WORTH_A_RETRY
+                i
+                for i in waiting
+                if best[i][0] and len(encoded_tasks[i].time.ticks) <= WORTH_A_RETRY
             ]
         return [best[i][1] for i in range(len(tasks))]
 
     def likeliest(self, tasks: Sequence[Task]) -> list[Piece]:
-        from generator.compose.cantor.guessing import guess  # which loads scipy
+        from generator.compose.cantor.ensemble import guess  # which loads scipy
 
         return guess(self.network, tasks)
 
     def loss(self, pieces: Sequence[Piece]) -> float:
         """Nats per voice and sixteenth, with the key and the phrase plan given."""
-        whole = examples.summarized(examples.scripts_of(pieces))
-        return mean_surprise(self.network, list(map(examples.unaided, whole)))
+        whole = data.summarized(data.scripts_of(pieces))
+        return mean_negative_log_likelihood(self.network, list(map(data.unaided, whole)))
 
 
-def _least_faulted(brief: Brief, drafts: Drafts, task: Task | None) -> tuple[int, Piece]:
+def _least_faulted(encoded: EncodedTask, drafts: Particles, task: Task | None) -> tuple[int, Piece]:
     """The first draft with no objection, or else the one with the fewest, and their number."""
     judged = []
     for pitches, struck in zip(drafts.pitches[:3], drafts.struck, strict=False):
-        piece = realize(brief, pitches, struck)
-        judged.append((len(objections(piece, task=task)), piece))
+        piece = realize(encoded, pitches, struck)
+        judged.append((len(failed_checks(piece, task=task)), piece))
         if not judged[-1][0]:
             break
     return min(judged, key=lambda pair: pair[0])

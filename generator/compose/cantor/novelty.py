@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from generator.evaluate.copying import fingerprints, is_among, passages
+from generator.music.copying import fingerprints, is_among, passages
 from generator.music.grid import to_grid
 from generator.music.metre import SIXTEENTH
 from generator.music.piece import Piece

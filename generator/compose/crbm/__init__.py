@@ -1,11 +1,22 @@
 """Melodies for the cello: a plan of rhythm and harmony, and the machine's pitches."""
 
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from generator.compose.models import Composer
 
+if TYPE_CHECKING:
+    from generator.compose.training import Recipe
+    from generator.compose.training_options import TrainingOptions
 
-def load(folder: Path) -> Composer:
+
+def load(folder: Path, cache: Path) -> Composer:
     from generator.compose.crbm.composer import MelodyComposer
 
     return MelodyComposer.load(folder)
+
+
+def make_recipe(options: "TrainingOptions") -> "Recipe":
+    from generator.compose.crbm.recipe import make_recipe
+
+    return make_recipe(options)

@@ -6,17 +6,17 @@ from pathlib import Path
 
 import numpy as np
 
+from generator.compose.crbm import roles
+from generator.compose.crbm.dances import Dance
+from generator.compose.crbm.model import ROLES, Model, Settings
 from generator.compose.crbm.plan import Plan, make_plan
-from generator.compose.crbm.search import KEPT, TRIED, sample, sample_as_in_the_paper
+from generator.compose.crbm.sampler import KEPT, TRIED, sample, sample_as_in_the_paper
+from generator.compose.training_options import overridden
+from generator.compose.weights import load_weights
 from generator.errors import UserError
 from generator.music.piece import Piece
 from generator.music.spelling import spell
 from generator.music.task import Request, Task
-from generator.neural.crbm import roles
-from generator.neural.crbm.dances import Dance
-from generator.neural.crbm.model import ROLES, Model, Settings
-from generator.neural.options import overridden
-from generator.neural.weights import load_weights
 
 
 @dataclass

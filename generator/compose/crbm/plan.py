@@ -10,15 +10,15 @@ from itertools import pairwise
 from random import Random
 
 from generator.compose.crbm import progressions
-from generator.compose.crbm.gait import choose_dance, closing_onsets, onsets, tempo_for
+from generator.compose.crbm.dances import Dance
+from generator.compose.crbm.implied import Harmony, implied_harmony, pulse
 from generator.compose.crbm.primer import prepared
+from generator.compose.crbm.rhythm import choose_dance, closing_onsets, onsets, tempo_for
 from generator.errors import UserError
 from generator.music.key import Key
 from generator.music.metre import QUARTER, regular_bars
 from generator.music.piece import Note, PhraseEnd, Piece, Repeat
 from generator.music.task import Request
-from generator.neural.crbm.dances import Dance
-from generator.neural.crbm.implied import Harmony, implied_harmony, pulse
 
 # Keys that lie well on the cello, by their tonics' places on the line of fifths.
 TONICS = {"major": (1, 0, 2, -1, -2, -3), "minor": (2, 0, 1, 3)}

@@ -2,11 +2,11 @@
 
 from dataclasses import replace
 
+from generator.compose.crbm.roles import HIGHEST, LOWEST
 from generator.errors import UserError
 from generator.music.key import Key
 from generator.music.metre import Metre, regular_bars
 from generator.music.piece import Piece
-from generator.neural.crbm.roles import HIGHEST, LOWEST
 
 MOST_NOTES, MOST_BARS = 1000, 250
 MIDDLE = 53

@@ -2,8 +2,8 @@
 
 from random import Random
 
+from generator.compose.crbm.implied import DOMINANT, Harmony
 from generator.music.key import Key
-from generator.neural.crbm.implied import DOMINANT, Harmony
 
 SUBTONIC = 7  # the major chord on a minor key's unraised seventh
 

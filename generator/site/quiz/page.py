@@ -4,12 +4,12 @@ import json
 from collections.abc import Iterator, Sequence
 from typing import Any
 
+from generator.jobs.job import Job, JobRunner
 from generator.site.pages import File, page
 from generator.site.quiz import protocol
 from generator.site.quiz.pool import Pair, track_name
 from generator.site.quiz.recording import record
 from generator.site.settings import SiteSettings
-from generator.work.jobs import Job, Workshop
 
 QUESTIONS_VERSION = 1
 
@@ -32,7 +32,7 @@ def track_jobs(pool: Sequence[Pair], settings: SiteSettings) -> dict[str, Job]:
     return {track_name(piece): Job(record, piece, settings.sound) for piece in tracks}
 
 
-def quiz_files(pool: Sequence[Pair], settings: SiteSettings, workshop: Workshop) -> Iterator[File]:
+def quiz_files(pool: Sequence[Pair], settings: SiteSettings, executor: JobRunner) -> Iterator[File]:
     """With too few pairs, the page says so."""
     terms = {
         "format": protocol.LOG_FORMAT,
@@ -55,6 +55,6 @@ def quiz_files(pool: Sequence[Pair], settings: SiteSettings, workshop: Workshop)
     questions = {"version": QUESTIONS_VERSION, "questions": list(map(_question, pool))}
     yield "quiz/questions.json", json.dumps(questions).encode()
     jobs = track_jobs(pool, settings)
-    for name, stored in zip(jobs, workshop.run(list(jobs.values()), "quiz"), strict=True):
+    for name, stored in zip(jobs, executor.run(list(jobs.values()), "quiz"), strict=True):
         for suffix, data in stored.files().items():
             yield f"quiz/tracks/{name}.{suffix}", data

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from random import Random
 
+from generator.jobs.fingerprints import digest
 from generator.music.entry import Entry
 from generator.music.piece import Piece
 from generator.readers.corpus import Chorale, Corpus
@@ -19,7 +20,6 @@ from generator.site.quiz.matching import (
     same_compass,
     same_frame,
 )
-from generator.work.fingerprints import digest
 
 # Three rounds of five. Each pair costs a build two MP3s, and there are few held-out tunes.
 # The scarcest come first, so that a free composition never takes a tune that they need.

@@ -1,6 +1,6 @@
 """A quiz track's files. The job is never told whose piece it has."""
 
-from generator.cache import Product
+from generator.jobs.cache import Product
 from generator.music.piece import Piece
 from generator.render.engraving import to_svg
 from generator.render.formats import Sound, render

@@ -1,4 +1,4 @@
-// The log as a file, and back. generator/results/logs.py reads the same two forms.
+// The log as a file, and back. generator/site/quiz/results/logs.py reads the same two forms.
 import { FIELDS, isAnswer, isNewer, isRight } from "./log.js";
 import { terms } from "./terms.js";
 

@@ -1,11 +1,11 @@
 import pytest
 from playwright.sync_api import expect
 
+from generator.jobs.executor import open_executor
 from generator.paths import EXPERIMENTS, TEMPLATES
 from generator.site.articles import article_files, read_article, read_results
 from generator.site.settings import SiteSettings
 from generator.site.writer import asset_files, bank_files
-from generator.work.workshop import open_workshop
 from tests.folders import written
 
 RESULTS = read_results(EXPERIMENTS)
@@ -16,8 +16,8 @@ def address(tmp_path_factory, serve):
     folder, settings = tmp_path_factory.mktemp("neurons"), SiteSettings()
     article = read_article(TEMPLATES / "articles/neurons.md", RESULTS)
     written(folder, asset_files(), bank_files(article.examples.values(), settings))
-    with open_workshop(tmp_path_factory.mktemp("cache"), jobs=1) as workshop:
-        written(folder, article_files([article], settings, workshop))
+    with open_executor(tmp_path_factory.mktemp("cache"), jobs=1) as executor:
+        written(folder, article_files([article], settings, executor))
     return serve(folder) + article.page
 
 

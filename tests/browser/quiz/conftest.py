@@ -1,10 +1,10 @@
 import pytest
 
+from generator.jobs.executor import open_executor
 from generator.site.quiz.page import quiz_files
 from generator.site.quiz.pool import draw_pool
 from generator.site.settings import SiteSettings
 from generator.site.writer import asset_files
-from generator.work.workshop import open_workshop
 from tests.browser.quiz.listener import Listener
 from tests.folders import written
 from tests.site.quiz.doubles import abridged, night_of
@@ -31,8 +31,8 @@ def publish(tmp_path_factory):
         folder = folder or written(tmp_path_factory.mktemp("site"), asset_files())
         for track in folder.glob("quiz/tracks/*"):
             track.unlink()
-        with open_workshop(cache, jobs=1) as workshop:
-            return written(folder, quiz_files(pool, SiteSettings(), workshop))
+        with open_executor(cache, jobs=1) as executor:
+            return written(folder, quiz_files(pool, SiteSettings(), executor))
 
     return write
 

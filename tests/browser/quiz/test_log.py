@@ -2,9 +2,9 @@ import json
 
 from playwright.sync_api import expect
 
-from generator.cli import main
-from generator.results.logs import LARGEST_FILE, read_logs
-from tests.results.exports import as_csv, as_json, run
+from generator.cli.main import main
+from generator.site.quiz.results.logs import LARGEST_FILE, read_logs
+from tests.site.quiz.results.exports import as_csv, as_json, run
 
 ANSWER_KEYS = "Object.keys(localStorage).filter((key) => key.includes(':answer:')).sort()"
 FILL_STORAGE = """() => {

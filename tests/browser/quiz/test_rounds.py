@@ -2,7 +2,7 @@ from collections import Counter
 
 from playwright.sync_api import expect
 
-from generator.cli import main
+from generator.cli.main import main
 from generator.site.quiz.pool import track_name
 from generator.site.quiz.protocol import PAPER_RATES, fills_a_run
 from tests.browser.quiz.listener import Listener

@@ -5,14 +5,14 @@ import pytest
 
 from generator.compose.bachbot import composer as module
 from generator.compose.models import load_composer
+from generator.compose.weights import load_weights
 from generator.errors import UserError
-from generator.evaluate.accuracy import error_rates
+from generator.evaluation.accuracy import error_rates
 from generator.music.key import Key, pitch_class
 from generator.music.metre import QUARTER, Metre, regular_bars
 from generator.music.motion import RANGES
 from generator.music.piece import Note, Piece, Span
 from generator.music.task import Request, Task
-from generator.neural.weights import load_weights
 from generator.paths import MODELS
 
 

@@ -1,7 +1,7 @@
 import numpy as np
 
+from generator.compose.bachbot.encoding import SILENT, Frames, frames_of
 from generator.compose.bachbot.notation import draft_of
-from generator.neural.bachbot.encoding import SILENT, Frames, frames_of
 
 
 def test_bachs_own_tokens_give_back_his_piece(corpus):

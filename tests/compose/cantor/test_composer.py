@@ -5,12 +5,12 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from generator.compose.acceptance import failed_checks
 from generator.compose.cantor.novelty import Quotation
-from generator.compose.cantor.plan import Planner
+from generator.compose.cantor.planning import Planner
 from generator.compose.models import load_composer
 from generator.errors import UserError
-from generator.evaluate.accuracy import error_rates
-from generator.evaluate.standards import objections
+from generator.evaluation.accuracy import error_rates
 from generator.music.grid import to_grid
 from generator.music.key import Key, pitch_class
 from generator.music.metre import QUARTER, Metre
@@ -78,7 +78,7 @@ def test_new_chorales_keep_the_rules_and_repeat_with_their_seeds(cantor):
     pieces = cantor.compose(requests)
     assert pieces == cantor.compose(requests)
     assert len({piece.id for piece in pieces}) == len(pieces)
-    assert sum(not objections(piece) for piece in pieces) >= 4
+    assert sum(not failed_checks(piece) for piece in pieces) >= 4
     for piece in pieces:
         assert piece.voices[BASS][-1].pitch % 12 == piece.key.pitch_class
         assert all(pitch_class(n.spelling) == n.pitch % 12 for v in piece.voices for n in v)

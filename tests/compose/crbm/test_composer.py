@@ -9,19 +9,19 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from generator.compose.crbm.guards import WRONG, prices
+from generator.compose.acceptance import failed_checks
+from generator.compose.crbm.corpus import read_folder
+from generator.compose.crbm.penalties import WRONG, prices
 from generator.compose.crbm.plan import make_plan
+from generator.compose.crbm.roles import LOWEST
+from generator.compose.crbm.training_data import pitches_of
 from generator.compose.models import load_composer
 from generator.errors import UserError
-from generator.evaluate.melodies import RunIndex, in_one_key, longest_loop, lzw
-from generator.evaluate.standards import objections
 from generator.music.key import Key, pitch_class
+from generator.music.melody_statistics import RunIndex, in_one_key, longest_loop, lzw
 from generator.music.metre import Metre, regular_bars
 from generator.music.piece import Note, Piece
 from generator.music.task import Request
-from generator.neural.crbm.corpus import read_folder
-from generator.neural.crbm.lessons import pitches_of
-from generator.neural.crbm.roles import LOWEST
 
 metres = st.builds(Metre, st.integers(1, 13), st.sampled_from([1, 2, 4, 8, 16, 32]))
 keys = st.builds(Key, st.integers(-4, 6), st.sampled_from(["major", "minor"]))
@@ -51,7 +51,7 @@ def test_melodies_meet_the_standards_and_close_each_phrase_on_a_tonic(composer):
     requests = [Request(seed) for seed in range(5)]
     for request, piece in zip(requests, composer.compose(requests), strict=True):
         assert_well_formed(piece)
-        assert objections(piece) == []
+        assert failed_checks(piece) == []
         assert all(pitch_class(note.spelling) == note.pitch % 12 for note in piece.voices[0])
         plan, pitches = make_plan(request, composer.dances), pitches_of(piece)
         assert len(plan.cadences) == len(piece.phrase_ends) == 3

@@ -13,10 +13,10 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
+from generator.jobs.executor import open_executor
 from generator.site.quiz.page import quiz_files
 from generator.site.quiz.pool import Pair, draw_pool, track_name
 from generator.site.settings import SiteSettings
-from generator.work.workshop import open_workshop
 from tests.folders import written
 from tests.site.quiz.doubles import abridged, entry, night_of
 
@@ -26,8 +26,8 @@ FALSE_ALARMS = 0.001  # how often a fair quiz may fail, after a change of corpus
 
 def publish(pool, folder):
     """Write the quiz, and measure its files: features by pair and track, and Bach's positions."""
-    with open_workshop(folder / "cache", jobs=1) as workshop:
-        written(folder, quiz_files(pool, SiteSettings(), workshop))
+    with open_executor(folder / "cache", jobs=1) as executor:
+        written(folder, quiz_files(pool, SiteSettings(), executor))
     pieces = {track_name(piece): piece for pair in pool for piece in pair.tracks}
 
     def measure(name, position):

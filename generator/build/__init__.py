@@ -1,0 +1,1 @@
+"""One build, from its schedule to the published site. Start at `pipeline`."""

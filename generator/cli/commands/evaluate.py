@@ -1,0 +1,37 @@
+"""Print the quality figures for Bach and each model, as raw samples and as published."""
+
+import argparse
+import json
+import shlex
+from pathlib import Path
+
+from generator.cli import evaluation_options, options
+from generator.compose.models import MODEL_NAMES
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("--model", action="append", choices=MODEL_NAMES, help="may be repeated; default: all")
+    add("--out", type=Path, metavar="DIR", help="also write evaluation.json there, for the article")
+    evaluation_options.add_trial(parser)
+
+
+def run(arguments: argparse.Namespace) -> None:
+    from generator.evaluation.evaluate import Trial, evaluate
+    from generator.evaluation.experiments.runner import FORMAT, write_result
+    from generator.evaluation.report import evaluation_report
+    from generator.jobs.executor import open_executor
+    from generator.jobs.memory import keep_few_kernels
+
+    keep_few_kernels()
+    names = dict.fromkeys(arguments.model or MODEL_NAMES)
+    with open_executor(options.use_cache(arguments.cache), arguments.jobs) as executor:
+        trials = [Trial(name, arguments.count, arguments.seed, executor) for name in names]
+        result = evaluate(trials, arguments.models)
+    as_json = json.dumps({"format": FORMAT, **result}, indent=1)
+    print(as_json if arguments.json else evaluation_report(result))
+    if arguments.out:
+        words = ["python", "-m", "generator", "evaluate", "--count", str(arguments.count)]
+        chosen = [f"--model={name}" for name in arguments.model or ()]
+        command = shlex.join([*words, "--seed", arguments.seed, *chosen])
+        write_result("evaluation", result, arguments.out, command)

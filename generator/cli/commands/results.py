@@ -1,0 +1,54 @@
+"""Merge exported quiz logs and report how often listeners picked Bach."""
+
+import argparse
+import sys
+from pathlib import Path
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "logs",
+        nargs="+",
+        type=Path,
+        metavar="LOG",
+        help="a JSON or CSV export, or a folder of them",
+    )
+    parser.add_argument(
+        "--out", type=Path, metavar="DIR", help="also write results.csv and results.html there"
+    )
+    parser.add_argument(
+        "--all",
+        action="store_true",
+        help="count every answer, not just each person's first complete and fully played run",
+    )
+
+
+def run(arguments: argparse.Namespace) -> None:
+    from generator.site.quiz.results import folders, tables
+    from generator.site.quiz.results.inclusion import select
+    from generator.site.quiz.results.logs import read_logs
+    from generator.site.quiz.results.rates import rates_of
+
+    logs = read_logs(folders.find_logs(arguments.logs))
+    sample = select(logs.answers, arguments.all)
+    rates = rates_of(sample.answers)
+    account = tables.account(logs, sample)
+    if arguments.out:
+        from generator.site.quiz.results.page import results_page
+
+        page = results_page(rates, account, arguments.all)
+        files = {folders.TABLE: tables.csv_table(rates), folders.PAGE: page.encode()}
+        folders.write_results(arguments.out, files)
+
+    for warning in tables.warnings(logs):
+        print(f"warning: {warning}", file=sys.stderr)
+    print(*account, sep="\n")
+    if rates:
+        print(f"\n{tables.text_table(rates)}\n")
+        print("p is the chance that guessing does as well (one-tailed binomial test).")
+    elif logs.answers and not arguments.all:
+        print("No run meets the paper's rules; --all counts every answer.")
+    if arguments.out:
+        print(f"Wrote {arguments.out / folders.TABLE} and {folders.PAGE}.", file=sys.stderr)
+    elif rates:
+        print("Add --out DIR for this table as CSV and a page with plots.", file=sys.stderr)

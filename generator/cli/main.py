@@ -1,0 +1,45 @@
+"""Arguments in, messages out."""
+
+import argparse
+import pkgutil
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+
+from generator.cli import commands
+from generator.errors import UserError, explain
+
+
+def make_parser() -> argparse.ArgumentParser:
+    """Every module in `commands` is a command: a docstring, `add_arguments` and `run`."""
+    parser = argparse.ArgumentParser(
+        prog="python -m generator",
+        description="Fermata composes, harmonizes and publishes chorales in the style of Bach.",
+    )
+    choices = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
+    for found in pkgutil.iter_modules(commands.__path__):
+        module = import_module(f"{commands.__name__}.{found.name}")
+        command = choices.add_parser(found.name, help=module.__doc__, description=module.__doc__)
+        module.add_arguments(command)
+        command.set_defaults(run=module.run)
+    return parser
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    try:
+        arguments = make_parser().parse_args(argv)
+        return arguments.run(arguments) or 0
+    except UserError as error:
+        print(f"error: {error}", file=sys.stderr)
+        return 2
+    except OSError as error:
+        print(f"error: {explain(error)}", file=sys.stderr)
+        return 2
+    except ModuleNotFoundError as error:
+        if not error.name or "." in error.name:  # a slip in the code, not a missing library
+            raise
+        remedy = "run `make install`, then `source .venv/bin/activate`"
+        print(f"error: {sys.executable} has no {error.name}; {remedy}", file=sys.stderr)
+        return 2
+    except KeyboardInterrupt:
+        return 130

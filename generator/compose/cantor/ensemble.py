@@ -1,0 +1,76 @@
+"""The best guess at what Bach wrote, by a vote at each frame: for error rates, not for singing."""
+
+from collections.abc import Sequence
+from copy import deepcopy
+from dataclasses import replace
+
+import numpy as np
+import torch
+from scipy.ndimage import gaussian_filter1d
+
+from generator.compose.cantor.conditioning import into_range
+from generator.compose.cantor.encoding import EncodedTask, encode_task, realize
+from generator.compose.cantor.network import Cantor
+from generator.compose.cantor.sampler import Particles, SamplerConfig, search
+from generator.compose.cantor.train import data
+from generator.compose.cantor.train.loss import negative_log_likelihood
+from generator.music.grid import REST
+from generator.music.piece import Piece
+from generator.music.task import Task
+
+# Samples in several keys, and with dropout on, err in different ways, which a vote cancels.
+SHIFTS = (-2, -1, 0, 1, 2)
+VOTERS = SamplerConfig(particles=12, temperature=0.7, guidance_weight=0, rules=False)
+NEARBY = 6  # frames: the deviation of the window in which a sample is judged
+STRICTNESS = 3.0  # one more nat a frame there costs a sample this many nats of its say
+
+
+def _samples(network: Cantor, tasks: Sequence[Task], shift: int) -> list[Particles]:
+    encoded_tasks = [
+        encode_task(replace(task, given=task.given.transposed(shift))) for task in tasks
+    ]
+    randoms = [np.random.default_rng(SHIFTS.index(shift)) for _ in encoded_tasks]
+    return [
+        drafts._replace(pitches=np.where(drafts.pitches == REST, REST, drafts.pitches - shift))
+        for drafts in search(network, encoded_tasks, randoms, VOTERS)
+    ]
+
+
+@torch.inference_mode()
+def _say(
+    network: Cantor, encoded: EncodedTask, pitches: np.ndarray, struck: np.ndarray
+) -> np.ndarray:
+    """Each sample's weight at each frame: how likely all four voices are around there.
+
+    Sampling asks only what fits the given notes. This also asks whether they follow from it.
+    """
+    scripts = [
+        encoded.script._replace(pitches=into_range(notes), struck=strikes)
+        for notes, strikes in zip(pitches, struck, strict=True)
+    ]
+    whole = list(map(data.opened, data.summarized(scripts)))
+    parts = [
+        whole[first : first + VOTERS.particles] for first in range(0, len(whole), VOTERS.particles)
+    ]
+    nats = torch.cat(
+        [negative_log_likelihood(network, part, restrikes=False).nats for part in parts]
+    ).numpy()
+    nearby = gaussian_filter1d(nats, NEARBY, axis=1)
+    return np.exp(STRICTNESS * (nearby.min(0) - nearby))
+
+
+def guess(network: Cantor, tasks: Sequence[Task]) -> list[Piece]:
+    with torch.random.fork_rng([]):
+        torch.manual_seed(0)
+        wavering = deepcopy(network).train()
+        ballots = [_samples(wavering, tasks, shift) for shift in SHIFTS]
+    guesses = []
+    for task, *found in zip(tasks, *ballots, strict=True):
+        pitches, struck, _ = map(np.concatenate, zip(*found, strict=True))
+        encoded = encode_task(task)
+        say = _say(network, encoded, pitches, struck)[..., None]
+        support = np.stack([(say * (pitches == sample)).sum(0) for sample in pitches])
+        winners = np.take_along_axis(pitches, support.argmax(0)[None], 0)[0]
+        agreeing = say * (pitches == winners)
+        guesses.append(realize(encoded, winners, 2 * (struck * agreeing).sum(0) > agreeing.sum(0)))
+    return guesses

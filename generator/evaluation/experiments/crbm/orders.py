@@ -1,0 +1,24 @@
+"""The paper's study of order 3, 7 and 9, and a stack deeper than its two layers."""
+
+from generator.evaluation.experiments.crbm._study import Json, Study, example
+from generator.evaluation.experiments.runner import Context
+
+# Each order with its layers' sizes. All use the piano roll, as does "Pitch" in the table.
+SHAPES = [[3, [100]], [7, [100]], [7, [500]], [9, [300]], [3, [100, 100, 100]]]
+
+
+def jobs(context: Context) -> list[list]:
+    return SHAPES
+
+
+def run_job(job: list, context: Context) -> Json:
+    study, (order, hidden) = context.applied_to(Study()), job
+    model, error = study.trained(order=order, hidden=tuple(hidden))
+    outputs, _ = study.improvised(model)
+    row = {"order": order, "hidden": hidden, "error": error, **study.figures(outputs)}
+    del row["points"]
+    return row | {"example": example(outputs[0])}
+
+
+def merge(results: list[Json], context: Context) -> Json:
+    return {"study": context.applied_to(Study()).facts, "rows": results}

@@ -1,0 +1,100 @@
+"""The results of `evaluate` and `promote` as Markdown, which also reads well in a terminal."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from statistics import fmean, stdev
+from typing import Any
+
+from generator.evaluation.promotion import LIMITS, Verdict
+from generator.music.task import PAPER_TASKS
+
+# Each figure's name and form.
+FIGURES = {
+    "pieces": ("Pieces", "d"),
+    "parallels": ("Parallels per 100 beats", ".2f"),
+    "other_errors": ("Other errors per 100 beats", ".2f"),
+    "cautions": ("Cautions per 100 beats", ".1f"),
+    "passing_notes": ("Passing notes per 100 beats", ".1f"),
+    "suspensions": ("Suspensions per 100 beats", ".1f"),
+    "awkward_intervals": ("Awkward intervals per 100 notes", ".1f"),
+    "copied_median": ("Longest copy in beats, median", ".1f"),
+    "copied_max": ("Longest copy in beats, maximum", ".1f"),
+    "patchwork": ("Patchwork", ".2f"),
+    "tune_median": ("Longest run of a Bach tune, median", ".0f"),
+    "tune_max": ("Longest run of a Bach tune, maximum", ".0f"),
+    "copied_notes": ("Longest copy in notes", "d"),
+    "style_distance": ("Distance from Bach's style", ".2f"),
+    "minor": ("In minor", ".0%"),
+    "triple_time": ("In triple time", ".0%"),
+    "pickup": ("With a pickup", ".0%"),
+    "repeats": ("With a repeat", ".0%"),
+    "median_beats": ("Length in beats, median", ".0f"),
+    "meet_standards": ("Pass the per-piece rules", ".0%"),
+    "held_out_loss": ("Held-out loss in nats per token", ".3f"),
+}
+SECTIONS = {
+    "chorales": "New chorales",
+    "harmonizations": "Held-out tunes, with alto, tenor and bass made",
+    "melodies": "Melodies",
+}
+
+
+def _table(title: str, rows: Sequence[Sequence[str]]) -> str:
+    """The first row is the headings. Figures are set flush right."""
+    first, *widths = (max(3, *map(len, column)) for column in zip(*rows, strict=True))
+    rule = ["-" * first, *("-" * (width - 1) + ":" for width in widths)]
+    lines = (
+        "| " + " | ".join([name.ljust(first), *map(str.rjust, cells, widths)]) + " |"
+        for name, *cells in (rows[0], rule, *rows[1:])
+    )
+    return "\n".join([f"### {title}", "", *lines])
+
+
+def _cell(figures: Mapping[str, Any], name: str) -> str:
+    return format(figures[name], FIGURES[name][1]) if name in figures else "–"
+
+
+def _evaluation_parts(result: Mapping[str, Any]) -> Iterator[str]:
+    for section, title in SECTIONS.items():
+        sets = result[section]
+        rows = [
+            [label, *(_cell(figures, name) for figures in sets.values())]
+            for name, (label, _) in FIGURES.items()
+            if any(name in figures for figures in sets.values())
+        ]
+        if sets.keys() - {"Bach"}:
+            yield _table(title, [["", *sets], *rows])
+    yield from result["unfilled"]
+    if result["errors"]:
+        rows = [
+            [f"{measure.capitalize()}, {way}", *(f"{rates[t][measure]:.3f}" for t in PAPER_TASKS)]
+            for measure in ("token", "frame", "pitch")
+            for way, rates in result["errors"].items()
+        ]
+        title = f"Error rates on {result['held_out']} held-out chorales"
+        yield _table(title, [["Voices made", *PAPER_TASKS], *rows])
+    rows = [
+        [name, model["weights"], _cell(model, "held_out_loss")]
+        for name, model in result["models"].items()
+    ]
+    yield _table("Models", [["", "Weights", FIGURES["held_out_loss"][0]], *rows])
+
+
+def evaluation_report(result: Mapping[str, Any]) -> str:
+    return "\n\n".join(_evaluation_parts(result))
+
+
+def promotion_report(model: str, verdict: Verdict) -> str:
+    title = f"{model}: " + ("promoted" if verdict.promoted else "the current weights stay")
+    limits: dict[str, float | None] = {**LIMITS, "style_distance": verdict.bound}
+    rows = [
+        [FIGURES[name][0], _cell(verdict.figures, name), "–" if most is None else f"{most:.3g}"]
+        for name, most in limits.items()
+        if name in verdict.figures
+    ]
+    parts = [_table(title, [["", "Candidate", "At most"], *rows]) if rows else f"### {title}"]
+    if seeds := verdict.current:
+        parts.append(
+            f"The current weights' distance is {fmean(seeds):.2f}, with a standard deviation of "
+            f"{stdev(seeds):.2f} over {len(seeds)} seeds."
+        )
+    return "\n\n".join(parts + [f"Refused: {objection}." for objection in verdict.failed_checks])

@@ -1,1 +1,0 @@
-"""Encodings, networks, the training loop and weight files."""

@@ -1,1 +1,0 @@
-"""BachBot: the LSTM of Liang, Gotham, Johnson and Shotton (ISMIR 2017)."""

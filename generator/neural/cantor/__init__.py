@@ -1,1 +1,0 @@
-"""The network behind `cantor`, what it reads and how it is trained."""

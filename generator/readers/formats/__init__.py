@@ -1,0 +1,1 @@
+"""Parsers from a file's bytes to a `Score`, one for each format."""

@@ -1,0 +1,288 @@
+"""The music lines of one ABC voice."""
+
+import re
+from dataclasses import dataclass, field
+from fractions import Fraction
+
+from generator.music.key import Key
+from generator.music.metre import Metre
+from generator.readers.formats.abc_fields import ALTERS, Signature, lay_words
+from generator.readers.score import ZERO, Mark, Measure, Staff, Tone, check_tone_count
+
+_LENGTH = r"\d{0,4}/{0,6}\d{0,4}"
+_NOTE = re.compile(rf"(\^\^?|__?|=)?([A-Ga-g])([,']*)({_LENGTH})(-?)")
+# Note names as they are written outside ABC. In ABC, "Bb" is two notes and "#" means nothing.
+_SHARP_NAME = re.compile(r"([A-Ga-g])[,']*\d?([#♯♭])")
+_FLAT_NAME = re.compile(r"(?<![\^_=])[ABDEG]b")
+# Word processors curl the quotes of chord symbols and the apostrophes of high notes.
+_CURLED = re.compile(r'("[^"]*")|[“”„]|[‘’′]')
+_ENDING = r"\d(?:[,-]\d)*"
+TOKEN = re.compile(
+    rf"""(?P<field>\[[A-Za-z]:(?![|:])[^\]]*\])
+    |(?P<words>"[^"]*"|![\w.<>()+/]{{1,30}}!|\+(?:[a-z.]*[h-z][a-z.()]*|D\.[CS]\.|f+|\d)\+)
+    |(?P<bar>:*\[?\|[|\]]*:*(?:\ ?\[?{_ENDING})?|::+|\[{_ENDING}|:\])
+    |(?P<tuplet>\(\d(?::\d?){{0,2}})
+    |(?P<graces>\{{[^}}]*\}})
+    |(?P<chord>(?:\[[^\[\]|]*\]|\+[^+|]*\+){_LENGTH})
+    |(?P<note>(?:\^\^?|__?|=)?[A-Ga-g][,']*{_LENGTH})
+    |(?P<rest>[zxZX]{_LENGTH})
+    |(?P<broken>>{{1,3}}|<{{1,3}})
+    |(?P<wrong>["{{\[i-jl-rt])
+    |(?P<sign>\S)""",
+    re.VERBOSE,
+)
+
+
+def straightened(line: str) -> str:
+    return _CURLED.sub(lambda found: found[1] or ('"' if found[0] in "“”„" else "'"), line)
+
+
+def _length(text: str) -> Fraction:
+    above, slash, below = text.partition("/")
+    parts = int(below.lstrip("/") or 2 ** text.count("/")) if slash else 1
+    if not parts or not int(above or 1):
+        raise ValueError(f"a note cannot have the length {text}")
+    return Fraction(int(above or 1), parts)
+
+
+@dataclass
+class Setting:
+    """What the fields have set. `carry` is how far an accidental reaches within its bar."""
+
+    metre: Metre | None = None
+    unit: Fraction | None = None
+    signature: Signature = field(default_factory=Signature)
+    shift: int = 0
+    carry: str = "pitch"
+
+
+class VoiceReader:
+    def __init__(self, name: str, setting: Setting) -> None:
+        self.staff = Staff(name, [Measure()])
+        self.setting = setting
+        self.position = ZERO
+        self.layer = 1
+        self.accidentals: dict[tuple[str, int], int] = {}
+        self.last: list[Tone] = []  # the latest note, chord or rest
+        self.last_alters: dict[tuple[str, int], tuple[Tone, int]] = {}
+        self.tuplet, self.tuplet_left = Fraction(1), 0
+        self.broken = Fraction(1)
+        self.fermata = self.breath = False  # signs that await their note
+        self.in_repeat = False
+        self.sections: list[Measure] = []  # those after a double bar, since the last repeat
+        self.sung: list[tuple[int, Tone]] = []  # the notes that the next w: line lies under
+        self.verse = 0
+        self.unsung: list[str] = []  # the ends of w: lines that outlast their notes
+        self.count = 0
+        self.typed: list[str] = []  # the tokens of the bar so far
+
+    @property
+    def measure(self) -> Measure:
+        return self.staff.measures[-1]
+
+    @property
+    def unit(self) -> Fraction:
+        if self.setting.unit is None:
+            metre = self.setting.metre
+            self.setting.unit = Fraction(1, 4 if metre and metre.count / metre.unit < 0.75 else 2)
+        return self.setting.unit
+
+    def _pitched(self, tone: Tone, note: re.Match[str]) -> tuple[tuple[str, int], int]:
+        step = note[2].upper()
+        octave = 4 + note[2].islower() + note[3].count("'") - note[3].count(",")
+        reach = (step, octave if self.setting.carry == "octave" else 0)
+        alter = self.accidentals.get(reach, self.setting.signature.alter(step))
+        before, its_alter = self.last_alters.get((step, octave), (None, 0))
+        if note[1]:
+            alter = ALTERS[note[1]]
+            if self.setting.carry != "not" and not tone.grace:
+                self.accidentals[reach] = alter
+        elif before and before.tied:
+            alter = its_alter
+        tone.set_pitch(step, alter, octave)
+        tone.transpose(self.setting.shift, self._fifths)
+        return (step, octave), alter
+
+    @property
+    def _fifths(self) -> int:
+        return (self.setting.shift * 7 + 6) % 12 - 6
+
+    def _tally(self, tones: int) -> None:
+        self.count += tones
+        check_tone_count(self.count)
+
+    def _strike(self, notes: list[re.Match[str]], length: Fraction, printed: bool = True) -> None:
+        """A note or chord, or a rest if there are no `notes`."""
+        self._tally(len(notes) or 1)
+        scale = self.unit * length * self.broken * (self.tuplet if self.tuplet_left else 1)
+        self.tuplet_left, self.broken = max(self.tuplet_left - 1, 0), Fraction(1)
+        duration = scale * _length(notes[0][4] if notes else "")
+        self.last, alters = [], {}
+        for note in notes if notes else (None,):
+            tone = Tone(self.position, duration, layer=str(self.layer))
+            if note:
+                place, alter = self._pitched(tone, note)
+                tone.tied, alters[place] = bool(note[5]), (tone, alter)
+            self.last.append(tone)
+        if notes:
+            if self.verse:
+                self.sung, self.verse = [], 0
+            self.sung.append((len(self.staff.measures), max(self.last, key=lambda t: t.pitch or 0)))
+        if not self.measure.length:
+            self._stamp()
+        self.measure.tones += self.last if printed else []
+        self.last_alters = alters
+        self._place_signs()
+        self.position += duration
+        self.measure.length = max(self.measure.length, self.position)
+
+    def _place_signs(self) -> None:
+        """A sign belongs to the next note or, if a bar line or spacer comes first, to the last."""
+        for tone in self.last:
+            tone.fermata |= self.fermata
+            tone.breath |= self.breath
+        self.fermata = self.breath = False
+
+    def _stamp(self) -> None:
+        self.measure.metre = self.setting.metre
+        self.measure.signature = self.setting.signature.fifths + self._fifths
+        key = self.setting.signature.key
+        self.staff.key = key and Key(key.tonic + self._fifths, key.mode)
+
+    def _rest(self, text: str) -> None:
+        if text[0] in "zx":
+            self._strike([], _length(text[1:]), printed=text[0] == "z")
+            return
+        for place in range(int(_length(text[1:]))):
+            if place:
+                self._bar("|")
+            self._stamp()
+            self._strike([], (self.measure.full_length or 4) / self.unit)
+
+    def _graces(self, text: str) -> None:
+        notes = list(_NOTE.finditer(text))
+        self._tally(len(notes))
+        value = Fraction(1, 2 if len(notes) == 1 else 4)
+        for note in notes:
+            tone = Tone(self.position, value, layer=str(self.layer), grace=True)
+            self._pitched(tone, note)
+            self.measure.add(tone)
+
+    def _break_rhythm(self, text: str) -> None:
+        if not self.last or self.last[0].end != self.position:
+            return
+        short = Fraction(1, 2 ** len(text))
+        first, self.broken = (2 - short, short) if text[0] == ">" else (short, 2 - short)
+        for tone in self.last:
+            tone.duration *= first
+        for tone in reversed(self.measure.tones[-8:]):
+            if tone.grace and tone.start == self.position:
+                tone.start = self.last[0].end
+        if self.measure.length == self.position:
+            self.measure.length = self.last[0].end
+        self.position = self.last[0].end
+
+    def _start_tuplet(self, text: str) -> None:
+        count, time, notes = (*text[1:].split(":"), "", "")[:3]
+        compound = self.setting.metre and self.setting.metre.is_compound
+        usual = 3 if count in "248" or (count in "579" and compound) else 2
+        if int(count) > 1:
+            self.tuplet = Fraction(int(time or 0) or usual, int(count))
+            self.tuplet_left = int(notes or count)
+
+    def check_note_names(self) -> None:
+        """Refuse a bar with an accidental after its letter, which ABC would read as other notes."""
+        typed, self.typed = "".join(self.typed), []
+        if found := _SHARP_NAME.search(typed):
+            sign = "_" if found[2] == "♭" else "^"
+            raise ValueError(f"write {found[1]}{found[2]} as {sign}{found[1]}")
+        flats, full = _FLAT_NAME.findall(typed), self.measure.full_length
+        if flats and full and self.measure.length - full == len(flats) * self.unit:
+            step = flats[0][0]
+            raise ValueError(
+                f"{step}b is two notes, which overfills the bar; "
+                f"write {step} flat as _{step}, or put a space between the two"
+            )
+
+    def _bar(self, text: str) -> None:
+        self.check_note_names()
+        if self.measure.length:
+            self._place_signs()
+            self.staff.measures.append(Measure())
+        self.position, self.layer, self.accidentals = ZERO, 1, {}
+        line = text.rstrip("0123456789,-[ ")
+        for closed in self.staff.measures[-2:-1]:
+            if line.startswith(":"):
+                self._close_repeat(closed, passes=2 + line.startswith("::|"))
+            if re.search(r"\|\||\|\]|\[\|(?!\])", line):
+                closed.marks |= Mark.DOUBLE_BAR
+                self.sections += [] if self.in_repeat else [self.measure]
+        if line.endswith(":"):
+            self.measure.marks |= Mark.OPENS_REPEAT
+            self.in_repeat, self.sections = True, []
+        if line != text:
+            self.measure.start_ending(text)
+
+    def _close_repeat(self, closed: Measure, passes: int) -> None:
+        """With no opening sign, go back to the latest double bar, as the standard advises.
+
+        Not so where a short last bar needs an upbeat, and that section has none.
+        """
+        closed.marks |= Mark.CLOSES_REPEAT | (Mark.MANY_PASSES if passes > 2 else Mark.NONE)
+        for opening in [m for m in self.sections if m.length and not m.ending][-1:]:
+            if closed.length >= closed.full_length or opening.length < opening.full_length:
+                opening.marks |= Mark.OPENS_REPEAT
+        self.in_repeat, self.sections = False, []
+
+    def _words(self, text: str) -> None:
+        words = text[1:-1].lstrip("^_<>@")
+        self.fermata |= words in ("fermata", "invertedfermata")
+        self.breath |= words == "breath" or words.endswith("phrase")
+        # A D.C. or D.S. that is written just after a bar line closes the bar before.
+        closes = not self.measure.length and len(self.staff.measures) > 1
+        self.staff.measures[-2 if closes and words[:1] in "Dd" else -1].read_words(words)
+
+    def _sign(self, sign: str) -> None:
+        if sign == "-":
+            for tone in self.last:
+                tone.tied = True
+        elif sign == "H":
+            self.fermata = True
+        elif sign == "y":
+            self._place_signs()
+        elif sign == "S":
+            self.measure.marks |= Mark.SEGNO
+        elif sign == "&":
+            self.position, self.layer = ZERO, self.layer + 1
+
+    def read(self, token: re.Match[str]) -> None:
+        """Take one match of `TOKEN`."""
+        kind, text = token.lastgroup or "", token[0]
+        goes_on = token.start() or kind == "bar" or text in ("&", "-", ")")
+        if not goes_on and self.position == self.measure.full_length > 0:
+            self._bar("|")  # typists leave out the bar line at the end of a line
+        spaced = token.string[token.start() - 1].isspace() or not token.start()
+        self.typed.append(" " if '"' in text or kind == "words" else " " * spaced + text)
+        if kind == "note":
+            self._strike(list(_NOTE.finditer(text)), Fraction(1))
+        elif kind == "chord":
+            inside, _, length = text[1:].rpartition("]" if text[0] == "[" else "+")
+            if notes := list(_NOTE.finditer(re.sub(r'![^!]*!|"[^"]*"', "", inside))):
+                self._strike(notes, _length(length))
+        elif kind == "wrong":
+            raise ValueError(
+                f"{text} is never closed"
+                if text in '"{['
+                else f"{text} is not a note; begin a line of lyrics with w: and a remark with %"
+            )
+        else:
+            {
+                "rest": self._rest, "graces": self._graces, "broken": self._break_rhythm,
+                "tuplet": self._start_tuplet, "bar": self._bar, "words": self._words,
+                "sign": self._sign,
+            }[kind](text)  # fmt: skip
+
+    def read_words(self, line: str) -> None:
+        self.verse += 1
+        if unsung := lay_words(line, self.verse, self.sung):
+            self.unsung.append(unsung)

@@ -1,0 +1,125 @@
+"""A user's file as a score: its size checked, and its format told by its content."""
+
+import io
+import re
+import zipfile
+import zlib
+from pathlib import Path
+from xml.etree import ElementTree
+
+from generator.errors import UserError
+from generator.readers.formats.abc import read_abc
+from generator.readers.formats.kern import read_kern
+from generator.readers.formats.mei import read_mei
+from generator.readers.formats.midi import read_midi
+from generator.readers.formats.musicxml import read_musicxml
+from generator.readers.score import Score, choose_tune
+from generator.readers.text import encoding_of
+
+SUFFIXES = frozenset(
+    (".musicxml", ".xml", ".mxl", ".mid", ".midi", ".kar", ".abc", ".krn", ".kern", ".mei")
+)
+MEGABYTE = 2**20
+LARGEST_XML = 16 * MEGABYTE
+LARGEST_TEXT = 2 * MEGABYTE
+LARGEST_MIDI = MEGABYTE
+_EXPORT = "save it as MusicXML, MIDI, ABC, Humdrum kern or MEI"
+_MISTAKEN = {  # by their first bytes
+    (b"{\\rtf",): "it is rich text (RTF); save it as plain text",
+    (b"%PDF", b"\x89PNG", b"\xff\xd8\xff"): f"it is a PDF or a picture, not notes; {_EXPORT}",
+    (b"ID3", b"OggS", b"fLaC"): f"it is a recording, not notes; {_EXPORT}",
+}
+
+
+def melody_files(folder: Path) -> list[Path]:
+    """The files of a folder that are named as music, without hidden ones."""
+    named = (path for path in folder.iterdir() if path.suffix.lower() in SUFFIXES)
+    return sorted(path for path in named if path.is_file() and not path.name.startswith("."))
+
+
+def _within(limit: int, data: bytes, what: str = "it is") -> bytes:
+    if len(data) > limit:
+        raise UserError(f"{what} over the limit of {limit // MEGABYTE} MB; save a shorter extract")
+    return data
+
+
+def _parse_xml(data: bytes) -> ElementTree.Element:
+    # Entities can expand a small file a hundredfold, and no notation program writes them.
+    if b"<!ENTITY" in data.replace(b"\0", b""):
+        raise UserError("its XML defines entities, which are not read; export it again")
+    try:
+        root = ElementTree.fromstring(data.lstrip())
+    except (ElementTree.ParseError, ValueError, LookupError) as error:
+        raise UserError(f"its XML is damaged or cut short ({error}); export it again") from error
+    for element in root.iter() if root.tag.startswith("{") else ():
+        element.tag = element.tag.rpartition("}")[2]
+    return root
+
+
+def _unzipped(data: bytes) -> bytes:
+    """The score in an .mxl. The sizes that a zip file states are not trusted."""
+    try:
+        with zipfile.ZipFile(io.BytesIO(data)) as packed:
+
+            def member(name: str) -> bytes:
+                with packed.open(name) as file:
+                    return _within(LARGEST_XML, file.read(LARGEST_XML + 1), "it unzips to")
+
+            # Other methods inflate without a bound, and MusicXML allows none of them.
+            if any(entry.compress_type > zipfile.ZIP_DEFLATED for entry in packed.infolist()):
+                raise UserError("it is not compressed as an .mxl must be; export it again")
+            present = packed.namelist()
+            names = [n for n in present if re.fullmatch(r"(?i)[^/]+\.(music)?xml", n)]
+            if "META-INF/container.xml" in present:
+                roots = _parse_xml(member("META-INF/container.xml")).iter("rootfile")
+                names = [root.get("full-path", "") for root in roots] + names
+            for name in names:
+                if name in present:
+                    return member(name)
+    except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, ValueError, OSError) as error:
+        raise UserError("its zip archive is damaged or cut short; export it again") from error
+    raise UserError(f"it is a zip archive with no MusicXML in it; {_EXPORT}")
+
+
+def _read_xml(data: bytes, tune: str | None) -> Score:
+    root = _parse_xml(data)
+    if root.tag in ("score-partwise", "score-timewise"):
+        choose_tune([""], tune)
+        return read_musicxml(root)
+    if root.tag in ("mei", "meiCorpus", "music"):
+        return read_mei(root, tune)
+    raise UserError(f"it is XML, but <{root.tag[:40]}> is neither MusicXML nor MEI; {_EXPORT}")
+
+
+def _read_text(data: bytes, tune: str | None) -> Score:
+    text = re.sub(r"\r+\n?", "\n", data.decode(encoding_of(data), "replace"))
+    if re.search(r"(?mi)^(\*\*\w+\t+)*\*\*kern\b", text):
+        return read_kern(text, tune)
+    if re.search(r"(?mi)^[ \t]*(X:[ \t]*\d|K:)", text):
+        return read_abc(text, tune)
+    if re.fullmatch(r"[A-Ga-gz\d\s,'/^_=#:|\[\]-]+", text) and "|" in text:
+        raise UserError("it looks like ABC with no header; put lines M:4/4, L:1/4 and K:C above it")
+    raise UserError(f"it is not music in a format that Fermata reads; {_EXPORT}")
+
+
+def read_score(path: Path, tune: str | None = None) -> Score:
+    """Everything that the file holds of one tune. The errors do not name the file."""
+    try:
+        with path.open("rb") as file:
+            data = _within(LARGEST_XML, file.read(LARGEST_XML + 1))
+    except OSError as error:
+        raise UserError(f"it cannot be opened ({error.strerror}); check the path") from error
+    opening = data.lstrip(b"\xef\xbb\xbf\xfe\xff\0 \t\r\n")
+    if not opening:
+        raise UserError("it is empty; save the tune again")
+    for openings, complaint in _MISTAKEN.items():
+        if data.startswith(openings):
+            raise UserError(complaint)
+    if data.startswith(b"PK"):
+        return _read_xml(_unzipped(data), tune)
+    if data.startswith(b"MThd") or data[8:12] == b"RMID":
+        choose_tune([""], tune)
+        return read_midi(_within(LARGEST_MIDI, data[max(data.find(b"MThd"), 0) :]))
+    if opening.startswith(b"<"):
+        return _read_xml(data, tune)
+    return _read_text(_within(LARGEST_TEXT, data), tune)

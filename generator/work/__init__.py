@@ -1,1 +1,0 @@
-"""Sharing work among processes and runners, and knowing when it has been done already."""

@@ -1,0 +1,54 @@
+from collections import Counter
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from generator.build.schedule import divide, plan_night
+from generator.compose.batches import BATCH_SIZE
+from generator.config import Counts
+from generator.errors import UserError
+from generator.jobs.shards import Shard
+
+some_counts = st.builds(Counts, *[st.integers(0, 40)] * 3).filter(lambda counts: counts.total)
+
+
+@given(some_counts, st.integers(0, 300))
+def test_any_count_is_met_exactly_with_only_the_kinds_that_are_wanted(counts, total):
+    shares, wanted = divide(total, counts).values(), list(vars(counts).values())
+    assert sum(shares) == total
+    assert all(weight or not share for share, weight in zip(shares, wanted, strict=True))
+    assert list(divide(counts.total, counts).values()) == wanted
+
+
+def test_a_count_with_nothing_to_share_it_among_is_refused():
+    with pytest.raises(UserError, match="all 0"):
+        divide(1, Counts(0, 0, 0))
+
+
+@pytest.mark.parametrize("total", [1, 5, 24, 48, 200])
+def test_batches_number_every_piece_once(corpus, total):
+    batches = plan_night("seed", total, Counts(), corpus)
+    assert sorted(s.number for batch in batches for s in batch.slots) == list(range(1, total + 1))
+    assert all(0 < len(batch.slots) <= BATCH_SIZE for batch in batches)
+
+
+def test_a_plain_night_sets_different_held_out_tunes_for_every_kind_of_question(corpus):
+    batches = plan_night("seed", 48, Counts(), corpus)
+    slots = [slot for batch in batches for slot in batch.slots if slot.sources]
+    assert all(corpus.named(name).held_out for slot in slots for name in slot.sources)
+    assert len({corpus.named(slot.sources[0]).tune for slot in slots}) == 12
+    assert Counter(slot.made for slot in slots) == {"ATB": 5, "AT": 3} | dict.fromkeys("SATB", 1)
+    assert batches == plan_night("seed", 48, Counts(), corpus)
+
+
+@given(st.lists(st.integers(), unique=True), st.integers(1, 9))
+def test_shards_share_out_every_item_once(items, count):
+    shares = [Shard.parse(f"{index + 1}/{count}").take(items) for index in range(count)]
+    assert sorted(item for share in shares for item in share) == sorted(items)
+
+
+@pytest.mark.parametrize("text", ["0/4", "5/4", "1", "1/0", "a/b"])
+def test_a_bad_shard_is_refused(text):
+    with pytest.raises(ValueError, match="I/N"):
+        Shard.parse(text)

@@ -1,0 +1,60 @@
+from pathlib import Path
+
+import pytest
+
+from generator.build.archive import Archive
+from generator.music.key import Key
+from generator.music.metre import Metre
+from generator.render.formats import render
+
+
+@pytest.fixture
+def compose(fermata, composers):
+    return lambda *words: fermata("compose", "--jobs", 1, "--out", "new", *words)
+
+
+def test_it_writes_the_chorales_that_the_gallery_would_get(compose, fermata):
+    Path("fermata.toml").write_text("counts = { chorales = 2, harmonizations = 0, melodies = 0 }")
+    fermata("build", "--jobs", 1, "--seed", 7)
+    status, said = compose("--count", 2, "--seed", 7, "--format", "mid")
+    assert status == 0 and "C major, 4/4, 4 bars" in said
+    assert {path.name: path.read_bytes() for path in Path("new").iterdir()} == {
+        f"chorale-{entry.number:03}-{entry.id}.mid": render(entry.piece, ["mid"])["mid"]
+        for entry in Archive(Path("archive")).entries()
+    }
+
+
+def test_by_default_it_writes_one_piece_in_every_format(compose):
+    compose()
+    suffixes = sorted(path.suffix for path in Path("new").iterdir())
+    assert suffixes == [".mid", ".mp3", ".musicxml", ".svg"]
+
+
+def test_what_is_asked_for_reaches_the_composer(compose, composers):
+    compose(
+        "--model", "crbm", "--key", "F# minor", "--metre", "3/4", "--bars", 9, "--format", "mid"
+    )
+    [[request]] = composers["crbm"].calls
+    assert (request.key, request.metre, request.bars) == (Key(6, "minor"), Metre(3, 4), 9)
+    assert next(Path("new").iterdir()).name.startswith("melody-001-")
+
+
+@pytest.mark.parametrize(
+    ("words", "message"),
+    [
+        (("--key", "H"), "not a key"),
+        (("--metre", "waltz"), "not a metre"),
+        (("--format", "wav"), "no format 'wav'"),
+        (("--count", 0), "from 1 to"),
+        (("--key", "G", "--mode", "minor"), "is not --mode minor"),
+        (("--primer", "tune.mid"), "needs --model crbm"),
+    ],
+)
+def test_a_bad_request_is_named_and_nothing_is_written(compose, words, message):
+    status, said = compose(*words)
+    assert status == 2 and message in said and not list(Path().iterdir())
+
+
+def test_missing_weights_are_an_error(fermata):
+    status, said = fermata("compose", "--out", "new", "--models", "nowhere", "--jobs", 1)
+    assert status == 2 and "nowhere" in said and not list(Path("new").iterdir())
