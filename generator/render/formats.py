@@ -14,7 +14,9 @@ from generator.render.performance import DEFAULT_TEMPO, quarters_a_minute
 if TYPE_CHECKING:
     from generator.render.bank import Bank
 
-FORMATS = ("mid", "musicxml", "svg", "mp3")
+FORMATS = ("mid", "musicxml", "svg", "mp3")  # written unless others are asked for
+ALL_FORMATS = (*FORMATS, "pdf")
+PAPERS = ("a4", "letter")
 _ALSO_CALLED = {"midi": "mid", "xml": "musicxml"}
 
 
@@ -39,7 +41,7 @@ class Sound:
 
 
 def _unknown(name: str) -> UserError:
-    return UserError(f"there is no format {name!r}; choose from {','.join(FORMATS)}")
+    return UserError(f"there is no format {name!r}; choose from {','.join(ALL_FORMATS)}")
 
 
 def parse_formats(listed: str) -> tuple[str, ...]:
@@ -47,7 +49,7 @@ def parse_formats(listed: str) -> tuple[str, ...]:
     names = [name.lstrip(".") for name in listed.lower().replace(",", " ").split()]
     formats = tuple(dict.fromkeys(_ALSO_CALLED.get(name, name) for name in names))
     for name in formats or ("",):
-        if name not in FORMATS:
+        if name not in ALL_FORMATS:
             raise _unknown(name)
     return formats
 
@@ -80,8 +82,16 @@ def render(
     formats: Iterable[str] = FORMATS,
     sound: Sound = Sound(),
     marks: Sequence[Mark] = (),
+    *,
+    numerals: Sequence[tuple[int, str]] = (),
+    paper: str = "a4",
 ) -> dict[str, bytes]:
-    """The contents of one file for each format, by its suffix."""
+    """Return the contents of one file for each format, by its suffix.
+
+    `numerals` are (tick, text) pairs that are printed below the bass. `paper` is for the PDF.
+    """
+    if paper not in PAPERS:
+        raise UserError(f"there is no paper {paper!r}; choose {' or '.join(PAPERS)}")
     return {name: _render_one(piece, name, sound, marks) for name in formats}
 
 
