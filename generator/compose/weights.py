@@ -2,15 +2,14 @@
 
 import hashlib
 import json
+import logging
 import shutil
-import sys
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
 import numpy as np
-import safetensors.numpy
 
 from generator.errors import UserError
 from generator.files import write_atomically
@@ -23,6 +22,12 @@ WEIGHTS_FILE = "weights.safetensors"
 CARD_FILE = "card.json"
 _NEXT_CARD_FILE = ".next-card.json"
 _REPLACED = "replaced"
+_DTYPES = {
+    "F64": "<f8", "F32": "<f4", "F16": "<f2", "I64": "<i8", "I32": "<i4", "I16": "<i2", "I8": "i1",
+    "U64": "<u8", "U32": "<u4", "U16": "<u2", "U8": "u1", "BOOL": "?",
+}  # fmt: skip
+
+logger = logging.getLogger(__name__)
 
 Card = dict[str, Any]
 Network = TypeVar("Network", bound="nn.Module")
@@ -51,17 +56,38 @@ class Weights:
     def config(self) -> dict[str, Any]:
         return self.card["config"]
 
-    def load_into(self, network: Network) -> Network:
-        """Fill a network of exactly these shapes, and put it in evaluation mode."""
-        import torch
-
-        wanted = {name: tuple(tensor.shape) for name, tensor in network.state_dict().items()}
+    def checked(self, shapes: Mapping[str, tuple[int, ...]]) -> dict[str, np.ndarray]:
+        """Return the arrays, which must have exactly these names and shapes."""
+        wanted = {name: tuple(shape) for name, shape in shapes.items()}
         found = {name: array.shape for name, array in self.arrays.items()}
         if odd := wanted.items() ^ found.items():
             cause = f"they are for another network ({min(odd)[0]} differs)"
             raise _unusable(self.folder, self.card["model"], cause)
-        network.load_state_dict({name: torch.from_numpy(a) for name, a in self.arrays.items()})
+        return self.arrays
+
+    def load_into(self, network: Network) -> Network:
+        """Fill a torch network of exactly these shapes, and put it in evaluation mode."""
+        state = network.state_dict()
+        arrays = self.checked({name: tensor.shape for name, tensor in state.items()})
+        network.load_state_dict({name: state[name].new_tensor(a) for name, a in arrays.items()})
         return network.eval()
+
+
+def _read_safetensors(data: bytes) -> dict[str, np.ndarray]:
+    """Read the arrays of a safetensors file, with half precision widened to float32.
+
+    The file is its header's length in eight bytes, a JSON header, and the little-endian arrays.
+    The `safetensors` library is native code, which Pyodide does not have.
+    """
+    start = 8 + int.from_bytes(data[:8], "little")
+    arrays = {}
+    for name, entry in json.loads(data[8:start]).items():
+        if name != "__metadata__":
+            first, last = entry["data_offsets"]
+            array = np.frombuffer(data[start + first : start + last], _DTYPES[entry["dtype"]])
+            dtype = np.float32 if entry["dtype"] == "F16" else array.dtype
+            arrays[name] = array.astype(dtype).reshape(entry["shape"])
+    return arrays
 
 
 def _fingerprint(data: bytes, card: Card) -> str:
@@ -119,6 +145,8 @@ def save_weights(
     folder: Path, model: str, arrays: Mapping[str, Any], card: Card, half: bool = False
 ) -> str:
     """Store tensors or arrays, in float16 if `half`, and return their fingerprint."""
+    import safetensors.numpy
+
     stored = {}
     for name, value in arrays.items():
         array = value if isinstance(value, np.ndarray) else value.detach().cpu().numpy()
@@ -140,11 +168,7 @@ def load_weights(folder: Path, model: str, **expected: Any) -> Weights:
     for entry, value in json.loads(json.dumps(expected)).items():
         if card.get(entry) != value:
             raise _unusable(folder, model, f"they were trained with another {entry}")
-    arrays = {
-        name: array.astype(np.float32) if array.dtype == np.float16 else array
-        for name, array in safetensors.numpy.load(data).items()
-    }
-    return Weights(folder, arrays, card)
+    return Weights(folder, _read_safetensors(data), card)
 
 
 def copy_weights(source: Path, target: Path, model: str) -> None:
@@ -162,11 +186,11 @@ def set_aside(folder: Path, model: str) -> None:
         name = f"unreadable-{_fingerprint((folder / WEIGHTS_FILE).read_bytes(), {})}"
         kept, earlier = folder / _REPLACED / name / model, shutil.ignore_patterns(_REPLACED)
         shutil.copytree(folder, kept, ignore=earlier, dirs_exist_ok=True)
-        print(f"the weights that were there cannot be read, and are in {kept}", file=sys.stderr)
+        logger.warning("the weights that were there cannot be read, and are in %s", kept)
         return
     kept = folder / _REPLACED / card["fingerprint"]
     _write_pair(kept / model, data, card)
-    print(f"the weights that were there are kept; `--models {kept}` uses them", file=sys.stderr)
+    logger.warning("the weights that were there are kept; `--models %s` uses them", kept)
 
 
 def owner_of(folder: Path) -> str | None:

@@ -111,3 +111,26 @@ def test_damaged_weights_are_not_copied_over_good_ones(tmp_path):
         new,
         old,
     ]
+
+
+def test_arrays_are_read_as_the_safetensors_library_wrote_them(tmp_path):
+    arrays = {
+        "matrix": np.arange(6, dtype=np.float32).reshape(2, 3).T,
+        "steps": np.array(2**40),
+        "mask": np.array([True, False]),
+        "empty": np.zeros((0, 3)),
+    }
+    save_weights(tmp_path, "toy", arrays, CARD)
+    found = load_weights(tmp_path, "toy").arrays
+    assert found.keys() == arrays.keys()
+    for name, array in arrays.items():
+        np.testing.assert_array_equal(found[name], array, strict=True)
+
+
+def test_shapes_are_checked_without_a_network(tmp_path):
+    save(tmp_path)
+    weights = load_weights(tmp_path, "toy")
+    assert weights.checked({"weight": (2, 2), "bias": (2,)}).keys() == {"weight", "bias"}
+    for shapes in ({"weight": (2, 2)}, {"weight": (2, 3), "bias": (2,)}):
+        with pytest.raises(UserError, match="another network"):
+            weights.checked(shapes)
