@@ -1,6 +1,7 @@
 """Arguments in, messages out."""
 
 import argparse
+import logging
 import pkgutil
 import sys
 from collections.abc import Sequence
@@ -25,7 +26,27 @@ def make_parser() -> argparse.ArgumentParser:
     return parser
 
 
+class _Messages(logging.Handler):
+    """Shows what the package logs on whatever stderr is at that moment."""
+
+    def emit(self, record: logging.LogRecord) -> None:
+        label = "warning: " if record.levelno >= logging.WARNING else ""
+        print(label + record.getMessage(), file=sys.stderr, flush=True)
+
+
+def _remedy(library: str) -> str:
+    if library == "torch":
+        return (
+            "only training needs it: in Fermata's folder, run `make install` "
+            'or `pip install ".[train]"`'
+        )
+    return "run `make install`, then `source .venv/bin/activate`"
+
+
 def main(argv: Sequence[str] | None = None) -> int:
+    logger = logging.getLogger("generator")
+    logger.setLevel(logging.INFO)
+    logger.handlers = [_Messages()]
     try:
         arguments = make_parser().parse_args(argv)
         return arguments.run(arguments) or 0
@@ -38,8 +59,9 @@ def main(argv: Sequence[str] | None = None) -> int:
     except ModuleNotFoundError as error:
         if not error.name or "." in error.name:  # a slip in the code, not a missing library
             raise
-        remedy = "run `make install`, then `source .venv/bin/activate`"
-        print(f"error: {sys.executable} has no {error.name}; {remedy}", file=sys.stderr)
+        print(
+            f"error: {sys.executable} has no {error.name}; {_remedy(error.name)}", file=sys.stderr
+        )
         return 2
     except KeyboardInterrupt:
         return 130
