@@ -35,7 +35,7 @@ def _plain_voice(staff: list[Placed]) -> Voice:
 
 
 def read_chorale(path: Path) -> Piece:
-    staves = _sung_staves(read_score(path))
+    staves = _sung_staves(read_score(path.read_bytes()))
     layout = lay_out(Score(staves), staves, unfold=False)
     voices = tuple(map(_plain_voice, layout.staves))
     fermatas = [placed.start for placed in layout.staves[SOPRANO] if placed.tone.fermata]

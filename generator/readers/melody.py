@@ -1,19 +1,25 @@
 """A user's file as a piece: its tune alone, or all four of its voices."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass, replace
-from pathlib import Path
 
 from generator.errors import UserError
 from generator.music.piece import VOICES, Piece, Voice
 from generator.readers.choir import choir_staves, divide_choir
 from generator.readers.finishing import Overrides, finish
-from generator.readers.formats.files import read_score
+from generator.readers.formats.files import read_score, read_tunes
 from generator.readers.layout import Layout, lay_out
 from generator.readers.lines import played_line, sung_notes, without_accompaniment, written_line
-from generator.readers.parts import label, listing, named_staff, sounding_staves, tune_staff
-from generator.readers.score import Score, Staff
+from generator.readers.parts import (
+    Part,
+    label,
+    list_parts,
+    listing,
+    named_staff,
+    sounding_staves,
+    tune_staff,
+)
+from generator.readers.score import Score, Staff, Tune
+from generator.readers.source import File, Source
 from generator.readers.text import plain_text
 from generator.wording import counted
 
@@ -28,21 +34,20 @@ class Reading:
     part: str
     remarks: tuple[str, ...]
     upbeat_is_guessed: bool = False  # from the rhythm alone: no bar line, rest or accent shows it
+    parts: tuple[Part, ...] = ()  # every staff of the file that has notes
 
 
-@contextmanager
-def naming(path: Path) -> Iterator[None]:
-    """Put the file's name before any complaint about it."""
-    try:
-        yield
-    except UserError as error:
-        raise UserError(f"{path}: {error}") from error
+def list_tunes(file: File) -> tuple[Tune, ...]:
+    """List the tunes of a file, which is one tune unless it is a collection."""
+    source = Source.of(file)
+    with source.naming_errors():
+        return read_tunes(source.data)
 
 
-def _open(path: Path, tune: str | None) -> Score:
-    score = read_score(path, tune)
+def _open(source: Source, tune: str | None) -> Score:
+    score = read_score(source.data, tune)
     sounding_staves(score)
-    return replace(score, title=score.title or plain_text(path.stem.replace("_", " ")))
+    return replace(score, title=score.title or plain_text(source.stem.replace("_", " ")))
 
 
 def _choir_voice(score: Score, part: str) -> tuple[Staff, Layout, Voice]:
@@ -55,15 +60,15 @@ def _choir_voice(score: Score, part: str) -> tuple[Staff, Layout, Voice]:
 
 
 def read_melody(
-    file: Path | str,
+    file: File,
     part: str | None = None,
     tune: str | None = None,
     overrides: Overrides = AS_WRITTEN,
 ) -> Reading:
     """The tune of a file as a one-voice piece. `part` is a staff's number or name, or a voice."""
-    path = Path(file)
-    with naming(path):
-        score = _open(path, tune)
+    source = Source.of(file)
+    with source.naming_errors():
+        score = _open(source, tune)
         staff = named_staff(score, part) if part else tune_staff(score)
         voice = (part or "").lower()
         in_hymnal = voice in VOICES and len(score.staves) == 2
@@ -82,11 +87,11 @@ def read_melody(
             raise UserError(f"part {name} has no notes; give --part one of {listing(score)}")
         piece, remarks = finish(score, staff, layout, (notes,), overrides, trim=True)
     guessed = bool(piece.pickup) and not score.barred and notes[0].start == 0
-    return Reading(piece, name, tuple(remarks), guessed)
+    return Reading(piece, name, tuple(remarks), guessed, list_parts(score))
 
 
 def read_choir(
-    path: Path,
+    file: File,
     tune: str | None = None,
     overrides: Overrides = AS_WRITTEN,
     to_complete: bool = False,
@@ -96,8 +101,9 @@ def read_choir(
     In one that is read `to_complete`, no note may be left out and a da capo is written out.
     Otherwise the bars keep the numbers that they have on the page.
     """
-    with naming(path):
-        score = _open(path, tune)
+    source = Source.of(file)
+    with source.naming_errors():
+        score = _open(source, tune)
         staves = choir_staves(score)
         layout = lay_out(score, staves, unfold=to_complete)
         voices, spare = divide_choir(score, staves, layout)
@@ -113,4 +119,5 @@ def read_choir(
                 )
             extra = counted(len(spare), "note")
             remarks.append(f"left out {extra} beyond four voices, first in bar {bar}")
-    return Reading(piece, ", ".join(label(score, staff) for staff in staves), tuple(remarks))
+    read = ", ".join(label(score, staff) for staff in staves)
+    return Reading(piece, read, tuple(remarks), parts=list_parts(score))

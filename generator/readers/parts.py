@@ -3,12 +3,28 @@
 import re
 from itertools import pairwise
 from statistics import median
+from typing import NamedTuple
 
 from generator.errors import UserError
 from generator.readers.score import Score, Staff
 
 _TUNE = re.compile(r"(?i)melod|\btune\b|sopran|\bcant[ou]|\blead\b(?! ?\d)|vocal|voice|voix|gesang")
 _BACKING = re.compile(r"(?i)descant|back|harmon[yi]\b|accomp|chord|bass|drum|perc|\bpad\b|left")
+
+
+class Part(NamedTuple):
+    """One staff of a file. `number` chooses it, as `--part` or `part=`; `name` may be empty."""
+
+    number: str
+    name: str
+
+
+def list_parts(score: Score) -> tuple[Part, ...]:
+    return tuple(
+        Part(str(place), staff.name if staff.name != str(place) else "")
+        for place, staff in enumerate(score.staves, 1)
+        if staff.notes
+    )
 
 
 def label(score: Score, staff: Staff) -> str:

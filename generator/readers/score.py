@@ -4,9 +4,12 @@ Time is in exact quarters, counted from the start of the measure.
 """
 
 import re
+from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from enum import Flag, auto
 from fractions import Fraction
+from typing import NamedTuple
 
 from generator.errors import UserError
 from generator.music.key import Key, pitch_class, spelling_of
@@ -163,21 +166,38 @@ def check_tone_count(count: int) -> None:
         raise UserError(f"it has over {MOST_TONES:,} notes, rests or bars; save a shorter extract")
 
 
-def choose_tune(titles: list[str], wanted: str | None, numbers: list[str] | None = None) -> int:
-    """Which of a file's tunes is meant: by its own number, its place or words of its title."""
+class Tune(NamedTuple):
+    """One tune of a file. `number` chooses it, as `--tune` or `tune=`, and no other."""
+
+    number: str
+    title: str
+
+
+def numbered(titles: Sequence[str], numbers: Sequence[str] = ()) -> list[Tune]:
+    """Number tunes as their file does, or by place; "#3" is the third where a number is shared."""
+    numbers = numbers or [str(place + 1) for place in range(len(titles))]
+    uses = Counter(numbers)
+    return [
+        Tune(number if number.isdecimal() and uses[number] == 1 else f"#{place}", title)
+        for place, (number, title) in enumerate(zip(numbers, titles, strict=True), 1)
+    ]
+
+
+def choose_tune(tunes: Sequence[Tune], wanted: str | None) -> int:
+    """Find the index of the tune that is meant by a number, a place or words of a title."""
     if wanted is None:
         return 0
     wanted = wanted.strip()
-    places = [str(place + 1) for place in range(len(titles))]
-    folded = [title.casefold() for title in titles]
-    for names in (numbers or [], places, folded):
+    places = [str(place + 1) for place in range(len(tunes))]
+    titles = [tune.title.casefold() for tune in tunes]
+    for names in ([tune.number for tune in tunes], places, titles):
         if wanted.casefold() in names:
             return names.index(wanted.casefold())
-    found = [] if wanted.isdigit() else [i for i, t in enumerate(folded) if wanted.casefold() in t]
+    found = [] if wanted.isdigit() else [i for i, t in enumerate(titles) if wanted.casefold() in t]
     if len(found) == 1:
         return found[0]
-    shown = found or range(len(titles))
-    choices = "; ".join(f"{(numbers or places)[i]} {titles[i]}".strip() for i in shown[:12])
+    shown = found or range(len(tunes))
+    choices = "; ".join(" ".join(tunes[index]).strip() for index in shown[:12])
     problem = "several tunes match" if found else "there is no tune"
     more = "; …" if len(shown) > 12 else ""
     raise UserError(f"{problem} {wanted!r}; give --tune one of: {choices}{more}")

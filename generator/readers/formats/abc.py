@@ -2,11 +2,12 @@
 
 import re
 from dataclasses import dataclass, field, replace
+from functools import lru_cache
 
 from generator.errors import UserError
 from generator.readers.formats import abc_fields as fields
 from generator.readers.formats.abc_voice import TOKEN, Setting, VoiceReader, straightened
-from generator.readers.score import Score, check_tone_count, choose_tune
+from generator.readers.score import Score, Tune, check_tone_count, numbered
 from generator.wording import counted
 
 LONGEST_LINE = 20_000
@@ -16,7 +17,7 @@ _FIELD = re.compile(r"([A-Za-z+]):(?![|:])\s*(.*)")
 
 
 @dataclass
-class _Tune:
+class _Lines:
     number: str = ""
     title: str = ""
     lines: list[tuple[int, str]] = field(default_factory=list)
@@ -36,12 +37,13 @@ def _looks_like_music(line: str) -> bool:
     return "|" in line and not any(token.lastgroup == "wrong" for token in tokens)
 
 
-def _split(text: str) -> list[_Tune]:
+@lru_cache(maxsize=1)  # a collection's tunes are listed, and then read one by one
+def _split(text: str) -> list[_Lines]:
     """The file's header, then its tunes. Prose around them is left out.
 
     A blank line ends a tune, but music that follows one was plainly meant to belong to it.
     """
-    tunes, in_body, in_text = [_Tune()], False, False
+    tunes, in_body, in_text = [_Lines()], False, False
     for number, written in enumerate(text.split("\n"), 1):
         if len(written) > LONGEST_LINE:
             raise UserError(f"line {number} is over {LONGEST_LINE:,} characters; break it up")
@@ -52,7 +54,7 @@ def _split(text: str) -> list[_Tune]:
         line = re.sub(r"(?<!\\)%.*", "", re.sub(r"^%%(?=propagate)", "I:", written)).strip()
         letter, value = _as_field(line) or ("", "")
         if letter == "X":
-            tunes.append(_Tune(value.lstrip("0") or value))
+            tunes.append(_Lines(value.lstrip("0") or value))
         if letter == "T" and not tunes[-1].title:
             tunes[-1].title = fields.parse_text(value)
         if letter == "X" or not written.strip():
@@ -60,7 +62,7 @@ def _split(text: str) -> list[_Tune]:
         elif letter or (line and in_body) or _looks_like_music(line):
             tunes[-1].lines.append((number, line))
             in_body = in_body or letter == "K"
-    return tunes
+    return tunes if tunes[1:] else [_Lines(), *tunes]  # a single tune may lack its X: line
 
 
 class _TuneReader:
@@ -142,11 +144,14 @@ def _joined(lines: list[tuple[int, str]]) -> list[tuple[int, str]]:
     return joined
 
 
-def read_abc(text: str, tune: str | None = None) -> Score:
+def abc_tunes(text: str) -> list[Tune]:
+    _, *tunes = _split(text)
+    return numbered([tune.title for tune in tunes], [tune.number or "1" for tune in tunes])
+
+
+def read_abc(text: str, index: int = 0) -> Score:
     header, *tunes = _split(text)
-    if not tunes:  # a single tune typed without its X: line
-        header, tunes = _Tune(), [header]
-    chosen = tunes[choose_tune([t.title for t in tunes], tune, [t.number for t in tunes])]
+    chosen = tunes[index]
     shared = [(number, line) for number, line in header.lines if line[:2] in ("M:", "L:", "I:")]
     reader = _TuneReader()
     lines = _joined(shared + chosen.lines)

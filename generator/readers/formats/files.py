@@ -4,23 +4,25 @@ import io
 import re
 import zipfile
 import zlib
+from collections.abc import Callable, Sequence
+from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 from xml.etree import ElementTree
 
 from generator.errors import UserError
-from generator.readers.formats.abc import read_abc
-from generator.readers.formats.kern import read_kern
-from generator.readers.formats.mei import read_mei
+from generator.readers.formats.abc import abc_tunes, read_abc
+from generator.readers.formats.kern import kern_tunes, read_kern
+from generator.readers.formats.mei import mei_tunes, read_mei
 from generator.readers.formats.midi import read_midi
 from generator.readers.formats.musicxml import read_musicxml
-from generator.readers.score import Score, choose_tune
+from generator.readers.score import Score, Tune, choose_tune
+from generator.readers.source import LARGEST_FILE, MEGABYTE
 from generator.readers.text import encoding_of
 
 SUFFIXES = frozenset(
     (".musicxml", ".xml", ".mxl", ".mid", ".midi", ".kar", ".abc", ".krn", ".kern", ".mei")
 )
-MEGABYTE = 2**20
-LARGEST_XML = 16 * MEGABYTE
 LARGEST_TEXT = 2 * MEGABYTE
 LARGEST_MIDI = MEGABYTE
 _EXPORT = "save it as MusicXML, MIDI, ABC, Humdrum kern or MEI"
@@ -63,7 +65,7 @@ def _unzipped(data: bytes) -> bytes:
 
             def member(name: str) -> bytes:
                 with packed.open(name) as file:
-                    return _within(LARGEST_XML, file.read(LARGEST_XML + 1), "it unzips to")
+                    return _within(LARGEST_FILE, file.read(LARGEST_FILE + 1), "it unzips to")
 
             # Other methods inflate without a bound, and MusicXML allows none of them.
             if any(entry.compress_type > zipfile.ZIP_DEFLATED for entry in packed.infolist()):
@@ -81,45 +83,59 @@ def _unzipped(data: bytes) -> bytes:
     raise UserError(f"it is a zip archive with no MusicXML in it; {_EXPORT}")
 
 
-def _read_xml(data: bytes, tune: str | None) -> Score:
+class _Document(NamedTuple):
+    """A file whose format is known: its tunes, and a function that reads one by its index."""
+
+    tunes: Sequence[Tune]
+    read: Callable[[int], Score]
+
+
+_ONE_TUNE = (Tune("1", ""),)
+
+
+def _open_xml(data: bytes) -> _Document:
     root = _parse_xml(data)
     if root.tag in ("score-partwise", "score-timewise"):
-        choose_tune([""], tune)
-        return read_musicxml(root)
+        return _Document(_ONE_TUNE, lambda _: read_musicxml(root))
     if root.tag in ("mei", "meiCorpus", "music"):
-        return read_mei(root, tune)
+        return _Document(mei_tunes(root), partial(read_mei, root))
     raise UserError(f"it is XML, but <{root.tag[:40]}> is neither MusicXML nor MEI; {_EXPORT}")
 
 
-def _read_text(data: bytes, tune: str | None) -> Score:
+def _open_text(data: bytes) -> _Document:
     text = re.sub(r"\r+\n?", "\n", data.decode(encoding_of(data), "replace"))
     if re.search(r"(?mi)^(\*\*\w+\t+)*\*\*kern\b", text):
-        return read_kern(text, tune)
+        return _Document(kern_tunes(text), partial(read_kern, text))
     if re.search(r"(?mi)^[ \t]*(X:[ \t]*\d|K:)", text):
-        return read_abc(text, tune)
+        return _Document(abc_tunes(text), partial(read_abc, text))
     if re.fullmatch(r"[A-Ga-gz\d\s,'/^_=#:|\[\]-]+", text) and "|" in text:
         raise UserError("it looks like ABC with no header; put lines M:4/4, L:1/4 and K:C above it")
     raise UserError(f"it is not music in a format that Fermata reads; {_EXPORT}")
 
 
-def read_score(path: Path, tune: str | None = None) -> Score:
-    """Everything that the file holds of one tune. The errors do not name the file."""
-    try:
-        with path.open("rb") as file:
-            data = _within(LARGEST_XML, file.read(LARGEST_XML + 1))
-    except OSError as error:
-        raise UserError(f"it cannot be opened ({error.strerror}); check the path") from error
-    opening = data.lstrip(b"\xef\xbb\xbf\xfe\xff\0 \t\r\n")
+def _open(data: bytes) -> _Document:
+    opening = _within(LARGEST_FILE, data).lstrip(b"\xef\xbb\xbf\xfe\xff\0 \t\r\n")
     if not opening:
         raise UserError("it is empty; save the tune again")
     for openings, complaint in _MISTAKEN.items():
         if data.startswith(openings):
             raise UserError(complaint)
     if data.startswith(b"PK"):
-        return _read_xml(_unzipped(data), tune)
+        return _open_xml(_unzipped(data))
     if data.startswith(b"MThd") or data[8:12] == b"RMID":
-        choose_tune([""], tune)
-        return read_midi(_within(LARGEST_MIDI, data[max(data.find(b"MThd"), 0) :]))
+        midi = _within(LARGEST_MIDI, data[max(data.find(b"MThd"), 0) :])
+        return _Document(_ONE_TUNE, lambda _: read_midi(midi))
     if opening.startswith(b"<"):
-        return _read_xml(data, tune)
-    return _read_text(_within(LARGEST_TEXT, data), tune)
+        return _open_xml(data)
+    return _open_text(_within(LARGEST_TEXT, data))
+
+
+def read_tunes(data: bytes) -> tuple[Tune, ...]:
+    """List a file's tunes without reading their notes. The errors do not name the file."""
+    return tuple(_open(data).tunes)
+
+
+def read_score(data: bytes, tune: str | None = None) -> Score:
+    """Read everything that a file holds of one tune. The errors do not name the file."""
+    document = _open(data)
+    return document.read(choose_tune(document.tunes, tune))

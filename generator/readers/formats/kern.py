@@ -15,9 +15,10 @@ from generator.readers.score import (
     Score,
     Staff,
     Tone,
+    Tune,
     check_tone_count,
-    choose_tune,
     dotted,
+    numbered,
     written_metre,
 )
 from generator.readers.text import plain_text, syllable
@@ -208,13 +209,19 @@ def _title(text: str) -> str:
     return plain_text(found[2]) if found else ""
 
 
-def read_kern(text: str, tune: str | None = None) -> Score:
+def _split(text: str) -> list[str]:
     ends = [found.end() for found in re.finditer(r"(?m)^\*-(\t+\*-)*[ \t]*$", text)]
-    starts = [0, *ends[:-1]]
-    texts = [text[start:end] for start, end in pairwise([*starts, len(text)])]
-    chosen = choose_tune([_title(piece) for piece in texts], tune)
+    return [text[start:end] for start, end in pairwise([0, *ends[:-1], len(text)])]
+
+
+def kern_tunes(text: str) -> list[Tune]:
+    return numbered([_title(piece) for piece in _split(text)])
+
+
+def read_kern(text: str, chosen: int = 0) -> Score:
+    texts = _split(text)
     reader, last = None, ""
-    first_line = text.count("\n", 0, starts[chosen]) + 1
+    first_line = sum(before.count("\n") for before in texts[:chosen]) + 1
     for number, line in enumerate(texts[chosen].split("\n"), first_line):
         tokens = [token.strip() for token in line.split("\t") if token.strip()]
         if not tokens or tokens[0].startswith("!") or (reader and not reader.spines):

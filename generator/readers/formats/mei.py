@@ -14,8 +14,9 @@ from generator.readers.score import (
     Measure,
     Score,
     Staff,
+    Tune,
     check_tone_count,
-    choose_tune,
+    numbered,
     written_metre,
 )
 from generator.readers.text import plain_text
@@ -196,7 +197,7 @@ def _tempo(music: Element) -> float | None:
     return None
 
 
-def read_mei(root: Element, tune: str | None = None) -> Score:
+def _movements(root: Element) -> list[Element]:
     _check_depth(root)
     check_tone_count(sum(element.tag in ("note", "rest") for element in root.iter()))
     # The header may quote an incipit, so only what lies in <music> counts.
@@ -204,7 +205,15 @@ def read_mei(root: Element, tune: str | None = None) -> Score:
     movements = [division for division in divisions if division.find("mdiv") is None]
     if not any(movement.find(".//measure") is not None for movement in movements):
         raise UserError("it has no measures; save it as MEI in common notation, or as MusicXML")
-    chosen = choose_tune([plain_text(movement.get("label")) for movement in movements], tune)
+    return movements
+
+
+def mei_tunes(root: Element) -> list[Tune]:
+    return numbered([plain_text(movement.get("label")) for movement in _movements(root)])
+
+
+def read_mei(root: Element, chosen: int = 0) -> Score:
+    movements = _movements(root)
     reader = _Reader(movements[chosen])
     for element in _in_order(movements[chosen]):
         try:

@@ -6,8 +6,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from generator.errors import UserError
-from generator.readers.formats.files import LARGEST_XML, melody_files
-from generator.readers.melody import read_choir, read_melody
+from generator.readers.formats.files import melody_files
+from generator.readers.melody import list_tunes, read_choir, read_melody
+from generator.readers.source import LARGEST_FILE, Source
 from tests.readers import samples
 from tests.readers.samples import HYMNAL, WALTZ, abc, midi, read, saved, timed
 
@@ -79,7 +80,7 @@ BAD = {
     "MIDI data is damaged or cut short": lambda: midi(timed(*WALTZ))[:-20],
     "zip archive is damaged": lambda: zipped({"a.xml": HYMNAL})[:-30],
     "no MusicXML in it": lambda: zipped({"word/document.txt": "Dear"}),
-    "unzips to over the limit": lambda: zipped({"a.xml": b" " * (LARGEST_XML + 1)}),
+    "unzips to over the limit": lambda: zipped({"a.xml": b" " * (LARGEST_FILE + 1)}),
     "not compressed as an .mxl": lambda: zipped({"a.xml": HYMNAL}, zipfile.ZIP_BZIP2),
     "over the limit of 2 MB": lambda: abc("C4|\n" * 600_000),
     "defines entities": lambda: '<!DOCTYPE a [<!ENTITY b "c">]><score-partwise/>',
@@ -100,6 +101,33 @@ def test_a_missing_file_and_a_folder(tmp_path):
     for path in (tmp_path / "absent.abc", tmp_path):
         with pytest.raises(UserError, match="cannot be opened"):
             read_melody(path)
+
+
+def test_bytes_are_read_as_their_file_is(tmp_path):
+    path = saved(tmp_path, HYMNAL)
+    for reader in (read_melody, read_choir):
+        assert reader(path.read_bytes()) == reader(path) == reader(str(path))
+    assert read_melody(path).parts == (("1", "Upper"), ("2", "Lower"))
+    assert read_melody(Source.of(b"K:C\nC4|", "in/my_air.abc")).piece.title == "my air"
+    with pytest.raises(UserError, match=r"^in/air\.abc: it is empty"):
+        read_melody(Source.of(b"", "in/air.abc"))
+    with pytest.raises(UserError, match=r"^the file: it is over the limit"):
+        read_melody(b"<" * (LARGEST_FILE + 1))
+
+
+def test_every_listed_tune_can_be_read_by_its_number():
+    book = "".join(
+        f"X:{n}\nT:{step}\nK:C\n{step}8|\n\n" for n, step in zip("2277", "CDEF", strict=True)
+    )
+    for text, titles in (
+        (book + "X:1\nT:G\nK:C\nG8|", "CDEFG"),
+        (TEXTS["kern"] * 2, ["Grüße"] * 2),
+    ):
+        tunes = list_tunes(text.encode())
+        assert [tune.title for tune in tunes] == list(titles)
+        read = [read_melody(text.encode(), tune=tune.number).piece.title for tune in tunes]
+        assert read == list(titles)
+    assert len(list_tunes(midi(timed(*WALTZ)))) == 1
 
 
 SOUND = [text.encode() for text in TEXTS.values()] + [midi(timed(*WALTZ))]
