@@ -11,14 +11,16 @@ import soundfile
 
 from generator.errors import UserError
 from generator.paths import current_cache
-from generator.render.instruments import CELLO, PIANO, program_of
+from generator.render.instruments import PIANO, program_of
 
 BANK_VERSION = 1
 INDEX = "bank.json"
 RATE = 32_000
 RELEASE_SECONDS = 0.8
-_BUNDLED = Path(__file__).parent / "banks"
-BUNDLED = {PIANO: _BUNDLED / "piano", CELLO: _BUNDLED / "cello"}
+BUNDLED = {
+    program_of(name): Path(__file__).parent / "banks" / name
+    for name in ("piano", "organ", "choir", "cello")
+}
 
 
 class DamagedBank(UserError):
@@ -112,7 +114,7 @@ def _load(program: int, soundfont: Path | None, cache_folder: Path) -> Bank:
 def load_bank(
     instrument: str | int = PIANO, soundfont: Path | None = None, cache: Path | None = None
 ) -> Bank:
-    """FluidR3's piano or cello as shipped, or another bank, made once and kept in `cache`.
+    """Load one of the `BUNDLED` banks, or another bank, made once and kept in `cache`.
 
     `soundfont` may also be a folder that the `bank` command made, which needs no FluidSynth.
     """

@@ -25,7 +25,7 @@ def find_soundfont(given: Path | None) -> Path:
     path = given or next((place for place in FLUID_R3_PLACES if place.is_file()), None)
     if path is None:
         raise UserError(
-            "only the piano and the cello ship with Fermata, and FluidR3_GM.sf2 is not installed; "
+            "only piano, organ, choir and cello ship with Fermata, and FluidR3_GM.sf2 is missing; "
             "install it (Debian and Ubuntu: apt install fluid-soundfont-gm) or name a SoundFont"
         )
     try:

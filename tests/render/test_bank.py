@@ -29,12 +29,21 @@ def strength(note, pitch):
     return spectrum[int(hertz * 0.985) : int(hertz * 1.015) + 2].max()
 
 
-@pytest.mark.parametrize("instrument", ["piano", "cello"])
+@pytest.mark.parametrize("instrument", ["piano", "organ", "choir", "cello"])
 def test_the_shipped_notes_are_in_tune(instrument):
     bank = load_bank(instrument)
+    margin = 1.5 if instrument == "choir" else 3  # singers spread around a pitch
     for pitch in range(40, 85, 2):
         note = bank.note(pitch, RATE)
-        assert strength(note, pitch) > 3 * max(strength(note, pitch + step) for step in (-1, 1))
+        beside = max(strength(note, pitch + step) for step in (-1, 1))
+        assert strength(note, pitch) > margin * beside
+
+
+@pytest.mark.parametrize("instrument", ["organ", "choir"])
+def test_organ_and_choir_sustain_through_a_long_fermata(instrument):
+    for pitch in range(40, 81, 8):
+        seconds = load_bank(instrument).note(pitch, 12 * RATE).reshape(12, -1)
+        assert seconds[1:].std(axis=1).min() > 0.6 * seconds[1].std()
 
 
 def test_a_pitch_out_of_reach_is_played_in_the_nearest_octave():
@@ -103,9 +112,9 @@ def test_another_instrument_is_recorded_once_and_again_if_damaged(tmp_path, monk
 
     make, calls = sampling.make_bank, []
     monkeypatch.setattr(sampling, "make_bank", lambda *a: calls.append(make(*a, range(60, 72))))
-    organ = load_bank("organ", cache=tmp_path)
+    organ = load_bank("harmonium", cache=tmp_path)
     assert len(organ.note(60, 20 * RATE)) == 20 * RATE
-    assert _made_once(19, None, tmp_path).fingerprint == organ.fingerprint
+    assert _made_once(20, None, tmp_path).fingerprint == organ.fingerprint
     assert len(calls) == 1
     organ.files()[3].unlink()
-    assert _made_once(19, None, tmp_path).fingerprint == organ.fingerprint
+    assert _made_once(20, None, tmp_path).fingerprint == organ.fingerprint
