@@ -87,7 +87,7 @@ def _made_once(program: int, given: Path | None, cache_folder: Path) -> Bank:
     from filelock import FileLock
 
     from generator.render.fluidsynth import find_soundfont
-    from generator.render.sampling import make_bank
+    from generator.render.recording import make_bank
 
     soundfont = find_soundfont(given)
     with soundfont.open("rb") as file:

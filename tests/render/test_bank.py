@@ -7,7 +7,7 @@ import pytest
 
 from generator.cli.main import main
 from generator.errors import UserError
-from generator.render import sampling
+from generator.render import recording
 from generator.render.bank import BUNDLED, RATE, Bank, load_bank
 from generator.render.fluidsynth import FLUID_R3_PLACES
 from generator.render.instruments import CELLO, program_of
@@ -29,14 +29,19 @@ def strength(note, pitch):
     return spectrum[int(hertz * 0.985) : int(hertz * 1.015) + 2].max()
 
 
-@pytest.mark.parametrize("instrument", ["piano", "organ", "choir", "cello"])
+@pytest.mark.parametrize("instrument", ["piano", "organ", "cello"])
 def test_the_shipped_notes_are_in_tune(instrument):
     bank = load_bank(instrument)
-    margin = 1.5 if instrument == "choir" else 3  # singers spread around a pitch
     for pitch in range(40, 85, 2):
         note = bank.note(pitch, RATE)
         beside = max(strength(note, pitch + step) for step in (-1, 1))
-        assert strength(note, pitch) > margin * beside
+        assert strength(note, pitch) > 3 * beside
+
+
+def test_the_choir_is_within_a_tenth_of_a_semitone():
+    choir = load_bank("choir")
+    assert max(abs(recording.cents_off(choir.note(p, 3 * RATE), p)) for p in range(40, 81, 2)) < 10
+    assert recording.cents_off(choir.note(61, 3 * RATE), 60) > 70
 
 
 @pytest.mark.parametrize("instrument", ["organ", "choir"])
@@ -110,8 +115,8 @@ def test_the_command_leaves_a_folder_of_other_files_alone(tmp_path):
 def test_another_instrument_is_recorded_once_and_again_if_damaged(tmp_path, monkeypatch):
     from generator.render.bank import _made_once
 
-    make, calls = sampling.make_bank, []
-    monkeypatch.setattr(sampling, "make_bank", lambda *a: calls.append(make(*a, range(60, 72))))
+    make, calls = recording.make_bank, []
+    monkeypatch.setattr(recording, "make_bank", lambda *a: calls.append(make(*a, range(60, 72))))
     organ = load_bank("harmonium", cache=tmp_path)
     assert len(organ.note(60, 20 * RATE)) == 20 * RATE
     assert _made_once(20, None, tmp_path).fingerprint == organ.fingerprint

@@ -25,10 +25,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--program", default="piano", help="a General MIDI name or number from 0 (default: piano)")
     add("--lowest", type=int, default=21, metavar="PITCH", help="as a MIDI number (default: 21)")
     add("--highest", type=int, default=108, metavar="PITCH", help="as a MIDI number (default: 108)")
+    add("--retune", action="store_true", help="bring notes that are out of tune to pitch")
 
 
 def _old_bank(folder: Path) -> list[Path]:
-    """The files of the bank in `folder`, which must hold nothing else."""
+    """List the files of the bank in `folder`, which must hold nothing else."""
     files = [path for path in folder.iterdir() if path.name[0] != "."] if folder.exists() else []
     ours = all(re.fullmatch(r"bank\.json|\d{1,3}\.mp3", path.name) for path in files)
     if files and not (ours and folder / "bank.json" in files):
@@ -40,7 +41,7 @@ def run(arguments: argparse.Namespace) -> None:
     from generator.render.bank import Bank
     from generator.render.fluidsynth import find_soundfont
     from generator.render.instruments import program_of
-    from generator.render.sampling import make_bank
+    from generator.render.recording import make_bank
 
     pitches = range(arguments.lowest, arguments.highest + 1)
     if len(pitches) < 12 or pitches[0] < 0 or pitches[-1] > 127:
@@ -50,7 +51,7 @@ def run(arguments: argparse.Namespace) -> None:
     program, soundfont = program_of(arguments.program), find_soundfont(arguments.soundfont)
     try:
         old = _old_bank(arguments.out)
-        make_bank(arguments.out, soundfont, program, pitches)
+        make_bank(arguments.out, soundfont, program, pitches, arguments.retune)
     except OSError as error:
         raise UserError(f"cannot write to {arguments.out}: {error.strerror}; check --out") from None
     bank = Bank(arguments.out)

@@ -1,8 +1,8 @@
-"""Making a note bank: every pitch of one program of a SoundFont, recorded from FluidSynth."""
+"""Record a note bank: every pitch of one program of a SoundFont, played by FluidSynth."""
 
 import hashlib
 import json
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from io import BytesIO
 from itertools import groupby
 from pathlib import Path
@@ -25,14 +25,18 @@ _RELEASE_STEP = RATE // 50
 _PEAK, _SILENCE = 0.8, 1e-4
 _NOTE_LEVEL = 0.048  # the RMS of one note at which four are as loud as an MP3
 _MIDI_TICKS_A_SECOND = 960
+_WHEEL_STEPS_A_CENT = 8192 / 200
 
 
-def _record(notes: Sequence[tuple[int, int]], program: int, soundfont: Path) -> np.ndarray:
-    """One row for each (pitch, seconds held)."""
+def _record(
+    notes: Sequence[tuple[int, int]], program: int, soundfont: Path, bends: Mapping[int, float]
+) -> np.ndarray:
+    """Play each (pitch, seconds held), bent by so many cents; return (notes, samples, 2)."""
     track = MidiTrack([Message("program_change", program=program)])
     track.append(Message("control_change", control=91, value=_ROOM))
     for pitch, held in notes:
         rest = (_SLOT - held) * _MIDI_TICKS_A_SECOND
+        track.append(Message("pitchwheel", pitch=round(bends.get(pitch, 0) * _WHEEL_STEPS_A_CENT)))
         track.append(Message("note_on", note=pitch, velocity=VELOCITY))
         track.append(Message("note_off", note=pitch, time=held * _MIDI_TICKS_A_SECOND))
         track.append(Message("control_change", control=120, time=rest))  # all sound off
@@ -40,12 +44,23 @@ def _record(notes: Sequence[tuple[int, int]], program: int, soundfont: Path) -> 
     return sound[: len(notes) * _SLOT * RATE].reshape(len(notes), _SLOT * RATE, 2)
 
 
+def cents_off(note: np.ndarray, pitch: int) -> float:
+    """Measure how sharp a note (samples, 2) is: the centroid of its first six harmonics."""
+    power = np.square(np.abs(np.fft.rfft(note, axis=0))).sum(axis=1)[1:]
+    hertz = np.fft.rfftfreq(len(note), 1 / RATE)[1:]
+    harmonics = 440 * 2 ** ((pitch - 69) / 12) * np.arange(1, 7)[:, None]
+    cents = 1200 * np.log2(hertz / harmonics)
+    weights = power * (np.abs(cents) < 120)
+    return float((weights * cents).sum() / (weights.sum() + 1e-12))
+
+
 def _level(sound: np.ndarray) -> float:
+    """Return the root mean square, which is never quite 0."""
     return float(np.sqrt(np.mean(np.square(sound)))) + 1e-12
 
 
 def _release(held: np.ndarray, let_go: np.ndarray) -> list[float]:
-    """How the same notes fall away once let go, the room's tail included."""
+    """Measure the gain of notes that are let go, against the same notes held, every 20 ms."""
     steps = range(_PROBE * RATE, int((_PROBE + RELEASE_SECONDS) * RATE), _RELEASE_STEP)
     windows = [slice(at, at + _RELEASE_STEP) for at in steps]
     gains = [_level(let_go[:, window]) / _level(held[:, window]) for window in windows]
@@ -54,7 +69,7 @@ def _release(held: np.ndarray, let_go: np.ndarray) -> list[float]:
 
 
 def _looped(note: np.ndarray) -> np.ndarray:
-    """The note with its end blended into what precedes the loop, so that the join is smooth."""
+    """Crossfade the loop's end into what precedes its start, so that the join is smooth."""
     start, end, length = (int(seconds * RATE) for seconds in (*_LOOP, _CROSSFADE))
     leaving, coming = note[end - length : end], note[start - length : start]
     alike = max(-0.5, float(np.mean(leaving * coming)) / (_level(leaving) * _level(coming)))
@@ -77,11 +92,19 @@ def _encoded(note: np.ndarray) -> bytes:
     return data.getvalue()
 
 
-def make_bank(folder: Path, soundfont: Path, program: int, pitches: range = PITCHES) -> None:
-    """Write a bank of those `pitches` at which the program sounds. Its index comes last."""
+def make_bank(
+    folder: Path, soundfont: Path, program: int, pitches: range = PITCHES, retune: bool = False
+) -> None:
+    """Write a bank of those `pitches` at which the program sounds. Its index comes last.
+
+    With `retune`, each note is measured and recorded again in equal temperament.
+    """
     probes = pitches[len(pitches) // 4 : len(pitches) * 3 // 4 + 1 : max(1, len(pitches) // 16)]
     asked = [(pitch, _HELD) for pitch in pitches] + [(pitch, _PROBE) for pitch in probes]
-    rows = _record(asked, program, soundfont)
+    rows = _record(asked, program, soundfont, {})
+    if retune:
+        bends = {p: -cents_off(row[: 3 * RATE], p) for p, row in zip(pitches, rows, strict=False)}
+        rows = _record(asked, program, soundfont, bends)
     notes = dict(zip(pitches, rows, strict=False))
     peaks = {pitch: float(np.abs(note).max()) for pitch, note in notes.items()}
     runs = [list(run) for heard, run in groupby(pitches, lambda p: peaks[p] > _SILENCE) if heard]
