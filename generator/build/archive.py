@@ -8,7 +8,7 @@ import hashlib
 import json
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -136,7 +136,8 @@ class Archive:
         for age, night in enumerate(nights):
             for entry in night.entries:
                 first.setdefault(entry.id, (-age, entry))
-        return [entry for _, entry in sorted(first.values(), key=lambda pair: pair[0])]
+        found = [entry for _, entry in sorted(first.values(), key=lambda pair: pair[0])]
+        return [replace(e, gallery_number=len(found) - place) for place, e in enumerate(found)]
 
 
 def file_name(night: Night) -> str:
