@@ -15,10 +15,10 @@ from pathlib import Path
 import numpy as np
 import torch
 
-from generator.compose.cantor.conditioning import Conditioning, script_of
+from generator.compose.cantor import examples
+from generator.compose.cantor.conditioning import Conditioning, conditioning_of
+from generator.compose.cantor.likelihood import mean_negative_log_likelihood
 from generator.compose.cantor.timeline import Timeline
-from generator.compose.cantor.train import data
-from generator.compose.cantor.train.loss import mean_negative_log_likelihood
 from generator.compose.cantor.train.recipe import CantorRecipe, Schedule
 from generator.compose.training import train
 from generator.compose.training_options import TrainingOptions, parse_overrides
@@ -41,11 +41,11 @@ class WholePieces(CantorRecipe):
 
     restrikes = False
 
-    def lesson(self, chorale: data.Example, rng: np.random.Generator) -> data.Example:
-        return data.opened(chorale)
+    def lesson(self, chorale: examples.Example, rng: np.random.Generator) -> examples.Example:
+        return examples.opened(chorale)
 
 
-def script_from(frames: list[list[float]]) -> Conditioning:
+def conditioning_from(frames: list[list[float]]) -> Conditioning:
     pitches = np.array(frames, int)
     spellings = spell(pitches, Key(0))
     voices = tuple(
@@ -58,18 +58,18 @@ def script_from(frames: list[list[float]]) -> Conditioning:
     piece = Piece(voices, find_key(voices), regular_bars(Metre(4, 4), len(frames) * SIXTEENTH))
     count = np.arange(len(frames) + len(frames) % 2)
     places = (count - len(count)) % 16  # counted from the end, since the data mark no pickups
-    script = script_of(piece, Timeline(count * SIXTEENTH, places, count >= 0))
-    if not np.array_equal(script.pitches[: len(frames)], pitches):
+    conditioning = conditioning_of(piece, Timeline(count * SIXTEENTH, places, count >= 0))
+    if not np.array_equal(conditioning.pitches[: len(frames)], pitches):
         raise SystemExit("a note lies outside its voice's candidates, so it has no likelihood")
-    return script
+    return conditioning
 
 
-def side_information(script: Conditioning, training: list[Conditioning]) -> float:
+def side_information(conditioning: Conditioning, training: list[Conditioning]) -> float:
     """The nats that it takes to send a piece's key and length."""
     keys = Counter(tuple(one.setting[:2]) for one in training)
     lengths = Counter(len(one.plan) for one in training)
-    key = (keys[tuple(script.setting[:2])] + 1) / (len(training) + 24)
-    length = 0.9 * lengths[len(script.plan)] / len(training) + 0.1 / LONGEST
+    key = (keys[tuple(conditioning.setting[:2])] + 1) / (len(training) + 24)
+    length = 0.9 * lengths[len(conditioning.plan)] / len(training) + 0.1 / LONGEST
     return -math.log(key * length)
 
 
@@ -79,19 +79,24 @@ def main() -> None:
     parser.add_argument("--set", action="append", default=[], metavar="NAME=VALUE")
     arguments = parser.parse_args()
     data = json.loads(arguments.data.read_bytes())
-    splits = {name: list(map(script_from, data[name])) for name in ("train", "valid", "test")}
+    splits = {name: list(map(conditioning_from, data[name])) for name in ("train", "valid", "test")}
     device = "cuda" if torch.cuda.is_available() else "cpu"
     options = TrainingOptions(seed=0, device=device, overrides=parse_overrides(arguments.set))
     recipe = WholePieces(options, options.applied_to(SCHEDULE), splits["train"], splits["valid"])
     train(recipe, options)
     figures = {}
     for name in ("valid", "test"):
-        scripts = splits[name]
+        conditionings = splits[name]
         tokens = 4 * sum(map(len, data[name]))
-        wholly_open = list(map(data.opened, data.summarized(scripts)))
-        notes = mean_negative_log_likelihood(recipe.averaged, wholly_open, restrikes=False)
-        notes *= sum(script.pitches.size for script in scripts) / tokens
-        told = sum(side_information(script, splits["train"]) for script in scripts) / tokens
+        wholly_open = list(map(examples.opened, examples.summarized(conditionings)))
+        notes = mean_negative_log_likelihood(
+            recipe.averaged.on_torch(), wholly_open, restrikes=False
+        )
+        notes *= sum(conditioning.pitches.size for conditioning in conditionings) / tokens
+        told = (
+            sum(side_information(conditioning, splits["train"]) for conditioning in conditionings)
+            / tokens
+        )
         figures[name] = {"notes": notes, "key_and_length": told, "total": notes + told}
     print(json.dumps(figures, indent=1))
 

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 def load(folder: Path, cache: Path) -> Composer:
     from generator.compose.cantor.composer import CantorComposer
 
-    return CantorComposer(folder)
+    return CantorComposer(folder, cache)
 
 
 def make_recipe(options: "TrainingOptions") -> "Recipe":

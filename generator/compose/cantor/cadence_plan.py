@@ -7,13 +7,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from generator.compose.cantor.cadences import CadenceChords
 from generator.compose.cantor.conditioning import NEITHER, Goal, goals_of
-from generator.compose.cantor.sonorities import MOST, of_pitches, sonority, transposed
+from generator.compose.cantor.timeline import Timeline
+from generator.compose.sampling.cadences import CadenceChords, allow_cadences
+from generator.compose.sampling.constraints import FrameConstraints
+from generator.compose.sampling.frames import closing_frames
+from generator.compose.sampling.sonorities import CONSONANT, MOST, of_pitches, sonority, transposed
 from generator.music.grid import REST, sample_at
 from generator.music.key import Key
 from generator.music.metre import QUARTER
-from generator.music.piece import Piece
+from generator.music.piece import BASS, SOPRANO, Piece
 
 FIRST, INNER, BEFORE_REPEAT, LAST_BUT_ONE, LAST = range(5)
 REPRISE_CHANCE = 0.6
@@ -132,3 +135,29 @@ class CadencePlanner:
             for cadence, count in ways
             if count > 1 or ways[0][1] == 1
         ]
+
+
+def follow_plan(
+    targets: Sequence[CadenceTarget], piece: Piece, time: Timeline, constraints: FrameConstraints
+) -> None:
+    """Constrain a wholly open piece to its planned cadences and returning lines."""
+    tonic, spans = piece.key.pitch_class, closing_frames(piece, time.ticks)
+    begins = [0, *spans[:, 1]]
+    for (start, end), begin, target in zip(spans, begins, targets, strict=False):
+        goal, planned, others, reprise = target
+        allow_cadences(constraints, start - 2, start, planned, others)
+        constraints.allow(
+            slice(start + 1, end), CONSONANT if others else [c.close for c in planned]
+        )
+        constraints.closing[start:end] = True
+        # The tune draws near its last note in good time, so as not to have to jump there.
+        for beats, slack in enumerate((0, 2, 5)):
+            stake = 2 if others else 6 if beats else 25
+            constraints.goal[start - 4 * beats] = (tonic + goal.soprano) % 12, slack, stake
+        # Under a fermata the outer voices strike once and hold.
+        constraints.entering[start, [SOPRANO, BASS]] = True
+        constraints.struck[start, [SOPRANO, BASS]] = True
+        constraints.movable[start + 1 : end, [SOPRANO, BASS]] = False
+        if reprise is not None:
+            constraints.reprise[begin:start:4] = begins[reprise] + np.arange(0, start - begin, 4)
+            constraints.reprised[begin:start:4, SOPRANO] = True

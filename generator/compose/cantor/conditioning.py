@@ -6,11 +6,10 @@ from typing import NamedTuple
 import numpy as np
 
 from generator.compose.cantor.timeline import PLACES, Timeline
+from generator.compose.sampling.frames import CANDIDATES, LOWEST, closing_frames, pad
 from generator.music.grid import REST, sample_at
 from generator.music.piece import Piece
 
-LOWEST = np.array([54, 48, 43, 35])  # of each voice's candidates
-CANDIDATES = 32
 # How many values each column of `Conditioning.plan` takes.
 PLAN_SIZES = (PLACES, 50, 20, 50, 12, 12, 3, 36, 25, 73)
 GOALS = slice(-2, None)  # the columns that name a phrase's last chord, or are 0
@@ -52,15 +51,9 @@ def into_range(pitches: np.ndarray) -> np.ndarray:
     return np.where(pitches == REST, REST, pitches + 12 * (up - down))
 
 
-def closes(piece: Piece, time: Timeline) -> np.ndarray:
-    """Each phrase's last note as its first frame and the frame after its last."""
-    spans = [close[:2] for close in piece.phrase_ends] or [(time.ticks[-2], piece.length)]
-    return np.searchsorted(time.ticks, spans)
-
-
 def _plan(piece: Piece, time: Timeline) -> np.ndarray:
     frames = np.arange(len(time.ticks))
-    starts, ends = closes(piece, time).T
+    starts, ends = closing_frames(piece, time.ticks).T
     phrase = np.searchsorted(ends, frames, side="right").clip(max=len(ends) - 1)
     to_close = (starts[phrase] - frames).clip(0)
     to_come = len(ends) - 1 - phrase
@@ -96,30 +89,30 @@ def goals_of(piece: Piece) -> list[Goal]:
 
 
 def aimed(
-    script: Conditioning, piece: Piece, time: Timeline, goals: Sequence[Goal]
+    conditioning: Conditioning, piece: Piece, time: Timeline, goals: Sequence[Goal]
 ) -> Conditioning:
-    """The script with each frame told the chord that its phrase is heading for."""
-    ends = closes(piece, time)[:, 1]
+    """The conditioning with each frame told the chord that its phrase is heading for."""
+    ends = closing_frames(piece, time.ticks)[:, 1]
     phrase = np.searchsorted(ends, np.arange(len(time.ticks)), side="right")
     soprano, bass, third = np.array(goals)[phrase.clip(max=len(ends) - 1)].T
-    plan, minor = script.plan.copy(), script.setting[1]
+    plan, minor = conditioning.plan.copy(), conditioning.setting[1]
     plan[:, GOALS] = 1 + np.stack([2 * soprano + minor, 6 * bass + 2 * third + minor], axis=1)
-    return script._replace(plan=plan)
+    return conditioning._replace(plan=plan)
 
 
-def aimless(script: Conditioning) -> Conditioning:
-    plan = script.plan.copy()
+def aimless(conditioning: Conditioning) -> Conditioning:
+    plan = conditioning.plan.copy()
     plan[:, GOALS] = 0
-    return script._replace(plan=plan)
+    return conditioning._replace(plan=plan)
 
 
-def motion_class(script: Conditioning) -> int:
-    off_beat = script.plan[:, 0] % 4 != 0
-    rate = 4 * script.struck[off_beat, 1:].sum() / len(off_beat)
+def motion_class(conditioning: Conditioning) -> int:
+    off_beat = conditioning.plan[:, 0] % 4 != 0
+    rate = 4 * conditioning.struck[off_beat, 1:].sum() / len(off_beat)
     return 1 + int(np.searchsorted(MOTION_BOUNDS, rate))
 
 
-def script_of(piece: Piece, time: Timeline) -> Conditioning:
+def conditioning_of(piece: Piece, time: Timeline) -> Conditioning:
     """The piece with nothing open."""
     grid = sample_at(piece, time.ticks)
     setting = np.array([piece.key.pitch_class, piece.key.is_minor, 0])
@@ -127,13 +120,5 @@ def script_of(piece: Piece, time: Timeline) -> Conditioning:
     return Conditioning(into_range(grid.pitches), grid.struck, nothing, _plan(piece, time), setting)
 
 
-def pad(arrays: list[np.ndarray]) -> np.ndarray:
-    """Arrays over frames as one batch, the shorter ones followed by zeros."""
-    batch = np.zeros((len(arrays), max(map(len, arrays)), *arrays[0].shape[1:]), arrays[0].dtype)
-    for row, array in zip(batch, arrays, strict=True):
-        row[: len(array)] = array
-    return batch
-
-
-def stack(scripts: list[Conditioning]) -> Conditioning:
-    return Conditioning(*(pad(list(field)) for field in zip(*scripts, strict=True)))
+def stack(conditionings: list[Conditioning]) -> Conditioning:
+    return Conditioning(*(pad(list(field)) for field in zip(*conditionings, strict=True)))

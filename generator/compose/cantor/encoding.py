@@ -1,72 +1,61 @@
-"""A task laid out in frames for the search, and the search's frames as a piece again."""
+"""A task in the network's frames: its conditioning, and the sampler's constraints."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
-from generator.compose.cantor.cadence_plan import CadenceTarget
-from generator.compose.cantor.conditioning import Conditioning, aimed, script_of
-from generator.compose.cantor.constraints import FrameConstraints, frame_constraints
+from generator.compose.cantor.cadence_plan import CadenceTarget, follow_plan
+from generator.compose.cantor.conditioning import Conditioning, aimed, conditioning_of
 from generator.compose.cantor.timeline import Timeline, timeline
-from generator.music.grid import REST, runs, sample_at
-from generator.music.piece import Note, Piece
-from generator.music.spelling import spell
+from generator.compose.sampling import frames
+from generator.compose.sampling.cadences import close_phrases
+from generator.compose.sampling.constraints import FrameConstraints, frame_constraints
+from generator.music.grid import sample_at
+from generator.music.metre import QUARTER
+from generator.music.piece import Piece
 from generator.music.task import Task
 
 PLAIN_MOTION = 1
+QUICKEST_NOTE = 0.2  # seconds; a choir is not asked for less under a tune with a tempo
 
 
 class EncodedTask(NamedTuple):
     task: Task
     time: Timeline
-    script: Conditioning
+    conditioning: Conditioning
     constraints: FrameConstraints
 
 
-def _open_frames(task: Task, time: Timeline) -> np.ndarray:
-    open_ = np.zeros((len(time.ticks), 4), bool)
-    for voice, spans in enumerate(task.open):
-        for first, after in np.searchsorted(time.ticks, np.reshape(spans, (-1, 2))):
-            open_[first:after, voice] = True
-    return open_
+def _shortest_note(task: Task, time: Timeline) -> int:
+    """The fewest frames that a made note may last: a quick or busy tune gets a calmer setting."""
+    piece = task.given
+    beats = np.diff(time.ticks[time.places % 4 == 0])
+    if task.plain or (any(piece.voices) and 2 * (beats % 9 == 0).sum() > len(beats)):  # dotted
+        return 4
+    finest = 2 if sample_at(piece, time.ticks).struck.mean(0).max() > 0.4 else 1
+    if piece.tempo:
+        seconds = piece.length / len(time.ticks) / QUARTER * 60 / piece.tempo
+        return max(finest, next((n for n in (1, 2) if n * seconds >= QUICKEST_NOTE), 4))
+    return finest
 
 
 def encode_task(task: Task, targets: Sequence[CadenceTarget] = ()) -> EncodedTask:
     """`targets`, one a phrase, are for a piece that is wholly open."""
     piece = task.given
     time = timeline(piece)
-    script = script_of(piece, time)._replace(open=_open_frames(task, time))
-    script.setting[2] = PLAIN_MOTION if task.plain else 0
-    constraints = frame_constraints(task, time, script.open, targets)
+    movable = time.movable & (time.places % _shortest_note(task, time) == 0)
+    steps = frames.Frames(time.ticks, time.places % 4 == 0, movable)
+    constraints = frame_constraints(task, steps)
+    conditioning = conditioning_of(piece, time)._replace(open=constraints.open)
+    conditioning.setting[2] = PLAIN_MOTION if task.plain else 0
     if targets:
-        script = aimed(script, piece, time, [stop.goal for stop in targets])
-    return EncodedTask(task, time, script, constraints)
+        follow_plan(targets, piece, time, constraints)
+        conditioning = aimed(conditioning, piece, time, [target.goal for target in targets])
+    else:
+        close_phrases(piece, steps, constraints)
+    return EncodedTask(task, time, conditioning, constraints)
 
 
 def realize(encoded: EncodedTask, pitches: np.ndarray, struck: np.ndarray) -> Piece:
-    """The given notes exactly as they were, with the search's notes in the open spans."""
-    piece, open_ = encoded.task.given, encoded.script.open
-    ticks = [*encoded.time.ticks.tolist(), piece.length]
-    spellings = spell(np.where(open_, pitches, encoded.constraints.given), piece.key)
-    # A made note that doubles a given one is spelled like it.
-    written = sample_at(piece, encoded.time.ticks)
-    for voice in reversed(range(4)):
-        given = written.pitches[:, voice, None]
-        doubles = (given != REST) & ((pitches - given) % 12 == 0)
-        spellings = np.where(doubles, written.spellings[:, voice, None], spellings)
-    voices = []
-    for voice, spans in enumerate(encoded.task.open):
-        notes = list(piece.voices[voice])
-        ends = sorted(span.end for span in spans)
-        for first, after, pitch in runs(
-            np.where(open_[:, voice], pitches[:, voice], REST), struck[:, voice]
-        ):
-            end = min(ticks[after], ends[np.searchsorted(ends, ticks[after - 1], side="right")])
-            if end > ticks[first]:
-                notes.append(
-                    Note(ticks[first], end - ticks[first], pitch, int(spellings[first, voice]))
-                )
-        voices.append(tuple(sorted(notes, key=lambda note: note.start)))
-    return replace(piece, voices=tuple(voices))
+    return frames.realize(encoded.task, encoded.time.ticks, pitches, struck)

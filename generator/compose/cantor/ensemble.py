@@ -1,19 +1,19 @@
 """The best guess at what Bach wrote, by a vote at each frame: for error rates, not for singing."""
 
 from collections.abc import Sequence
-from copy import deepcopy
 from dataclasses import replace
 
 import numpy as np
-import torch
 from scipy.ndimage import gaussian_filter1d
 
+from generator.compose.backend import Backend
+from generator.compose.cantor import examples
 from generator.compose.cantor.conditioning import into_range
 from generator.compose.cantor.encoding import EncodedTask, encode_task, realize
+from generator.compose.cantor.likelihood import negative_log_likelihood
 from generator.compose.cantor.network import Cantor
-from generator.compose.cantor.sampler import Particles, SamplerConfig, search
-from generator.compose.cantor.train import data
-from generator.compose.cantor.train.loss import negative_log_likelihood
+from generator.compose.cantor.proposal import sample
+from generator.compose.sampling.smc import Particles, SamplerConfig
 from generator.music.grid import REST
 from generator.music.piece import Piece
 from generator.music.task import Task
@@ -32,11 +32,10 @@ def _samples(network: Cantor, tasks: Sequence[Task], shift: int) -> list[Particl
     randoms = [np.random.default_rng(SHIFTS.index(shift)) for _ in encoded_tasks]
     return [
         drafts._replace(pitches=np.where(drafts.pitches == REST, REST, drafts.pitches - shift))
-        for drafts in search(network, encoded_tasks, randoms, VOTERS)
+        for drafts in sample(network, encoded_tasks, randoms, VOTERS)
     ]
 
 
-@torch.inference_mode()
 def _say(
     network: Cantor, encoded: EncodedTask, pitches: np.ndarray, struck: np.ndarray
 ) -> np.ndarray:
@@ -44,26 +43,24 @@ def _say(
 
     Sampling asks only what fits the given notes. This also asks whether they follow from it.
     """
-    scripts = [
-        encoded.script._replace(pitches=into_range(notes), struck=strikes)
+    conditionings = [
+        encoded.conditioning._replace(pitches=into_range(notes), struck=strikes)
         for notes, strikes in zip(pitches, struck, strict=True)
     ]
-    whole = list(map(data.opened, data.summarized(scripts)))
+    whole = list(map(examples.opened, examples.summarized(conditionings)))
     parts = [
         whole[first : first + VOTERS.particles] for first in range(0, len(whole), VOTERS.particles)
     ]
-    nats = torch.cat(
+    nats = np.concatenate(
         [negative_log_likelihood(network, part, restrikes=False).nats for part in parts]
-    ).numpy()
+    )
     nearby = gaussian_filter1d(nats, NEARBY, axis=1)
     return np.exp(STRICTNESS * (nearby.min(0) - nearby))
 
 
 def guess(network: Cantor, tasks: Sequence[Task]) -> list[Piece]:
-    with torch.random.fork_rng([]):
-        torch.manual_seed(0)
-        wavering = deepcopy(network).train()
-        ballots = [_samples(wavering, tasks, shift) for shift in SHIFTS]
+    with_dropout = Cantor(network.config, network.parameters, Backend(np.random.default_rng(0)))
+    ballots = [_samples(with_dropout, tasks, shift) for shift in SHIFTS]
     guesses = []
     for task, *found in zip(tasks, *ballots, strict=True):
         pitches, struck, _ = map(np.concatenate, zip(*found, strict=True))

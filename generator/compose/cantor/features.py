@@ -1,4 +1,4 @@
-"""Scripts and histories as the small whole numbers that the network embeds.
+"""Conditionings and histories as the small whole numbers that the network embeds.
 
 Each function returns one index a column, and has beside it the number of values of each column.
 Nearly everything is an interval or a scale degree, so that one key teaches all the others.
@@ -10,9 +10,9 @@ import numpy as np
 
 from generator.compose.cantor import history as h
 from generator.compose.cantor.conditioning import MOTION_BOUNDS, PLAN_SIZES
+from generator.compose.sampling.frames import UNKNOWN
 from generator.music.grid import REST
 
-UNKNOWN = -2  # in place of a pitch that is not chosen yet
 _UPPER, _LOWER = np.array(list(combinations(range(4), 2))).T
 _DEGREES, _STEPS, _GAPS, _HEIGHTS, _TIMES, _CHORDS = 26, 27, 38, 58, 12, 794
 
@@ -69,13 +69,13 @@ def next_given(
     return np.where(wait <= 16, coming, REST), wait
 
 
-SCRIPT_SIZES = (
+CONDITIONING_SIZES = (
     *PLAN_SIZES, 24, len(MOTION_BOUNDS) + 2,
     *[_DEGREES] * 8, *[2] * 4, *[_STEPS] * 4, *[_TIMES] * 4,
 )  # fmt: skip
 
 
-def of_script(
+def of_conditioning(
     given: np.ndarray, struck: np.ndarray, coming: np.ndarray, wait: np.ndarray,
     plan: np.ndarray, setting: np.ndarray,
 ) -> np.ndarray:  # fmt: skip

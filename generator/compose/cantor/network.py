@@ -1,24 +1,26 @@
-"""The network: it reads a script backward, keeps the music so far in mind, and scores notes.
+"""The forward pass of `cantor`, for NumPy and for torch.
 
-It steps once an eighth. Between two eighths a gate says whether any open voice moves, so the
-rare sixteenths cost little. Within a frame the voices are chosen in turn, given ones first.
+A GRU encodes the conditioning backward, an LSTM carries the music so far, and a head scores one
+voice's candidates at a time, given voices first. The LSTM steps once an eighth. Between two
+eighths a gate says whether any open voice moves, so the rare sixteenths cost little.
 """
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
-import torch
-from torch import Tensor, nn
-from torch.nn import functional as fn
 
+from generator.compose.backend import Array, Backend, LstmState, Parameters, recurrent_weights
 from generator.compose.cantor import features
-from generator.compose.cantor.conditioning import CANDIDATES, LOWEST, PLAN_SIZES, Conditioning
+from generator.compose.cantor.conditioning import PLAN_SIZES, Conditioning
 from generator.compose.cantor.history import LAST
+from generator.compose.sampling.frames import CANDIDATES, LOWEST, UNKNOWN
+from generator.compose.sampling.smc import Logits
 
-ORDER = (0, 3, 1, 2)  # soprano, bass, alto, tenor
-_REACH = 36  # semitones within which an interval's size matters, beyond its pitch class
+REACH = 36  # semitones within which an interval's size matters, beyond its pitch class
+DISCRIMINATOR_SIZES = (*features.HISTORY_SIZES, *PLAN_SIZES)
 _ANCHORS = 64  # pitches that a candidate can be heard against, from _FIRST_ANCHOR up
 _FIRST_ANCHOR = 28
 _SPAN = _ANCHORS + int(np.ptp(LOWEST))  # places of an anchor relative to any voice's candidates
@@ -27,12 +29,14 @@ _CANDIDATE_DEGREES = (np.arange(12)[:, None] + np.arange(CANDIDATES)) % 12  # by
 ENCODING = {
     "version": 1,
     "lowest": LOWEST.tolist(),
-    "columns": [features.SCRIPT_SIZES, features.HISTORY_SIZES, features.CHORD_SIZES],
+    "columns": [features.CONDITIONING_SIZES, features.HISTORY_SIZES, features.CHORD_SIZES],
 }
 
 
 @dataclass(frozen=True)
-class Shape:
+class NetworkConfig:
+    """`foresight` is the encoder's width, and `blanking` the dropout of whole input columns."""
+
     width: int = 256
     layers: int = 2
     foresight: int = 128
@@ -43,144 +47,141 @@ class Shape:
 
 
 class EncoderOutput(NamedTuple):
-    """What is known before any note is chosen, by piece and frame (`future`: by eighth)."""
+    """What is known before any note is chosen."""
 
-    cues: Tensor
-    future: Tensor
-    coming: np.ndarray
-
-
-class Logits(NamedTuple):
-    """The logits of a voice's candidates and a rest, and that of striking again."""
-
-    notes: Tensor
-    again: Tensor
+    local: Array  # (batch, frames, width): each frame's own conditioning
+    future: Array  # (batch, eighths, width): all the conditioning from there on
+    coming: np.ndarray  # (batch, frames, voices): the next given pitch
+    relations: Array  # see `Cantor.relation_table`
 
 
-class Bag(nn.Module):
-    """The sum of one embedding for each column. Training blanks some columns at random."""
-
-    def __init__(self, sizes: Sequence[int], width: int, blanking: float) -> None:
-        super().__init__()
-        self.blanking = blanking
-        self.offsets = np.cumsum([1, *sizes[:-1]])
-        # Rare values, such as most chords, must begin as no evidence at all.
-        self.table = nn.Parameter(torch.zeros(1 + sum(sizes), width))
-        for first, size in zip(self.offsets.tolist(), sizes, strict=True):
-            if size < 100:
-                nn.init.normal_(self.table[first : first + size], std=0.3 * len(sizes) ** -0.5)
-
-    def forward(self, columns: np.ndarray) -> Tensor:
-        rows = columns + self.offsets
-        if self.training and self.blanking:
-            rows *= torch.rand(rows.shape).numpy() >= self.blanking
-        return _sum_rows(self.table, rows)
+@cache
+def column_offsets(sizes: tuple[int, ...]) -> np.ndarray:
+    """Find each column's first row in a table of embeddings. Row 0 stands for a blank."""
+    return np.cumsum([1, *sizes[:-1]])
 
 
-def _sum_rows(table: Tensor, rows: np.ndarray) -> Tensor:
-    """The sum of the table's rows that the last axis names."""
-    flat = torch.as_tensor(rows.ravel(), device=table.device)
-    starts = torch.arange(0, rows.size, rows.shape[-1], device=table.device)
-    return torch.embedding_bag(table, flat, starts)[0].view(*rows.shape[:-1], table.shape[1])
-
-
-def _reverse(sequences: Tensor, lengths: np.ndarray) -> Tensor:
-    """Each row backward within its own length, so that padding never comes first."""
+def _reverse(sequences: Array, lengths: np.ndarray) -> Array:
+    """Turn each row backward within its own length, so that padding never comes first."""
     steps = np.arange(sequences.shape[1])
     return sequences[np.arange(len(lengths))[:, None], (lengths[:, None] - 1 - steps) % len(steps)]
 
 
-class Discriminator(nn.Module):
-    """Scores a frame by the log of how much oftener Bach arrives there than the search does.
+class Cantor:
+    """The parameters' names are those of the weight file."""
 
-    It hears the columns of the frame's history and plan. Untrained, it scores everything 0.
-    """
+    def __init__(self, config: NetworkConfig, parameters: Parameters, backend: Backend) -> None:
+        self.config, self.parameters, self.backend = config, parameters, backend
 
-    def __init__(self, width: int = 48) -> None:
-        super().__init__()
-        self.hearing = Bag((*features.HISTORY_SIZES, *PLAN_SIZES), width, blanking=0)
-        self.verdict = nn.Parameter(torch.zeros(width))
+    def _drop(self, inputs: Array) -> Array:
+        return self.backend.dropout(inputs, self.config.dropout)
 
-    def forward(self, columns: np.ndarray) -> Tensor:
-        return fn.gelu(self.hearing(columns)) @ self.verdict
+    def _affine(self, name: str) -> tuple[Array, Array]:
+        return self.parameters[f"{name}.weight"], self.parameters[f"{name}.bias"]
 
+    def _linear(self, name: str, inputs: Array) -> Array:
+        return self.backend.linear(inputs, *self._affine(name))
 
-class Cantor(nn.Module):
-    def __init__(self, shape: Shape) -> None:
-        super().__init__()
-        width, head, relation = shape.width, shape.head, shape.relation
-        self.shape = shape
-        self.drop = nn.Dropout(shape.dropout)
-        self.script = Bag(features.SCRIPT_SIZES, width, shape.blanking)
-        self.history = Bag(features.HISTORY_SIZES, width, shape.blanking)
-        self.chord = Bag(features.CHORD_SIZES, head, shape.blanking)
-        self.classes = Bag(features.CLASS_SIZES, relation, shape.blanking)
-        self.backward_reader = nn.GRU(width, shape.foresight, batch_first=True)
-        self.future = nn.Linear(shape.foresight, width)
-        self.norm = nn.LayerNorm(width)
-        self.memory = nn.LSTM(width, width, shape.layers, batch_first=True, dropout=shape.dropout)
-        self.frame = nn.Linear(2 * width, head)
-        self.gate = nn.Sequential(nn.Linear(2 * width, 64), nn.GELU(), nn.Linear(64, 1))
-        self.voice = nn.Sequential(
-            nn.LayerNorm(head), nn.GELU(), self.drop, nn.Linear(head, head), nn.GELU(), self.drop,
-            nn.Linear(head, 3 * relation + 2),
-        )  # fmt: skip
-        self.intervals = nn.Parameter(
-            0.1 * torch.randn(features.RELATIONS, 2 * _REACH + 1, relation)
-        )
-        self.interval_classes = nn.Parameter(0.1 * torch.randn(features.RELATIONS, 12, relation))
-        self.critic = Discriminator()
+    def _bag(self, name: str, sizes: tuple[int, ...], columns: np.ndarray) -> Array:
+        """Sum one embedding for each column. Training blanks some columns at random."""
+        rows = columns + column_offsets(sizes)
+        if (kept := self.backend.kept(rows.shape, self.config.blanking)) is not None:
+            rows *= kept
+        return self.backend.embedding_sum(self.parameters[f"{name}.table"], rows)
 
-    def relation_table(self) -> Tensor:
-        """For each relation and anchor, one row with the interval embeddings of all candidates."""
+    def relation_table(self) -> Array:
+        """Give one row for each relation and anchor, with all candidates' interval embeddings."""
+        ops, parameters = self.backend, self.parameters
         sizes = LOWEST.max() - _FIRST_ANCHOR + np.arange(1 - _SPAN, CANDIDATES)
-        line = self.intervals[:, sizes.clip(-_REACH, _REACH) + _REACH]
-        line = line + self.interval_classes[:, sizes % 12]
-        table = line.unfold(1, CANDIDATES, 1).mT.flip(1).flatten(2).flatten(0, 1)
-        return fn.pad(table, (0, 0, 1, 0))
+        line = parameters["intervals"][:, sizes.clip(-REACH, REACH) + REACH]
+        line = line + parameters["interval_classes"][:, sizes % 12]
+        windows = np.arange(_SPAN)[::-1, None] + np.arange(CANDIDATES)
+        indices = len(sizes) * np.arange(features.RELATIONS)[:, None, None] + windows
+        table = ops.embedding(line.reshape(-1, self.config.relation), indices)
+        table = table.reshape(features.RELATIONS * _SPAN, -1)
+        return ops.concatenate([ops.zeros(1, table.shape[1]), table], 0)
 
-    def foresee(self, scripts: Conditioning, lengths: np.ndarray) -> EncoderOutput:
-        """Read a batch of scripts, whose `lengths` are in frames."""
-        pitches, struck, open_, plan, setting = scripts
-        given = np.where(open_, features.UNKNOWN, pitches)
-        coming, wait = features.next_given(pitches, struck, open_)
+    def encode(self, batch: Conditioning, lengths: np.ndarray) -> EncoderOutput:
+        """Read a batch of conditionings, whose `lengths` are in frames."""
+        pitches, struck, is_open, plan, setting = batch
+        given = np.where(is_open, UNKNOWN, pitches)
+        coming, wait = features.next_given(pitches, struck, is_open)
         settings = setting[:, None].repeat(pitches.shape[1], 1)
-        cues = self.script(features.of_script(given, struck, coming, wait, plan, settings))
-        read, _ = self.backward_reader(_reverse(self.drop(cues[:, ::2]), lengths // 2))
-        return EncoderOutput(cues, self.future(self.drop(_reverse(read, lengths // 2))), coming)
+        columns = features.of_conditioning(given, struck, coming, wait, plan, settings)
+        local = self._bag("script", features.CONDITIONING_SIZES, columns)
+        read = self.backend.gru(
+            _reverse(self._drop(local[:, ::2]), lengths // 2),
+            self.backend.zeros(len(lengths), self.config.foresight),
+            recurrent_weights(self.parameters, "backward_reader"),
+        )
+        future = self._linear("future", self._drop(_reverse(read, lengths // 2)))
+        return EncoderOutput(local, future, coming, self.relation_table())
 
-    def situation(self, heard: np.ndarray, foreseen: Tensor) -> Tensor:
-        """One frame's past and future in a vector: the input of `memory`, `frame` and `gate`."""
-        return self.drop(self.norm(self.history(heard) + foreseen))
+    def embed(self, history_columns: np.ndarray, ahead: Array) -> Array:
+        """Join a frame's history and the encoder's view ahead, into (..., width)."""
+        summed = self._bag("history", features.HISTORY_SIZES, history_columns) + ahead
+        return self._drop(self.backend.layer_norm(summed, *self._affine("norm")))
 
-    def remember(self, situation: Tensor, before: Tensor) -> Tensor:
-        """One step of `memory`, whose state is shaped (rows, layers, output and cell, width).
+    def blank_state(self, rows: int) -> list[LstmState]:
+        zeros = self.backend.zeros(rows, self.config.width)
+        return [(zeros, zeros)] * self.config.layers
 
-        The whole module takes as long to lay out its weights as a hundred rows take to pass.
-        """
-        after: list[Tensor] = []
-        for layer, weights in enumerate(self.memory.all_weights):
-            heard = self.drop(after[-2]) if after else situation
-            after += torch.lstm_cell(heard, before[:, layer].unbind(1), *weights)
-        return torch.stack(after, 1).view_as(before)
+    def lstm(self, embedded: Array, before: Sequence[LstmState]) -> tuple[Array, list[LstmState]]:
+        """Run all layers over (batch, eighths, width); give the outputs and each layer's state."""
+        signal, after = embedded, []
+        for layer, state in enumerate(before):
+            weights = recurrent_weights(self.parameters, "memory", layer)
+            inputs = self._drop(signal) if layer else signal
+            signal, state = self.backend.lstm(inputs, state, weights)
+            after.append(state)
+        return signal, after
 
-    def choose(
-        self, frame: Tensor, voice: np.ndarray, known: np.ndarray, struck: np.ndarray,
-        summary: np.ndarray, coming: np.ndarray, setting: np.ndarray, table: Tensor,
-    ) -> Logits:  # fmt: skip
-        """Score each row's `voice`, given the `known` notes of its frame."""
-        chord = self.chord(features.of_chord(voice, known, struck, summary[:, LAST], setting))
-        wishes = self.voice(frame + chord)
-        shift, linear, bent = wishes[:, None, 2:].chunk(3, 2)
+    def gate(self, state: Array) -> Array:
+        """Give the logit that a voice moves between two eighths. `state` is (..., 2 * width)."""
+        return self._linear("gate.2", self.backend.gelu(self._linear("gate.0", state)))[..., 0]
+
+    def project(self, state: Array) -> Array:
+        """Map (rows, 2 * width) to (rows, head), once for all voices of a frame."""
+        return self._linear("frame", state)
+
+    def logits(
+        self,
+        projected: Array,  # (rows, head)
+        voice: np.ndarray,  # (rows,)
+        known: np.ndarray,  # (rows, voices): the frame's pitches so far
+        struck: np.ndarray,  # (rows, voices)
+        summary: np.ndarray,  # (rows, history.ROWS, voices)
+        coming: np.ndarray,  # (rows, voices)
+        setting: np.ndarray,  # (rows, 3)
+        relations: Array,
+    ) -> Logits:
+        """Score each row's `voice` by the intervals and the chord that each candidate makes."""
+        ops, count = self.backend, len(voice)
+        columns = features.of_chord(voice, known, struck, summary[:, LAST], setting)
+        hidden = projected + self._bag("chord", features.CHORD_SIZES, columns)
+        hidden = self._drop(ops.gelu(ops.layer_norm(hidden, *self._affine("voice.0"))))
+        hidden = self._drop(ops.gelu(self._linear("voice.3", hidden)))
+        outputs = self._linear("voice.6", hidden)
+        queries = outputs[:, 2:].reshape(count, 3, -1)
+        shift, linear, bent = queries[:, :1], queries[:, 1:2], queries[:, 2:]
 
         lowest = LOWEST[voice]
         pitches, kinds = features.anchors(voice, known, summary, coming, setting)
         rows = kinds * _SPAN + pitches + (1 - _FIRST_ANCHOR + LOWEST.max() - lowest[:, None])
-        heard = _sum_rows(table, rows * (pitches >= 0)).view(len(voice), CANDIDATES, -1)
-        by_degree = self.classes(features.of_classes(known, summary, setting)).flatten(0, 1)
-        degrees = _CANDIDATE_DEGREES[(lowest - setting[:, 0]) % 12]
-        degrees += 12 * np.arange(len(voice))[:, None]
-        heard = heard + fn.embedding(torch.as_tensor(degrees, device=frame.device), by_degree)
+        keys = ops.embedding_sum(relations, rows * (pitches >= 0)).reshape(count, CANDIDATES, -1)
+        columns = features.of_classes(known, summary, setting)
+        by_degree = self._bag("classes", features.CLASS_SIZES, columns).reshape(12 * count, -1)
+        degrees = _CANDIDATE_DEGREES[(lowest - setting[:, 0]) % 12] + 12 * np.arange(count)[:, None]
+        keys = keys + ops.embedding(by_degree, degrees)
 
-        scores = linear @ heard.mT + bent @ (heard + shift).relu_().mT
-        return Logits(torch.cat([scores[:, 0], wishes[:, :1]], 1), wishes[:, 1])
+        scores = linear @ keys.mT + bent @ ops.relu(keys + shift).mT
+        return Logits(ops.concatenate([scores[:, 0], outputs[:, :1]], 1), outputs[:, 1])
+
+    def discriminate(self, columns: np.ndarray) -> Array:
+        """Score frames by the log of how much oftener Bach arrives there than the sampler does.
+
+        `columns` are those of a frame's history, then of its plan. Untrained, every score is 0.
+        """
+        rows = columns + column_offsets(DISCRIMINATOR_SIZES)
+        hidden = self.backend.embedding_sum(self.parameters["critic.hearing.table"], rows)
+        return self.backend.gelu(hidden) @ self.parameters["critic.verdict"]

@@ -7,7 +7,7 @@ from generator.compose.cantor.cadence_plan import CadencePlanner
 from generator.compose.cantor.encoding import encode_task
 from generator.compose.cantor.novelty import looping
 from generator.compose.cantor.planning import Planner
-from generator.compose.cantor.sonorities import MAJOR_TRIAD, MINOR_TRIAD, sonority, transposed
+from generator.compose.sampling.sonorities import MAJOR_TRIAD, MINOR_TRIAD, sonority, transposed
 from generator.music.key import Key
 from generator.music.metre import Metre, regular_bars
 from generator.music.piece import Note, PhraseEnd, Piece

@@ -2,43 +2,47 @@ import numpy as np
 import pytest
 import torch
 
-from generator.compose.cantor import history
-from generator.compose.cantor.network import Cantor, Shape
+from generator.compose.cantor import examples, history
+from generator.compose.cantor.likelihood import mean_negative_log_likelihood
+from generator.compose.cantor.network import NetworkConfig
 from generator.compose.cantor.timeline import timeline
-from generator.compose.cantor.train import data
-from generator.compose.cantor.train.loss import mean_negative_log_likelihood
+from generator.compose.cantor.train.layers import CantorLayers
 from generator.music.key import Key
 from generator.music.metre import Metre, regular_bars
 from generator.music.piece import Note, Piece
 
-TINY = Shape(width=16, foresight=8, head=16, relation=4)
+TINY = NetworkConfig(width=16, foresight=8, head=16, relation=4)
 
 
 @pytest.fixture(scope="module")
 def chorales(corpus):
-    return data.summarized(data.scripts_of([c.piece for c in corpus.training[:6]]))
+    return examples.summarized(examples.conditionings_of([c.piece for c in corpus.training[:6]]))
 
 
 def test_the_probabilities_of_a_voice_add_up_to_one(chorales):
     """They would not if the network could see the note that it is asked for."""
     torch.manual_seed(0)
-    network = Cantor(TINY).eval()
-    script = chorales[0].script
-    script = script._replace(**{f: getattr(script, f)[:8] for f in script._fields[:4]})
-    open_ = np.zeros_like(script.open)
+    network = CantorLayers(TINY).on_numpy()
+    conditioning = chorales[0].conditioning
+    conditioning = conditioning._replace(
+        **{f: getattr(conditioning, f)[:8] for f in conditioning._fields[:4]}
+    )
+    open_ = np.zeros_like(conditioning.open)
     open_[6, 2] = True
     total = 0.0
     for pitch in [*range(43, 75), -1]:
-        pitches, struck = script.pitches.copy(), script.struck.copy()
+        pitches, struck = conditioning.pitches.copy(), conditioning.struck.copy()
         pitches[6, 2], struck[6, 2] = pitch, pitch >= 0
-        made = data.summarized([script._replace(pitches=pitches, struck=struck, open=open_)])
+        made = examples.summarized(
+            [conditioning._replace(pitches=pitches, struck=struck, open=open_)]
+        )
         total += np.exp(-mean_negative_log_likelihood(network, made, restrikes=False))
     assert total == pytest.approx(1, abs=1e-4)
 
 
 def test_a_piece_costs_the_same_in_any_batch(chorales):
-    network = Cantor(TINY).eval()
-    lessons = [data.opened(chorale, np.arange(4) > 0) for chorale in chorales]
+    network = CantorLayers(TINY).on_numpy()
+    lessons = [examples.opened(chorale, np.arange(4) > 0) for chorale in chorales]
     alone = [mean_negative_log_likelihood(network, [one]) for one in lessons]
     sizes = [len(one.summaries) for one in lessons]
     assert mean_negative_log_likelihood(network, lessons) == pytest.approx(
@@ -48,11 +52,12 @@ def test_a_piece_costs_the_same_in_any_batch(chorales):
 
 def test_transposing_an_example_is_summarizing_the_transposed_piece(chorales):
     random = np.random.default_rng(1)
-    moved = [data.transposed(chorale, 3, random) for chorale in chorales]
+    moved = [examples.transposed(chorale, 3, random) for chorale in chorales]
     assert any(
-        a.script.setting[0] != b.script.setting[0] for a, b in zip(moved, chorales, strict=True)
+        a.conditioning.setting[0] != b.conditioning.setting[0]
+        for a, b in zip(moved, chorales, strict=True)
     )
-    for one, again in zip(moved, data.summarized([m.script for m in moved]), strict=True):
+    for one, again in zip(moved, examples.summarized([m.conditioning for m in moved]), strict=True):
         assert np.array_equal(one.summaries[8:], again.summaries[8:])
 
 

@@ -11,15 +11,16 @@ import torch
 from torch import Tensor
 from torch.optim.swa_utils import AveragedModel, get_ema_multi_avg_fn
 
+from generator.compose.cantor import examples
 from generator.compose.cantor.conditioning import Conditioning
-from generator.compose.cantor.network import ENCODING, Cantor, Shape
-from generator.compose.cantor.train import data
-from generator.compose.cantor.train.data import Example
-from generator.compose.cantor.train.discriminator import EPOCHS_A_ROUND, RATES, school
-from generator.compose.cantor.train.loss import (
+from generator.compose.cantor.examples import Example
+from generator.compose.cantor.likelihood import (
     mean_negative_log_likelihood,
     negative_log_likelihood,
 )
+from generator.compose.cantor.network import ENCODING, NetworkConfig
+from generator.compose.cantor.train.discriminator import EPOCHS_A_ROUND, RATES, school
+from generator.compose.cantor.train.layers import CantorLayers
 from generator.compose.training import History, Recipe
 from generator.compose.training_options import TrainingOptions
 from generator.compose.weights import Card
@@ -27,7 +28,7 @@ from generator.readers.corpus import load_corpus
 
 
 @dataclass(frozen=True)
-class Schedule(Shape):
+class Schedule(NetworkConfig):
     epochs: int = 72
     batch: int = 8
     rate: float = 3e-3
@@ -51,39 +52,36 @@ class CantorRecipe(Recipe):
         held_out: list[Conditioning],
     ) -> None:
         self.schedule, self.epochs = schedule, schedule.epochs
-        self.training = data.summarized(training)
-        self.held_out = data.summarized(held_out)
+        self.training = examples.summarized(training)
+        self.held_out = examples.summarized(held_out)
         torch.manual_seed(options.seed)
-        self.network: Cantor = Cantor(schedule).to(options.device)
+        self.network: CantorLayers = CantorLayers(schedule).to(options.device)
         self.average = AveragedModel(
             self.network, multi_avg_fn=get_ema_multi_avg_fn(schedule.averaging)
         ).eval()
         self.averaged: Any = self.average.module
-        for module in self.averaged.modules():
-            if isinstance(module, torch.nn.RNNBase):
-                module.flatten_parameters()  # copying scattered them, which cuDNN warns of
         self.optimizer = torch.optim.AdamW(
             self.network.parameters(), betas=(0.9, 0.98), weight_decay=schedule.decay, fused=True
         )
 
     def settings(self) -> Mapping[str, Any]:
-        notes = b"".join(chorale.script.pitches.tobytes() for chorale in self.training)
+        notes = b"".join(chorale.conditioning.pitches.tobytes() for chorale in self.training)
         return {**asdict(self.schedule), "notes": hashlib.sha256(notes).hexdigest()}
 
     def lesson(self, chorale: Example, rng: np.random.Generator) -> Example:
-        return data.lesson(chorale, rng)
+        return examples.lesson(chorale, rng)
 
     def batches(self, epoch: int, rng: np.random.Generator) -> list[list[Example]]:
         lessons = [self.lesson(chorale, rng) for chorale in self.training]
-        moved = [data.transposed(one, self.schedule.transposition, rng) for one in lessons]
-        return data.batches(moved, self.schedule.batch, rng)
+        moved = [examples.transposed(one, self.schedule.transposition, rng) for one in lessons]
+        return examples.batches(moved, self.schedule.batch, rng)
 
     def learning_rate(self, epochs_done: float) -> float:
         gone = self.schedule.annealing * math.sin(math.pi / 2 * epochs_done / self.epochs) ** 2
         return self.schedule.rate * min(0.02 + epochs_done / 2, 1 - gone)
 
     def loss(self, batch: list[Example]) -> Tensor:
-        nats, tokens = negative_log_likelihood(self.network, batch, self.restrikes)
+        nats, tokens = negative_log_likelihood(self.network.on_torch(), batch, self.restrikes)
         return nats.sum() / max(tokens, 1)
 
     def step(self, batch: list[Example]) -> Tensor | float:
@@ -92,10 +90,10 @@ class CantorRecipe(Recipe):
         return loss
 
     def validate(self) -> dict[str, float]:
-        wholly_open = list(map(data.unaided, self.held_out))
+        wholly_open = list(map(examples.unaided, self.held_out))
         return {
             "held_out_loss": mean_negative_log_likelihood(
-                self.averaged, wholly_open, self.restrikes
+                self.averaged.on_torch(), wholly_open, self.restrikes
             )
         }
 
@@ -112,7 +110,7 @@ class CantorRecipe(Recipe):
     def card(self, history: History) -> Card:
         settings = asdict(self.schedule)
         return {
-            "config": {name: settings.pop(name) for name in asdict(Shape())},
+            "config": {name: settings.pop(name) for name in asdict(NetworkConfig())},
             "vocabulary": ENCODING,
             "schedule": settings,
             "split": load_corpus().split,
@@ -123,7 +121,7 @@ class CantorRecipe(Recipe):
 def make_recipe(options: TrainingOptions) -> Recipe:
     corpus = load_corpus()
     training, held_out = (
-        data.scripts_of([chorale.piece for chorale in part])
+        examples.conditionings_of([chorale.piece for chorale in part])
         for part in (corpus.training, corpus.held_out)
     )
     return CantorRecipe(options, options.applied_to(Schedule()), training, held_out)

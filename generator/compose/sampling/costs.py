@@ -8,17 +8,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from generator.compose.cantor.conditioning import CANDIDATES, LOWEST
-from generator.compose.cantor.constraints import FrameConstraints
-from generator.compose.cantor.sonorities import bits, of_pitches
+from generator.compose.sampling.constraints import FrameConstraints
+from generator.compose.sampling.frames import CANDIDATES, CHOICES, UNKNOWN
+from generator.compose.sampling.sonorities import bits, of_pitches
 from generator.music import motion
 from generator.music.grid import REST
 from generator.music.piece import BASS, SOPRANO
 from generator.music.spelling import nearest
 
 FORBIDDEN, AVOIDED, FROWNED_ON = 60.0, 25.0, 1.5
-# Each voice's choices, in the network's order: its candidates, then a rest.
-CHOICES = np.c_[LOWEST[:, None] + np.arange(CANDIDATES), np.full(4, REST)]
 _VOICES = np.arange(4)
 # A chord is the same in every octave, so only a voice's lowest twelve and its rest are tried.
 _CLASS_BITS = bits(CHOICES[:, [*range(12), -1]], _VOICES[:, None] == BASS).astype(np.int32)
@@ -61,12 +59,11 @@ def _leaps(context: FrameContext) -> np.ndarray:
 
 
 def _tune(context: FrameContext) -> np.ndarray:
-    choices, reprised = CHOICES[SOPRANO], context.reprised[:, None]
+    choices = CHOICES[SOPRANO]
     goal, slack, stake = context.constraints.goal.T[:, :, None]
     cost = stake * (abs((choices - goal + 6) % 12 - 6) > slack)
     leap = abs(choices - context.before[:, SOPRANO, None]) > 4
-    cost = cost + 2 * FROWNED_ON * (leap & context.constraints.closing[:, None])
-    return cost + AVOIDED * ((reprised != REST) & (choices != reprised))
+    return cost + 2 * FROWNED_ON * (leap & context.constraints.closing[:, None])
 
 
 def _respect(constraints: FrameConstraints) -> np.ndarray:
@@ -85,6 +82,8 @@ def melodic_costs(context: FrameContext) -> np.ndarray:
     if (context.constraints.given != REST).any() or context.constraints.clashes.any():
         cost += _respect(context.constraints)
     cost[:, SOPRANO] += _tune(context)
+    reprised = context.reprised[:, :, None]
+    cost += AVOIDED * ((reprised != REST) & (reprised != CHOICES))
     return cost
 
 
@@ -132,13 +131,11 @@ def _chords(
     return cost[:, _CLASS_OF_CHOICE] + AVOIDED / 2 * amiss
 
 
-def harmonic_costs(
-    voice: int, known: np.ndarray, is_last: np.ndarray, context: FrameContext
-) -> np.ndarray:
-    """(rows, choices): what a note costs beside those `known` so far, which are REST elsewhere.
-
-    `is_last` says in which rows this voice completes the chord.
-    """
+def harmonic_costs(voice: int, pitches: np.ndarray, context: FrameContext) -> np.ndarray:
+    """(rows, choices): what a note costs beside the frame's `pitches` so far, (rows, voices)."""
+    sung = context.constraints.sung
+    known = np.where(sung, np.maximum(pitches, REST), REST)
+    is_last = ((pitches == UNKNOWN) & sung).sum(1) == 1
     cost = _consecutives(voice, known, context)
     rows = np.flatnonzero(context.constraints.chords[:, 0])
     if len(rows):

@@ -7,17 +7,16 @@ import numpy as np
 
 from generator.compose.cantor import history
 from generator.compose.cantor.conditioning import (
-    CANDIDATES,
-    LOWEST,
     Conditioning,
     aimed,
     aimless,
+    conditioning_of,
     goals_of,
     motion_class,
-    script_of,
     stack,
 )
 from generator.compose.cantor.timeline import timeline
+from generator.compose.sampling.frames import CANDIDATES, LOWEST
 from generator.music.grid import REST
 from generator.music.piece import SOPRANO, Piece
 
@@ -28,56 +27,62 @@ _SETS_OF_VOICES = (*range(1, 15), 1, 1, 2, 4, 8, 6, 6, 7, 11)
 
 
 class Example(NamedTuple):
-    script: Conditioning
+    conditioning: Conditioning
     summaries: np.ndarray
 
 
-def summarized(scripts: list[Conditioning]) -> list[Example]:
-    batch = stack(scripts)
+def summarized(conditionings: list[Conditioning]) -> list[Example]:
+    batch = stack(conditionings)
     found = history.summaries(batch.pitches, batch.struck, batch.setting[:, 0])
-    return [Example(s, rows[: len(s.plan)]) for s, rows in zip(scripts, found, strict=True)]
+    return [Example(s, rows[: len(s.plan)]) for s, rows in zip(conditionings, found, strict=True)]
 
 
-def scripts_of(pieces: Sequence[Piece]) -> list[Conditioning]:
+def conditionings_of(pieces: Sequence[Piece]) -> list[Conditioning]:
     """Leaves out settings whose voices mostly wait for an orchestra that is not there."""
-    scripts = [
-        aimed(script_of(piece, time), piece, time, goals_of(piece))
+    conditionings = [
+        aimed(conditioning_of(piece, time), piece, time, goals_of(piece))
         for piece, time in zip(pieces, map(timeline, pieces), strict=True)
     ]
-    return [script for script in scripts if (script.pitches == REST).mean() < 0.25]
+    return [
+        conditioning
+        for conditioning in conditionings
+        if (conditioning.pitches == REST).mean() < 0.25
+    ]
 
 
 def opened(example: Example, open_: np.ndarray | bool = True) -> Example:
-    script = example.script
-    return example._replace(script=script._replace(open=np.zeros_like(script.struck) | open_))
+    conditioning = example.conditioning
+    return example._replace(
+        conditioning=conditioning._replace(open=np.zeros_like(conditioning.struck) | open_)
+    )
 
 
 def unaided(example: Example) -> Example:
     """Everything open, and no cadence told: how held-out loss is measured."""
-    return opened(example._replace(script=aimless(example.script)))
+    return opened(example._replace(conditioning=aimless(example.conditioning)))
 
 
 def transposed(example: Example, limit: int, random: np.random.Generator) -> Example:
-    script, summaries = example
-    places = np.where(script.pitches == REST, CANDIDATES // 2, script.pitches - LOWEST)
+    conditioning, summaries = example
+    places = np.where(conditioning.pitches == REST, CANDIDATES // 2, conditioning.pitches - LOWEST)
     shift = random.integers(
         -min(limit, places.min()), min(limit, CANDIDATES - 1 - places.max()) + 1
     )
     summaries = summaries.copy()
     remembered = summaries[:, history.PITCH_ROWS]
     remembered[remembered != REST] += shift
-    pitches = np.where(script.pitches == REST, REST, script.pitches + shift)
-    setting = np.r_[(script.setting[0] + shift) % 12, script.setting[1:]]
-    return Example(script._replace(pitches=pitches, setting=setting), summaries)
+    pitches = np.where(conditioning.pitches == REST, REST, conditioning.pitches + shift)
+    setting = np.r_[(conditioning.setting[0] + shift) % 12, conditioning.setting[1:]]
+    return Example(conditioning._replace(pitches=pitches, setting=setting), summaries)
 
 
-def _gaps(script: Conditioning, random: np.random.Generator) -> np.ndarray:
+def _gaps(conditioning: Conditioning, random: np.random.Generator) -> np.ndarray:
     """Stretches to fill, with single notes left standing in them."""
-    count = len(script.plan)
+    count = len(conditioning.plan)
     stretch = np.cumsum(random.random(count) < 1 / 24)
     open_ = (random.random((count + 1, 1)) < 0.7) & (random.random((count + 1, 4)) < 0.9)
     frames = np.arange(count)[:, None]
-    begins = script.struck | (np.diff(script.pitches, axis=0, prepend=REST) != 0)
+    begins = conditioning.struck | (np.diff(conditioning.pitches, axis=0, prepend=REST) != 0)
     onsets = np.maximum.accumulate(np.where(begins, frames, 0))
     chosen = open_[stretch] & (random.random((count, 4)) > random.choice([0, 0.1, 0.3]))
     return np.take_along_axis(chosen, onsets, 0)
@@ -85,14 +90,16 @@ def _gaps(script: Conditioning, random: np.random.Generator) -> np.ndarray:
 
 def lesson(chorale: Example, random: np.random.Generator) -> Example:
     kind = random.choice(list(LESSONS), p=list(LESSONS.values()))
-    script = chorale.script
+    conditioning = chorale.conditioning
     if kind != "all" or random.random() < 0.2:
-        script = aimless(script)
+        conditioning = aimless(conditioning)
     if random.random() < 0.5:
-        script = script._replace(setting=np.r_[script.setting[:2], motion_class(script)])
-    example = chorale._replace(script=script)
+        conditioning = conditioning._replace(
+            setting=np.r_[conditioning.setting[:2], motion_class(conditioning)]
+        )
+    example = chorale._replace(conditioning=conditioning)
     if kind == "gaps":
-        return opened(example, _gaps(script, random))
+        return opened(example, _gaps(conditioning, random))
     if kind == "voices":
         return opened(example, random.choice(_SETS_OF_VOICES) >> np.arange(4) & 1 == 1)
     return opened(example, (np.arange(4) != SOPRANO) | (kind == "all"))

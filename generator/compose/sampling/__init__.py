@@ -1,0 +1,1 @@
+"""Sampling four voices from a model under the rules of part-writing. Start at `smc`."""

@@ -1,0 +1,243 @@
+"""Sequential Monte Carlo sampling of four voices (Doucet, de Freitas and Gordon, 2001).
+
+Several particles, each a setting in progress, grow side by side. Each note is drawn from the
+model's probabilities times exp(-cost), and its particle is weighted by the probability that the
+costs left. When the weights grow uneven, light particles give way to copies of heavy ones. The
+result is a sample of the model's own music, given that it keeps the rules.
+
+A row is one particle of one task. Rows go task by task, the longest task first.
+"""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple, Protocol
+
+import numpy as np
+
+from generator.compose.backend import NUMPY
+from generator.compose.sampling.constraints import FrameConstraints
+from generator.compose.sampling.costs import FrameContext, harmonic_costs, melodic_costs
+from generator.compose.sampling.frames import CHOICES, ORDER, UNKNOWN, pad
+from generator.music.grid import REST
+
+# From pitches up to and including a frame, (rows, frames, voices), to that frame's cost in nats.
+Penalty = Callable[[np.ndarray], np.ndarray]
+FRAMES_AT_ONCE = 120_000  # of all particles together, which bounds the memory used
+LEAST_EFFECTIVE_SHARE = 1 / 1.4  # of the particles; a smaller effective sample is resampled
+BELOW_MIN_P = 1e-3  # not 0, since the costs may leave nothing else
+# A row's uniform random numbers for one frame: a pitch and a restrike for each voice, then these.
+_GATE, _RESAMPLE, _DRAWS = 8, 9, 10
+
+
+@dataclass(frozen=True)
+class SamplerConfig:
+    """`min_p` all but drops every choice less likely than that share of the likeliest.
+
+    `guidance_weight` scales the proposal's own scores, and `rules` turns the costs on.
+    """
+
+    particles: int = 8
+    temperature: float = 1.0
+    min_p: float = 0.0
+    guidance_weight: float = 1.0
+    rules: bool = True
+
+
+class Logits(NamedTuple):
+    """One voice's `CHOICES`, (rows, choices), and striking an unchanged pitch again, (rows,)."""
+
+    notes: np.ndarray
+    restrike: np.ndarray
+
+
+class FrameStart(NamedTuple):
+    """Shaped (rows,): a score to add to the log weight, and the logit that any voice moves."""
+
+    guidance: np.ndarray | float = 0.0
+    gate: np.ndarray | None = None  # None where the voices are always chosen
+
+
+class Proposal(Protocol):
+    """A model's state for all rows. Each frame calls `begin`, `logits` and `advance` in turn."""
+
+    def begin(self, frame: int) -> FrameStart: ...
+
+    def logits(
+        self, frame: int, voice: int, rows: np.ndarray, pitches: np.ndarray, struck: np.ndarray
+    ) -> Logits:
+        """Score `voice` in these rows. `pitches`, (rows, voices), is `UNKNOWN` where unchosen."""
+
+    def advance(self, frame: int, pitches: np.ndarray, struck: np.ndarray) -> None:
+        """Take in the finished frame of every row."""
+
+    def keep(self, rows: np.ndarray) -> None:
+        """Go on with these rows, which may repeat."""
+
+
+class Particles(NamedTuple):
+    """One task's results, the heaviest first: (particles, frames, voices), and log weights."""
+
+    pitches: np.ndarray
+    struck: np.ndarray
+    weights: np.ndarray
+
+
+def resample(log_weights: np.ndarray, uniform: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Resample each task systematically (Kitagawa, 1996) if its weights are uneven.
+
+    Take (tasks, particles) and (tasks,); give each particle's parent and its new log weight.
+    """
+    count = log_weights.shape[1]
+    best = log_weights.max(1, keepdims=True)
+    shares = np.exp(log_weights - best)
+    mean = shares.mean(1, keepdims=True)
+    shares /= mean * count
+    uneven = 1 / (shares**2).sum(1, keepdims=True) < LEAST_EFFECTIVE_SHARE * count
+    marks = (uniform[:, None] + np.arange(count)) / count
+    parents = (shares.cumsum(1)[:, None] < marks[:, :, None]).sum(2).clip(max=count - 1)
+    return (
+        np.where(uneven, parents, np.arange(count)),
+        np.where(uneven, best + np.log(mean), log_weights),
+    )
+
+
+class _Sampler:
+    def __init__(
+        self,
+        proposal: Proposal,
+        constraints: Sequence[FrameConstraints],
+        draws: np.ndarray,
+        config: SamplerConfig,
+    ) -> None:
+        self.proposal, self.config, self.draws = proposal, config, draws
+        self.constraints = FrameConstraints(*(pad(list(f)) for f in zip(*constraints, strict=True)))
+        self.lengths = np.array([len(one.given) for one in constraints])
+        self.tasks = np.repeat(np.arange(len(constraints)), config.particles)
+        self.pitches = self.constraints.given[self.tasks].astype(np.int8)
+        self.struck = (self.constraints.struck & ~self.constraints.open)[self.tasks]
+        self.weights = np.zeros(len(self.tasks))
+
+    def keep(self, rows: np.ndarray) -> None:
+        self.tasks, self.weights = self.tasks[rows], self.weights[rows]
+        self.pitches, self.struck = self.pitches[rows], self.struck[rows]
+        self.proposal.keep(rows)
+
+    def uniforms(self, frame: int) -> np.ndarray:
+        return self.draws[: len(self.tasks) // self.config.particles, frame].reshape(-1, _DRAWS)
+
+    def step(self, frame: int) -> None:
+        tasks, draws, constraints = self.tasks, self.uniforms(frame), self.constraints
+        guidance, gate = self.proposal.begin(frame)
+        self.weights += self.config.guidance_weight * guidance
+        is_open, moving = constraints.open[tasks, frame], constraints.movable[tasks, frame]
+        if gate is not None:
+            opens = draws[:, _GATE] < NUMPY.sigmoid(gate / self.config.temperature)
+            moving &= (opens | (constraints.struck[tasks, frame] & is_open).any(1))[:, None]
+        pitches = self.pitches[:, frame]
+        last = self.pitches[:, frame - 1] if frame else np.full_like(pitches, REST)
+        np.copyto(pitches, np.where(moving, UNKNOWN, last), where=is_open)
+        rows = np.flatnonzero((pitches == UNKNOWN).any(1))
+        if len(rows):
+            self.sample_frame(frame, rows, last[rows], draws[rows])
+        self.proposal.advance(frame, pitches, self.struck[:, frame])
+
+    def context(self, frame: int, rows: np.ndarray) -> FrameContext:
+        tasks = self.tasks[rows]
+        constraints = FrameConstraints(*(f[:, frame].take(tasks, 0) for f in self.constraints))
+
+        def chord(at: np.ndarray) -> np.ndarray:
+            """The sung pitches of an earlier frame in each row, or rests where `at` is -1."""
+            sung = constraints.sung & (at >= 0)[:, None]
+            return np.where(sung, self.pitches[rows, at], REST).clip(REST).astype(int)
+
+        before = constraints.before
+        if frame:
+            was_open = self.constraints.open[tasks, frame - 1] & constraints.sung
+            before = np.where(was_open, self.pitches[rows, frame - 1], before)
+        reprised = np.where(constraints.reprised, chord(constraints.reprise), REST)
+        return FrameContext(before, chord(constraints.leads_to), reprised, constraints)
+
+    def probabilities(self, logits: np.ndarray, possible: np.ndarray) -> np.ndarray:
+        scaled = np.where(possible, logits.astype(float) / self.config.temperature, -np.inf)
+        odds = np.exp(scaled - scaled.max(1, keepdims=True))
+        odds[odds < self.config.min_p] *= BELOW_MIN_P
+        return odds / odds.sum(1, keepdims=True)
+
+    def sample_frame(
+        self, frame: int, rows: np.ndarray, last: np.ndarray, draws: np.ndarray
+    ) -> None:
+        """Choose these rows' unknown notes, voice by voice."""
+        context = self.context(frame, rows)
+        constraints = context.constraints
+        pitches, struck = self.pitches[rows, frame].astype(int), self.struck[rows, frame]
+        melodic = melodic_costs(context) if self.config.rules else None
+        for voice in ORDER:
+            some = np.flatnonzero(pitches[:, voice] == UNKNOWN)
+            if not len(some):
+                continue
+            logits = self.proposal.logits(frame, voice, rows[some], pitches[some], struck[some])
+            possible = constraints.silent[some, None] == (CHOICES[voice] == REST)
+            chances = self.probabilities(logits.notes, possible)
+            if melodic is not None:
+                costs = melodic[:, voice] + harmonic_costs(voice, pitches, context)
+                chances *= np.exp(-costs[some] * constraints.sung[some, voice, None])
+            totals = chances.cumsum(1)
+            self.weights[rows[some]] += np.log(totals[:, -1])
+            picks = (totals <= draws[some, voice, None] * totals[:, -1:]).sum(1)
+            pitches[some, voice] = chosen = CHOICES[voice, picks]
+            again = draws[some, 4 + voice] < NUMPY.sigmoid(logits.restrike)
+            again = constraints.struck[some, voice] | (again & ~constraints.tied[some])
+            struck[some, voice] = (again | (chosen != last[some, voice])) & (chosen != REST)
+        self.pitches[rows, frame], self.struck[rows, frame] = pitches, struck
+
+    def resample(self, frame: int) -> None:
+        count = self.config.particles
+        uniform = self.uniforms(frame)[::count, _RESAMPLE]
+        parents, weights = resample(self.weights.reshape(-1, count), uniform)
+        rows = (parents + count * np.arange(len(parents))[:, None]).ravel()
+        if (rows != np.arange(len(rows))).any():
+            self.keep(rows)
+        self.weights = weights.ravel()
+
+    def run(self, penalty: Penalty | None, resampling_interval: int) -> list[Particles]:
+        finished = []
+        for frame in range(self.lengths[0]):
+            self.step(frame)
+            if penalty:
+                self.weights -= penalty(self.pitches[:, : frame + 1])
+            for task in np.flatnonzero(self.lengths == frame + 1)[::-1]:
+                rows = np.flatnonzero(self.tasks == task)
+                rows = rows[np.argsort(-self.weights[rows], kind="stable")]
+                notes = self.pitches[rows, : frame + 1].astype(int), self.struck[rows, : frame + 1]
+                finished.append(Particles(*notes, self.weights[rows]))
+                self.keep(np.flatnonzero(self.tasks < task))
+            if (frame + 1) % resampling_interval == 0 and len(self.tasks):
+                self.resample(frame)
+        return finished[::-1]
+
+
+def sample(
+    start_proposal: Callable[[list[int]], Proposal],
+    constraints: Sequence[FrameConstraints],
+    randoms: Sequence[np.random.Generator],
+    config: SamplerConfig,
+    penalty: Penalty | None = None,
+    resampling_interval: int = 1,
+) -> list[Particles]:
+    """Sample each task with its own random numbers.
+
+    `start_proposal` is given the numbers of some tasks, and makes `config.particles` rows for
+    each in that order. Particles may be resampled once in `resampling_interval` frames.
+    """
+    lengths = np.array([len(one.given) for one in constraints])
+    waiting = np.argsort(-lengths, kind="stable").tolist()
+    found: dict[int, Particles] = {}
+    while waiting:
+        size = max(1, FRAMES_AT_ONCE // (lengths[waiting[0]] * config.particles))
+        some, waiting = waiting[:size], waiting[size:]
+        draws = [
+            randoms[i].random((lengths[i], config.particles, _DRAWS), np.float32) for i in some
+        ]
+        sampler = _Sampler(start_proposal(some), [constraints[i] for i in some], pad(draws), config)
+        found.update(zip(some, sampler.run(penalty, resampling_interval), strict=True))
+    return [found[index] for index in range(len(constraints))]
