@@ -57,6 +57,23 @@ class ModelSpec:
     def writes_melodies(self) -> bool:
         return "melody" in self.kinds
 
+    @property
+    def writes_chorales(self) -> bool:
+        return "chorale" in self.kinds
+
+    def kind_composed(self) -> Kind:
+        """Name the kind of piece that it writes from nothing, or say that it only harmonizes."""
+        if not (self.writes_melodies or self.writes_chorales):
+            raise UserError(
+                f"{self.name} only harmonizes tunes and writes no new pieces; "
+                f"use `harmonize --style {self.style} FILE`, or leave out --model"
+            )
+        return "melody" if self.writes_melodies else "chorale"
+
+    def read_corpus(self, folder: Path) -> dict[str, Piece]:
+        """Read a folder of melodies, by file name, as a model that writes melodies learns them."""
+        return import_module(self.package).read_corpus(folder)
+
     def load(self, folder: Path, cache: Path) -> Composer:
         return import_module(self.package).load(folder, cache)
 

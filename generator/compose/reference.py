@@ -1,7 +1,8 @@
-"""The pieces that others are compared with."""
+"""A set of pieces that others are compared with, such as Bach's chorales, and its indexes."""
 
 from collections.abc import Mapping
-from functools import cache, cached_property
+from functools import cached_property, lru_cache
+from pathlib import Path
 
 from generator.music.copying import CopyIndex
 from generator.music.grid import REST, to_grid
@@ -13,7 +14,7 @@ from generator.readers.corpus import load_corpus
 
 
 def tune(piece: Piece) -> list[int]:
-    """A melody's pitches, or a soprano's on the beats, where ornament makes no difference."""
+    """List a melody's pitches, or a soprano's on the beats, where ornament makes no difference."""
     if len(piece.voices) == 1:
         return [note.pitch for note in piece.voices[0]]
     line = to_grid(piece, QUARTER).pitches[:, SOPRANO]
@@ -21,6 +22,8 @@ def tune(piece: Piece) -> list[int]:
 
 
 class Reference:
+    """Pieces by name. Each index is built when it is first asked for."""
+
     def __init__(self, pieces: Mapping[str, Piece]) -> None:
         self.pieces = pieces
 
@@ -37,7 +40,7 @@ class Reference:
         return list(map(profile, self.pieces.values()))
 
 
-@cache
-def bach() -> Reference:
-    """All of Bach's chorales, indexed once a process."""
-    return Reference({chorale.name: chorale.piece for chorale in load_corpus().chorales})
+@lru_cache
+def bach(cache: Path | None = None) -> Reference:
+    """Index all of Bach's chorales, once a process. `cache` keeps the parsed corpus."""
+    return Reference({chorale.name: chorale.piece for chorale in load_corpus(cache).chorales})

@@ -4,8 +4,8 @@ import hashlib
 import inspect
 import io
 import json
+import logging
 import math
-import sys
 import time
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Mapping
@@ -28,6 +28,8 @@ CHECKPOINT_SECONDS = 5.0  # epochs quicker than this are not each worth a write
 
 History = list[dict[str, float]]
 
+logger = logging.getLogger(__name__)
+
 
 class Recipe(ABC):
     """How one model is trained. Its package has `make_recipe(options)`.
@@ -46,22 +48,22 @@ class Recipe(ABC):
 
     @abstractmethod
     def settings(self) -> Mapping[str, Any]:
-        """As JSON values, everything besides the code and the seed that decides the result."""
+        """Give, as JSON values, all that decides the result besides the code and the seed."""
 
     @abstractmethod
     def batches(self, epoch: int, rng: np.random.Generator) -> Collection[Any]:
-        """One epoch's batches. Epochs count from 0."""
+        """List one epoch's batches. Epochs count from 0."""
 
     @abstractmethod
     def learning_rate(self, epochs_done: float) -> float: ...
 
     @abstractmethod
     def validate(self) -> dict[str, float]:
-        """An epoch's figures. Called in evaluation mode, without gradients."""
+        """Measure the network after an epoch. It is called in evaluation mode, without gradients."""
 
     @abstractmethod
     def card(self, history: History) -> Card:
-        """The model's own part of its card: `config`, and `vocabulary`, `split`, `figures`."""
+        """Write the model's own part of its card: `config`, `vocabulary`, `split`, `figures`."""
 
     def loss(self, batch: Any) -> Tensor:
         raise NotImplementedError("a recipe defines `loss` or overrides `step`")
@@ -80,7 +82,7 @@ class Recipe(ABC):
         """Run any stage that follows the epochs."""
 
     def parts(self) -> dict[str, Any]:
-        """All that a checkpoint holds: objects with `state_dict` and `load_state_dict`."""
+        """Name all that a checkpoint holds: objects with `state_dict` and `load_state_dict`."""
         return {"network": self.network, "optimizer": self.optimizer}
 
     def final_weights(self) -> Mapping[str, Tensor]:
@@ -97,7 +99,7 @@ class Run:
 
 
 def checkpoint_path(recipe: Recipe, options: TrainingOptions, folder: Path) -> Path:
-    """Named by the recipe's settings and code, so that no other recipe ever resumes from it."""
+    """Name a checkpoint by the recipe's settings and code, so that no other resumes from it."""
     facts = [CHECKPOINT_FORMAT, options.seed, recipe.epochs, recipe.settings()]
     digest = hashlib.sha256(json.dumps(facts, sort_keys=True).encode())
     for source in sorted(Path(inspect.getfile(type(recipe))).parent.glob("*.py")):
@@ -116,12 +118,12 @@ def _resume(path: Path, recipe: Recipe) -> History:
     stored = path.read_bytes()
     digest, data = stored[:32], stored[32:]
     if hashlib.sha256(data).digest() != digest:
-        print(f"{path} is damaged; starting again", file=sys.stderr)
+        logger.warning("%s is damaged; starting again", path)
         return []
     history, states = torch.load(io.BytesIO(data), map_location="cpu", weights_only=True)
     for name, part in recipe.parts().items():
         part.load_state_dict(states[name])
-    print(f"resuming {recipe.name} after epoch {len(history)}", file=sys.stderr)
+    logger.info("resuming %s after epoch %d", recipe.name, len(history))
     return history
 
 
@@ -147,7 +149,7 @@ def _run_epoch(recipe: Recipe, seed: int, epoch: int, quiet: bool) -> dict[str, 
     seconds = round(time.monotonic() - began, 2)
     if not quiet:
         shown = "  ".join(f"{name} {value:.4f}" for name, value in figures.items())
-        print(f"{title}  {shown}  {seconds:.1f} s", file=sys.stderr, flush=True)
+        logger.info("%s  %s  %.1f s", title, shown, seconds)
     return {"epoch": epoch + 1, **figures, "seconds": seconds}
 
 

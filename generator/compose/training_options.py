@@ -26,7 +26,7 @@ def parse_overrides(assignments: Iterable[str]) -> dict[str, Any]:
 
 
 def _like(default: Any, value: Any) -> Any:
-    """`value` in the type of `default`, or a ValueError."""
+    """Convert `value` to the type of `default`, or raise a ValueError."""
     if isinstance(default, tuple) and (value != [] or not default):
         items = value if isinstance(value, list) else [value]
         return tuple(_like(default[0], item) if default else item for item in items)
@@ -40,7 +40,7 @@ def _like(default: Any, value: Any) -> Any:
 
 
 def overridden(settings: Settings, overrides: Mapping[str, Any]) -> Settings:
-    """A frozen dataclass with some fields changed; a wrong name or type is the user's error."""
+    """Change some fields of a frozen dataclass. A wrong name or type is the user's error."""
     names, changes = [found.name for found in fields(settings)], {}
     for name, value in overrides.items():
         if name not in names:
@@ -62,16 +62,17 @@ def require_positive(settings: object, *names: str) -> None:
 
 @dataclass(frozen=True)
 class TrainingOptions:
-    """`epochs` and `corpus` are None where the recipe chooses."""
+    """`epochs` and `corpus` are None where the recipe chooses. `cache` keeps the parsed corpus."""
 
     seed: int = 0
     epochs: int | None = None
     corpus: Path | None = None
     device: str = "cpu"
     overrides: Mapping[str, Any] = field(default_factory=dict)
+    cache: Path | None = None
 
     def applied_to(self, settings: Settings) -> Settings:
-        """A recipe's default settings with the user's changes."""
+        """Apply the user's changes to a recipe's default settings."""
         has_epochs = self.epochs is not None and hasattr(settings, "epochs")
         return overridden(
             settings, {**self.overrides, **({"epochs": self.epochs} if has_epochs else {})}
@@ -79,7 +80,7 @@ class TrainingOptions:
 
 
 def choose_device(wanted: str | None = None) -> str:
-    """The GPU if there is one, unless `wanted` says otherwise."""
+    """Choose the GPU if there is one, unless `wanted` says otherwise."""
     import torch
 
     if wanted == "cuda" and not torch.cuda.is_available():

@@ -91,7 +91,7 @@ def _read_safetensors(data: bytes) -> dict[str, np.ndarray]:
 
 
 def _fingerprint(data: bytes, card: Card) -> str:
-    """Covers what gives the numbers their meaning, so that an edited vocabulary is noticed."""
+    """Hash the numbers with what gives them meaning, so that an edited vocabulary is noticed."""
     digest = hashlib.sha256(data)
     digest.update(json.dumps([card.get("config"), card.get("vocabulary")], sort_keys=True).encode())
     return digest.hexdigest()[:12]
@@ -126,9 +126,9 @@ def _read_pair(folder: Path, model: str) -> tuple[bytes, Card]:
 
 
 def _write_pair(folder: Path, data: bytes, card: Card) -> None:
-    """Two files cannot be replaced in one step, so the new card waits beside the old one.
+    """Replace the weights and the card, so that a kill at any moment leaves a matching pair.
 
-    Whenever the writer is killed, one of the two cards matches the weights that are there.
+    Two files cannot be replaced in one step, so the new card waits beside the old one.
     """
     text = json.dumps(card, indent=1, ensure_ascii=False, allow_nan=False) + "\n"
     waiting, weights = folder / _NEXT_CARD_FILE, folder / WEIGHTS_FILE
@@ -163,7 +163,7 @@ def save_weights(
 
 
 def load_weights(folder: Path, model: str, **expected: Any) -> Weights:
-    """Whole, matching weights, or an error. Each of `expected` must equal the card's entry."""
+    """Load weights that match their card. Each of `expected` must equal the card's entry."""
     data, card = _read_pair(folder, model)
     for entry, value in json.loads(json.dumps(expected)).items():
         if card.get(entry) != value:
@@ -194,7 +194,7 @@ def set_aside(folder: Path, model: str) -> None:
 
 
 def owner_of(folder: Path) -> str | None:
-    """The model that the folder's card names, if it has a card of ours."""
+    """Read which model the folder's card names, if it has a card of ours."""
     try:
         return json.loads((folder / CARD_FILE).read_bytes())["model"]
     except (OSError, ValueError, KeyError, TypeError):

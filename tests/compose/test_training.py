@@ -55,11 +55,11 @@ def figures(run):
     return [(row["loss"], row["error"]) for row in run.history]
 
 
-def test_it_learns_and_shows_its_progress_on_stderr(capsys):
+def test_it_learns_and_logs_its_progress(caplog):
+    caplog.set_level("INFO", "generator")
     run = train(Doubling(), TrainingOptions())
     assert run.finished and run.history[-1]["error"] < 0.02
-    out, err = capsys.readouterr()
-    assert not out and "epoch 6/6" in err
+    assert "epoch 6/6" in caplog.text
 
 
 def test_a_resumed_run_is_the_same_run(killed):
@@ -79,12 +79,12 @@ def test_another_recipe_starts_afresh_and_spares_the_checkpoint(killed, rate, se
     assert (other.begun[0], same.begun[0]) == (0, 3)
 
 
-def test_a_damaged_checkpoint_is_not_resumed(killed, capsys):
+def test_a_damaged_checkpoint_is_not_resumed(killed, caplog):
     (path,) = killed.iterdir()
     path.write_bytes(path.read_bytes()[:-9])
     recipe = Doubling()
     train(recipe, TrainingOptions(), killed)
-    assert recipe.begun[0] == 0 and "damaged" in capsys.readouterr().err
+    assert recipe.begun[0] == 0 and "damaged" in caplog.text
 
 
 def test_a_run_out_of_time_goes_on_later_and_is_cleared_up_once_saved(tmp_path):

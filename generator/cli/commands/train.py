@@ -19,7 +19,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--out", type=Path, metavar="DIR", help="default: the model's own folder in models/")
     add("--epochs", type=int, metavar="N", help="default: as many as the model's recipe says")
     add("--seed", type=int, default=0, metavar="N", help="default: 0")
-    add("--corpus", type=Path, metavar="DIR", help="a folder of melodies to learn from (crbm)")
+    add("--corpus", type=Path, metavar="DIR", help="a folder to learn from, in place of Bach")
     add("--set", action="append", default=[], metavar="NAME=VALUE", help="change a setting")
     add("--minutes", type=float, metavar="M", help="stop before the epoch that would pass this")
     add("--device", choices=("cpu", "cuda"), help="default: the GPU if there is one")
@@ -47,7 +47,7 @@ def _check(arguments: argparse.Namespace, out: Path) -> None:
 
 
 def _command(arguments: argparse.Namespace) -> str:
-    """The command for the card: what decides the result, and no path of this machine."""
+    """Write the command for the card: what decides the result, and no path of this machine."""
     words = ["python", "-m", "generator", "train", arguments.model, "--seed", str(arguments.seed)]
     if arguments.epochs:
         words += ["--epochs", str(arguments.epochs)]
@@ -62,7 +62,6 @@ def run(arguments: argparse.Namespace) -> None:
     model, out = arguments.model, arguments.out or MODELS / arguments.model
     overrides = parse_overrides(arguments.set)
     arguments.cache = use_cache(arguments.cache)
-    _check(arguments, out)
     keep_few_kernels()
 
     import torch
@@ -70,8 +69,11 @@ def run(arguments: argparse.Namespace) -> None:
     from generator.compose.training import checkpoint_path, save_run, train
     from generator.compose.weights import set_aside
 
+    _check(arguments, out)
     device = choose_device(arguments.device)
-    options = TrainingOptions(arguments.seed, arguments.epochs, arguments.corpus, device, overrides)
+    options = TrainingOptions(
+        arguments.seed, arguments.epochs, arguments.corpus, device, overrides, arguments.cache
+    )
     torch.manual_seed(options.seed)
     recipe = model_named(model).make_recipe(options)
     if options.corpus and not recipe.takes_corpus:

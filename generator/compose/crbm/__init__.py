@@ -4,6 +4,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from generator.compose.models import Composer
+from generator.music.piece import Piece
 
 if TYPE_CHECKING:
     from generator.compose.training import Recipe
@@ -14,6 +15,12 @@ def load(folder: Path, cache: Path) -> Composer:
     from generator.compose.crbm.composer import MelodyComposer
 
     return MelodyComposer.load(folder)
+
+
+def read_corpus(folder: Path) -> dict[str, Piece]:
+    from generator.compose.crbm.corpus import read_folder
+
+    return read_folder(folder)
 
 
 def make_recipe(options: "TrainingOptions") -> "Recipe":
