@@ -2,28 +2,44 @@
 
 import hashlib
 import json
-from dataclasses import dataclass
-from functools import cache
+from collections import Counter, defaultdict
+from dataclasses import dataclass, replace
+from functools import lru_cache
 from importlib.metadata import distribution
 from pathlib import Path
 
-from generator.files import write_atomically
-from generator.jobs.fingerprints import files_digest
+from generator.jobs.cache import Cache, Product
+from generator.jobs.fingerprints import digest, files_digest
 from generator.music.codec import piece_from_json, piece_to_json
-from generator.music.piece import Piece
+from generator.music.piece import Credit, Piece
 from generator.paths import PACKAGE, current_cache
 from generator.readers.tunes import group_by_tune
 
 HELD_OUT_ONE_IN = 10
+BACH_CREDITS = (
+    Credit("composer", "Johann Sebastian Bach"),
+    Credit("source", "Encoded by Margaret Greentree for the music21 corpus"),
+)
 
 
 @dataclass(frozen=True)
 class Chorale:
-    """`name` is like "bwv269"; `tune` is the name of the first setting of the same tune."""
+    """`name` is like "bwv269"; `tune` is the name of the first setting of the same tune.
+
+    `title` is the hymn's own, or empty where it is not known. `piece` has only its BWV number
+    and no credits, so that neither finds its way into a quiz or a model's setting of the tune.
+    """
 
     name: str
     tune: str
     piece: Piece
+    title: str = ""
+
+    @property
+    def credited(self) -> Piece:
+        """The piece as it is published: with the hymn's title, Bach and the encoder."""
+        title = f"{self.title}, {self.piece.title}" if self.title else self.piece.title
+        return replace(self.piece, title=title, credits=BACH_CREDITS)
 
     @property
     def held_out(self) -> bool:
@@ -62,6 +78,19 @@ def corpus_folder() -> Path:
     return Path(str(distribution("music21").locate_file("music21/corpus/bach")))
 
 
+def _titled(chorales: list[Chorale]) -> tuple[Chorale, ...]:
+    """Give each chorale its title in music21's list, or else the commonest one of its tune."""
+    from music21.corpus.chorales import ChoraleListRKBWV  # slow to import
+
+    listed = {f"bwv{bwv}": row["title"] for bwv, row in ChoraleListRKBWV().byBWV.items()}
+    by_tune: dict[str, Counter[str]] = defaultdict(Counter)
+    for chorale in chorales:
+        if chorale.name in listed:
+            by_tune[chorale.tune][listed[chorale.name]] += 1
+    lent = {tune: titles.most_common(1)[0][0] for tune, titles in by_tune.items()}
+    return tuple(replace(c, title=listed.get(c.name, lent.get(c.tune, ""))) for c in chorales)
+
+
 def _parse() -> Corpus:
     from generator.readers.bach import NotAChorale, read_chorale  # a warm cache needs no parser
 
@@ -77,23 +106,21 @@ def _parse() -> Corpus:
         except NotAChorale as reason:
             left_out[path.name] = str(reason)
     names, tunes = list(pieces), group_by_tune(list(pieces.values()))
-    chorales = (Chorale(n, names[tune], pieces[n]) for n, tune in zip(names, tunes, strict=True))
-    return Corpus(tuple(chorales), left_out)
+    chorales = [Chorale(n, names[tune], pieces[n]) for n, tune in zip(names, tunes, strict=True)]
+    return Corpus(_titled(chorales), left_out)
 
 
-@cache
-def load_corpus(cache_folder: Path | None = None) -> Corpus:
-    """The corpus from the cache, where it is written again if missing or damaged."""
-    folder = cache_folder or current_cache()
-    code = files_digest(sorted([*PACKAGE.glob("music/*.py"), *PACKAGE.glob("readers/*.py")]))
-    path = folder / f"corpus-{code[:12]}-{distribution('music21').version}"
-    digest, _, text = (path.read_bytes() if path.exists() else b"").partition(b"\n")
-    if digest == hashlib.sha256(text).hexdigest().encode():
-        rows, left_out = json.loads(text)
-        chorales = (Chorale(name, tune, piece_from_json(data)) for name, tune, data in rows)
-        return Corpus(tuple(chorales), left_out)
+@lru_cache
+def load_corpus(cache: Path | None = None) -> Corpus:
+    """Load the corpus from the `cache` folder, and parse it again if it is missing or damaged."""
+    products = Cache(cache or current_cache())
+    sources = [*PACKAGE.glob("music/*.py"), *PACKAGE.glob("readers/**/*.py")]
+    key = digest("corpus", files_digest(sorted(sources)), distribution("music21").version)
+    if stored := products.find(key):
+        rows = json.loads(stored.files()["chorales"])
+        chorales = (Chorale(n, tune, piece_from_json(data), title) for n, tune, data, title in rows)
+        return Corpus(tuple(chorales), stored.facts)
     corpus = _parse()
-    rows = [(c.name, c.tune, piece_to_json(c.piece)) for c in corpus.chorales]
-    text = json.dumps([rows, corpus.left_out]).encode()
-    write_atomically(path, hashlib.sha256(text).hexdigest().encode() + b"\n" + text)
+    rows = [(c.name, c.tune, piece_to_json(c.piece), c.title) for c in corpus.chorales]
+    products.keep(key, Product({"chorales": json.dumps(rows).encode()}, corpus.left_out))
     return corpus

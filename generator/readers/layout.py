@@ -13,7 +13,15 @@ from generator.errors import UserError
 from generator.music.metre import QUARTER, Bar, Metre
 from generator.music.piece import Repeat
 from generator.readers.form import find_sections, write_out
-from generator.readers.score import ZERO, Mark, Measure, Score, Staff, Tone, check_tone_count
+from generator.readers.score import (
+    ZERO,
+    FormSign,
+    Score,
+    Staff,
+    StaffMeasure,
+    Tone,
+    check_tone_count,
+)
 
 LONGEST = 4000  # quarters as written
 USUAL_METRES = {
@@ -43,17 +51,19 @@ class Layout:
     remarks: list[str] = field(default_factory=list)
 
 
-def _written(staff: Staff) -> list[Measure]:
+def _written(staff: Staff) -> list[StaffMeasure]:
     """Without the measure that a closing bar line opens."""
     last = staff.measures[-1:]
     return staff.measures[:-1] if last and not last[0].length else staff.measures
 
 
-def _common(own: Sequence[Measure], others: Sequence[Measure], usual: Fraction) -> Measure:
+def _common(
+    own: Sequence[StaffMeasure], others: Sequence[StaffMeasure], usual: Fraction
+) -> StaffMeasure:
     """What the staves share of one measure. Signs are often printed on the top staff alone."""
     everyone = [*own, *others]
 
-    def longest(measures: Sequence[Measure]) -> Fraction:
+    def longest(measures: Sequence[StaffMeasure]) -> Fraction:
         # A bar's rest is written as a whole bar even in a pickup.
         sounding = (m for m in measures if any(tone.pitch is not None for tone in m.tones))
         return max((measure.length for measure in sounding), default=ZERO)
@@ -64,7 +74,7 @@ def _common(own: Sequence[Measure], others: Sequence[Measure], usual: Fraction) 
     length = length or max(measure.length for measure in everyone) or full
     marks = reduce(or_, (measure.marks for measure in everyone))
     ending = next((measure.ending for measure in everyone if measure.ending), None)
-    return Measure(own[0].metre, own[0].signature, length, [], marks, ending)
+    return StaffMeasure(own[0].metre, own[0].signature, length, [], marks, ending)
 
 
 def _nearest_tick(numerator: int, denominator: int) -> int:
@@ -119,19 +129,19 @@ def with_upbeats(bars: Sequence[Bar], closes: set[int]) -> tuple[Bar, ...]:
     return tuple(placed)
 
 
-def _in_step(staves: Sequence[Staff]) -> list[list[Measure]]:
+def _in_step(staves: Sequence[Staff]) -> list[list[StaffMeasure]]:
     """The staves' measures, with empty ones added to any voice that stops early."""
     columns = [_written(staff) for staff in staves]
     longest = max(columns, key=len)
     _check_length(longest)
     check_tone_count(len(longest) * len(columns))
     return [
-        column + [Measure(m.metre, m.signature) for m in longest[len(column) :]]
+        column + [StaffMeasure(m.metre, m.signature) for m in longest[len(column) :]]
         for column in columns
     ]
 
 
-def _check_length(measures: Iterable[Measure]) -> None:
+def _check_length(measures: Iterable[StaffMeasure]) -> None:
     if (length := sum(measure.length for measure in measures)) > LONGEST:
         raise UserError(
             f"it lasts {round(length):,} quarter notes, over the limit of {LONGEST:,}; "
@@ -157,7 +167,7 @@ def lay_out(score: Score, staves: Sequence[Staff], unfold: bool = True) -> Layou
     for number, (index, sign) in enumerate(page):
         start = bars[-1].end if bars else 0
         bars.append(Bar(start, _ticks(sign.length), sign.metre, sign.signature))
-        if sign.marks & (Mark.DOUBLE_BAR | Mark.CLOSES_REPEAT):
+        if sign.marks & (FormSign.DOUBLE_BAR | FormSign.CLOSES_REPEAT):
             layout.closes.add(bars[-1].end)
         for placed, column in zip(layout.staves, columns, strict=True):
             placed += [_placed(tone, bars[-1], number) for tone in column[index].tones]

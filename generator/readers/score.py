@@ -20,7 +20,7 @@ MOST_TONES = 100_000
 ZERO = Fraction(0)
 
 
-class Mark(Flag):
+class FormSign(Flag):
     """Signs on a measure. Those that send the player elsewhere take effect at its end."""
 
     NONE = 0
@@ -69,14 +69,14 @@ class Tone:
 
 
 @dataclass(slots=True)
-class Measure:
+class StaffMeasure:
     """`length` is how much is written in it; `ending` the number of an ending that starts here."""
 
     metre: Metre | None = None
     signature: int = 0
     length: Fraction = ZERO
     tones: list[Tone] = field(default_factory=list)
-    marks: Mark = Mark.NONE
+    marks: FormSign = FormSign.NONE
     ending: int | None = None
 
     @property
@@ -92,7 +92,7 @@ class Measure:
         passes = [int(number) for number in re.findall(r"\d+", numbers)]
         self.ending = min(passes, default=None)
         if len(passes) > 1:
-            self.marks |= Mark.MANY_PASSES
+            self.marks |= FormSign.MANY_PASSES
 
     def read_words(self, words: str) -> None:
         """Take note of a direction such as "D.C. al Fine"; other words are passed over."""
@@ -102,11 +102,11 @@ class Measure:
 
 
 _DIRECTIONS = {
-    r"d\.\s?c\b|dc al\b|da\s?capo": Mark.DA_CAPO,
-    r"d\.\s?s\b|ds al\b|dal\s?segno": Mark.DAL_SEGNO,
-    r"fine\.?$": Mark.FINE,
-    r"segno$": Mark.SEGNO,
-    r"(to|al|da)\s?coda": Mark.TO_CODA,
+    r"d\.\s?c\b|dc al\b|da\s?capo": FormSign.DA_CAPO,
+    r"d\.\s?s\b|ds al\b|dal\s?segno": FormSign.DAL_SEGNO,
+    r"fine\.?$": FormSign.FINE,
+    r"segno$": FormSign.SEGNO,
+    r"(to|al|da)\s?coda": FormSign.TO_CODA,
 }
 
 
@@ -115,7 +115,7 @@ class Staff:
     """One staff, MIDI channel or ABC voice, at sounding pitch. `key` is the one that it names."""
 
     name: str = ""
-    measures: list[Measure] = field(default_factory=list)
+    measures: list[StaffMeasure] = field(default_factory=list)
     key: Key | None = None
 
     @property

@@ -54,6 +54,14 @@ def test_no_tune_is_on_both_sides_of_the_split(corpus):
     assert len({corpus.named(name).tune for name in passion_chorale}) == 1
 
 
+def test_a_chorale_is_published_under_its_hymns_title_with_credits(corpus):
+    chorale = corpus.named("bwv269")
+    assert chorale.credited.title == "Aus meines Herzens Grunde, BWV 269"
+    assert "Bach" in chorale.credited.credits[0].text
+    assert (chorale.credited.id, chorale.piece.credits) == (chorale.piece.id, ())
+    assert sum(bool(chorale.title) for chorale in corpus.chorales) > 380
+
+
 def test_a_tune_is_known_in_another_key(corpus):
     one, other = corpus.named("bwv269").piece, corpus.named("bwv66.6").piece
     assert group_by_tune([one, other, one.transposed(3)]) == [0, 1, 0]
@@ -65,7 +73,7 @@ def test_a_damaged_cache_is_made_again(corpus, tmp_path, monkeypatch):
     load = load_corpus.__wrapped__
     assert load(tmp_path) == load(tmp_path) == corpus
     assert len(parses) == 1
-    (stored,) = tmp_path.iterdir()
+    (stored,) = tmp_path.glob("*/*")
     stored.write_bytes(stored.read_bytes().replace(b"67", b"68"))
     assert load(tmp_path) == corpus
     assert len(parses) == 2

@@ -6,7 +6,7 @@ from functools import lru_cache
 
 from generator.errors import UserError
 from generator.readers.formats import abc_fields as fields
-from generator.readers.formats.abc_voice import TOKEN, Setting, VoiceReader, straightened
+from generator.readers.formats.abc_voice import TOKEN, FieldState, VoiceReader, straightened
 from generator.readers.score import Score, Tune, check_tone_count, numbered
 from generator.wording import counted
 
@@ -67,7 +67,7 @@ def _split(text: str) -> list[_Lines]:
 
 class _TuneReader:
     def __init__(self) -> None:
-        self.header = Setting()
+        self.header = FieldState()
         self.voices: dict[str, VoiceReader] = {}
         self.declared: dict[str, str] = {}
         self.current: VoiceReader | None = None

@@ -7,7 +7,7 @@ from fractions import Fraction
 from generator.music.key import Key
 from generator.music.metre import Metre
 from generator.readers.formats.abc_fields import ALTERS, Signature, lay_words
-from generator.readers.score import ZERO, Mark, Measure, Staff, Tone, check_tone_count
+from generator.readers.score import ZERO, FormSign, Staff, StaffMeasure, Tone, check_tone_count
 
 _LENGTH = r"\d{0,4}/{0,6}\d{0,4}"
 _NOTE = re.compile(rf"(\^\^?|__?|=)?([A-Ga-g])([,']*)({_LENGTH})(-?)")
@@ -46,7 +46,7 @@ def _length(text: str) -> Fraction:
 
 
 @dataclass
-class Setting:
+class FieldState:
     """What the fields have set. `carry` is how far an accidental reaches within its bar."""
 
     metre: Metre | None = None
@@ -57,8 +57,8 @@ class Setting:
 
 
 class VoiceReader:
-    def __init__(self, name: str, setting: Setting) -> None:
-        self.staff = Staff(name, [Measure()])
+    def __init__(self, name: str, setting: FieldState) -> None:
+        self.staff = Staff(name, [StaffMeasure()])
         self.setting = setting
         self.position = ZERO
         self.layer = 1
@@ -69,7 +69,7 @@ class VoiceReader:
         self.broken = Fraction(1)
         self.fermata = self.breath = False  # signs that await their note
         self.in_repeat = False
-        self.sections: list[Measure] = []  # those after a double bar, since the last repeat
+        self.sections: list[StaffMeasure] = []  # those after a double bar, since the last repeat
         self.sung: list[tuple[int, Tone]] = []  # the notes that the next w: line lies under
         self.verse = 0
         self.unsung: list[str] = []  # the ends of w: lines that outlast their notes
@@ -77,7 +77,7 @@ class VoiceReader:
         self.typed: list[str] = []  # the tokens of the bar so far
 
     @property
-    def measure(self) -> Measure:
+    def measure(self) -> StaffMeasure:
         return self.staff.measures[-1]
 
     @property
@@ -208,30 +208,32 @@ class VoiceReader:
         self.check_note_names()
         if self.measure.length:
             self._place_signs()
-            self.staff.measures.append(Measure())
+            self.staff.measures.append(StaffMeasure())
         self.position, self.layer, self.accidentals = ZERO, 1, {}
         line = text.rstrip("0123456789,-[ ")
         for closed in self.staff.measures[-2:-1]:
             if line.startswith(":"):
                 self._close_repeat(closed, passes=2 + line.startswith("::|"))
             if re.search(r"\|\||\|\]|\[\|(?!\])", line):
-                closed.marks |= Mark.DOUBLE_BAR
+                closed.marks |= FormSign.DOUBLE_BAR
                 self.sections += [] if self.in_repeat else [self.measure]
         if line.endswith(":"):
-            self.measure.marks |= Mark.OPENS_REPEAT
+            self.measure.marks |= FormSign.OPENS_REPEAT
             self.in_repeat, self.sections = True, []
         if line != text:
             self.measure.start_ending(text)
 
-    def _close_repeat(self, closed: Measure, passes: int) -> None:
+    def _close_repeat(self, closed: StaffMeasure, passes: int) -> None:
         """With no opening sign, go back to the latest double bar, as the standard advises.
 
         Not so where a short last bar needs an upbeat, and that section has none.
         """
-        closed.marks |= Mark.CLOSES_REPEAT | (Mark.MANY_PASSES if passes > 2 else Mark.NONE)
+        closed.marks |= FormSign.CLOSES_REPEAT | (
+            FormSign.MANY_PASSES if passes > 2 else FormSign.NONE
+        )
         for opening in [m for m in self.sections if m.length and not m.ending][-1:]:
             if closed.length >= closed.full_length or opening.length < opening.full_length:
-                opening.marks |= Mark.OPENS_REPEAT
+                opening.marks |= FormSign.OPENS_REPEAT
         self.in_repeat, self.sections = False, []
 
     def _words(self, text: str) -> None:
@@ -251,7 +253,7 @@ class VoiceReader:
         elif sign == "y":
             self._place_signs()
         elif sign == "S":
-            self.measure.marks |= Mark.SEGNO
+            self.measure.marks |= FormSign.SEGNO
         elif sign == "&":
             self.position, self.layer = ZERO, self.layer + 1
 

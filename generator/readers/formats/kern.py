@@ -10,10 +10,10 @@ from generator.errors import UserError
 from generator.music.key import MODES, Key, spelling_of
 from generator.readers.score import (
     ZERO,
-    Mark,
-    Measure,
+    FormSign,
     Score,
     Staff,
+    StaffMeasure,
     Tone,
     Tune,
     check_tone_count,
@@ -38,7 +38,7 @@ class _Spine:
     last_value: Fraction = Fraction(1)
 
     @property
-    def measure(self) -> Measure:
+    def measure(self) -> StaffMeasure:
         assert self.staff
         return self.staff.measures[-1]
 
@@ -75,7 +75,7 @@ def _read_notes(spine: _Spine, token: str) -> list[Tone]:
     return tones
 
 
-class _Reader:
+class _KernReader:
     def __init__(self, heading: list[str]) -> None:
         self.staves: list[Staff] = []
         self.spines: list[_Spine] = []
@@ -84,13 +84,13 @@ class _Reader:
         self.sections: dict[str, int] = {}
         self.count = 0
         # By staff, its metre and signature. Either may change just before the bar line.
-        self.in_force: dict[int, Measure] = defaultdict(Measure)
+        self.in_force: dict[int, StaffMeasure] = defaultdict(StaffMeasure)
         for kind in heading:
             self.spines.append(self._new_spine(kind.lower()))
 
     def _new_spine(self, kind: str) -> _Spine:
         if kind == "**kern":
-            self.staves.append(Staff(measures=[Measure()]))
+            self.staves.append(Staff(measures=[StaffMeasure()]))
             return _Spine(self.staves[-1])
         if kind in _WORDS and self.staves:
             return _Spine(self.staves[-1], sum(s.staff is self.staves[-1] for s in self.spines))
@@ -150,11 +150,11 @@ class _Reader:
             if last.length:
                 staff.measures.append(replace(self.in_force[id(staff)], tones=[]))
             if len(staff.measures) > 1 and re.search(r":[|!]", token):
-                staff.measures[-2].marks |= Mark.CLOSES_REPEAT
+                staff.measures[-2].marks |= FormSign.CLOSES_REPEAT
             if len(staff.measures) > 1 and re.search(r"==|[|!]{2}", token):
-                staff.measures[-2].marks |= Mark.DOUBLE_BAR
+                staff.measures[-2].marks |= FormSign.DOUBLE_BAR
             if re.search(r"[|!]:", token):
-                staff.measures[-1].marks |= Mark.OPENS_REPEAT
+                staff.measures[-1].marks |= FormSign.OPENS_REPEAT
         for spine in self.spines:
             spine.position = ZERO
 
@@ -194,13 +194,13 @@ class _Reader:
             for place, name in enumerate(self.order):
                 body, after = sections.get(name), self.order[place + 1 : place + 4]
                 if body and after[:1] == [name]:
-                    body[0].marks |= Mark.OPENS_REPEAT
-                    body[-1].marks |= Mark.CLOSES_REPEAT
+                    body[0].marks |= FormSign.OPENS_REPEAT
+                    body[-1].marks |= FormSign.CLOSES_REPEAT
                 elif body and len(set(after)) == 3 and after[1] == name:
                     first, second = sections.get(after[0]), sections.get(after[2])
                     if first and second and after[0][-1:].isdigit():
-                        body[0].marks |= Mark.OPENS_REPEAT
-                        first[-1].marks |= Mark.CLOSES_REPEAT
+                        body[0].marks |= FormSign.OPENS_REPEAT
+                        first[-1].marks |= FormSign.CLOSES_REPEAT
                         first[0].ending, second[0].ending = 1, 2
 
 
@@ -227,7 +227,7 @@ def read_kern(text: str, chosen: int = 0) -> Score:
         if not tokens or tokens[0].startswith("!") or (reader and not reader.spines):
             continue
         if not reader:
-            reader = _Reader(tokens) if tokens[0].startswith("**") else None
+            reader = _KernReader(tokens) if tokens[0].startswith("**") else None
             continue
         try:
             reader.read(tokens)

@@ -8,12 +8,12 @@ from xml.etree.ElementTree import Element
 from generator.errors import UserError
 from generator.music.key import MODES, Key
 from generator.music.metre import Metre
-from generator.readers.formats.mei_events import Layer, Spans, chosen_children, pitch_tones
+from generator.readers.formats.mei_events import LayerReader, Spans, chosen_children, pitch_tones
 from generator.readers.score import (
-    Mark,
-    Measure,
+    FormSign,
     Score,
     Staff,
+    StaffMeasure,
     Tune,
     check_tone_count,
     numbered,
@@ -23,8 +23,11 @@ from generator.readers.text import plain_text
 
 DEEPEST = 60
 _REPEAT_MARKS = {
-    "daCapo": Mark.DA_CAPO, "dalSegno": Mark.DAL_SEGNO, "segno": Mark.SEGNO, "fine": Mark.FINE,
-}  # fmt: skip
+    "daCapo": FormSign.DA_CAPO,
+    "dalSegno": FormSign.DAL_SEGNO,
+    "segno": FormSign.SEGNO,
+    "fine": FormSign.FINE,
+}
 
 
 @dataclass
@@ -71,7 +74,7 @@ def _in_order(element: Element) -> Iterator[Element]:
             yield from _in_order(child)
 
 
-class _Reader:
+class _MeiReader:
     def __init__(self, music: Element) -> None:
         self.common = _Definition()
         self.definitions: dict[str, _Definition] = {}
@@ -99,35 +102,35 @@ class _Reader:
             name = source.get("label") if label is None else "".join(label.itertext())
             self.staves[number].name = self.staves[number].name or plain_text(name)
 
-    def _signs(self, source: Element) -> Measure:
+    def _signs(self, source: Element) -> StaffMeasure:
         left, right = source.get("left", ""), source.get("right", "")
-        signs = Measure()
+        signs = StaffMeasure()
         if self.opens_next or left in ("rptstart", "rptboth"):
-            signs.marks |= Mark.OPENS_REPEAT
+            signs.marks |= FormSign.OPENS_REPEAT
         if right in ("rptend", "rptboth"):
-            signs.marks |= Mark.CLOSES_REPEAT
+            signs.marks |= FormSign.CLOSES_REPEAT
         if right in ("dbl", "end"):
-            signs.marks |= Mark.DOUBLE_BAR
+            signs.marks |= FormSign.DOUBLE_BAR
         if left in ("rptend", "rptboth"):
             for staff in self.staves.values():
                 for measure in staff.measures[-1:]:
-                    measure.marks |= Mark.CLOSES_REPEAT
+                    measure.marks |= FormSign.CLOSES_REPEAT
         signs.start_ending(self.ending)
         self.ending, self.opens_next = "", right in ("rptstart", "rptboth")
         for sign in source:
             if sign.tag in ("dir", "repeatMark"):
                 signs.read_words("".join(sign.itertext()))
-                signs.marks |= _REPEAT_MARKS.get(sign.get("func", ""), Mark.NONE)
+                signs.marks |= _REPEAT_MARKS.get(sign.get("func", ""), FormSign.NONE)
         return signs
 
-    def _fill(self, measure: Measure, source: Element, definition: _Definition) -> None:
+    def _fill(self, measure: StaffMeasure, source: Element, definition: _Definition) -> None:
         for sign in source.iter():
             if sign.tag in ("keySig", "meterSig"):
                 definition.update(sign)
         measure.metre, measure.signature = definition.metre, definition.signature
         written = []
         for place, layer in enumerate(source.iter("layer"), 1):
-            reader = Layer(measure, layer.get("n", str(place)), definition.value, self.spans)
+            reader = LayerReader(measure, layer.get("n", str(place)), definition.value, self.spans)
             reader.read(layer)
             written += reader.written
         definition.held = pitch_tones(written, definition.signature, definition.held)
@@ -153,11 +156,13 @@ class _Reader:
             _place_fermatas(source, number, measure)
             staff.measures += [
                 measure,
-                *(Measure(measure.metre, measure.signature) for _ in range(rested - 1)),
+                *(StaffMeasure(measure.metre, measure.signature) for _ in range(rested - 1)),
             ]
 
 
-def _repeat_measure(measure: Measure, source: Element, staff: Staff, said: _Definition) -> None:
+def _repeat_measure(
+    measure: StaffMeasure, source: Element, staff: Staff, said: _Definition
+) -> None:
     """A sign for several measures stands in the first of them, and the others are empty."""
     for sign in source.iter():
         counts = {"mRpt": "1", "mRpt2": "2", "multiRpt": sign.get("num", "1")}
@@ -169,7 +174,7 @@ def _repeat_measure(measure: Measure, source: Element, staff: Staff, said: _Defi
     said.repeats_left -= 1
 
 
-def _place_fermatas(source: Element, staff: str, measure: Measure) -> None:
+def _place_fermatas(source: Element, staff: str, measure: StaffMeasure) -> None:
     """Those that give a beat, and not a note."""
     for sign in source.findall("fermata[@tstamp]"):
         if staff in sign.get("staff", staff).split() and "startid" not in sign.attrib:
@@ -214,7 +219,7 @@ def mei_tunes(root: Element) -> list[Tune]:
 
 def read_mei(root: Element, chosen: int = 0) -> Score:
     movements = _movements(root)
-    reader = _Reader(movements[chosen])
+    reader = _MeiReader(movements[chosen])
     for element in _in_order(movements[chosen]):
         try:
             if element.tag == "measure":

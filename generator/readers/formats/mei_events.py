@@ -8,7 +8,14 @@ from xml.etree.ElementTree import Element
 
 from generator.music.metre import QUARTER, Metre
 from generator.music.piece import Lyric
-from generator.readers.score import ZERO, Measure, Tone, check_tone_count, dotted, signature_alter
+from generator.readers.score import (
+    ZERO,
+    StaffMeasure,
+    Tone,
+    check_tone_count,
+    dotted,
+    signature_alter,
+)
 from generator.readers.text import syllable
 
 _ID = "{http://www.w3.org/XML/1998/namespace}id"
@@ -56,10 +63,10 @@ def _lyrics(note: Element) -> tuple[Lyric, ...]:
     return tuple(lyric for lyric in lyrics if lyric.text)
 
 
-class Layer:
+class LayerReader:
     """Adds a layer's tones to a measure. `written` pairs those that await a pitch with notes."""
 
-    def __init__(self, measure: Measure, name: str, value: str, spans: Spans) -> None:
+    def __init__(self, measure: StaffMeasure, name: str, value: str, spans: Spans) -> None:
         self.measure, self.name, self.value, self.spans = measure, name, value, spans
         self.position = ZERO
         self.written: list[tuple[Tone, Element]] = []

@@ -12,7 +12,7 @@ from generator.music.key import Key
 from generator.music.metre import Metre
 from generator.readers.estimation.beat import follow_beat, grid_lag, snap
 from generator.readers.formats.midi_events import Contents, read_events
-from generator.readers.score import ZERO, Measure, Score, Staff, Tone, check_tone_count
+from generator.readers.score import ZERO, Score, Staff, StaffMeasure, Tone, check_tone_count
 from generator.readers.text import syllable
 
 MOST_PLAYED_NOTES = 20_000
@@ -80,8 +80,8 @@ def _bar_lines(
     """Where each bar starts in a file that changes its metre, and so must know its bars."""
     lines: list[tuple[Fraction, Metre]] = []
     for (start, metre), (stop, after) in pairwise([*changes, (end, changes[-1][1])]):
-        length = Measure(metre).full_length
-        if not lines and stop - start <= length < Measure(after).full_length:
+        length = StaffMeasure(metre).full_length
+        if not lines and stop - start <= length < StaffMeasure(after).full_length:
             metre = after  # a pickup, declared as one short bar
         elif not lines and stop < end and stop % length:
             lines.append((start, metre))
@@ -100,7 +100,7 @@ def _missing_rest(channels: list[np.ndarray], contents: Contents) -> Fraction:
     """
     changes = _changes(contents)
     for notes in channels if len(changes) == 1 else ():
-        length = Measure(changes[0][1]).full_length
+        length = StaffMeasure(changes[0][1]).full_length
         loud = np.unique(notes[notes[:, 3] == notes[:, 3].max(), 0])
         if len(loud) > 4 and loud[0] < 0.1 and notes[:, 3].min() < notes[:, 3].max():
             places = [Fraction(round(8 * onset), 8) % length for onset in loud[1:7]]
@@ -116,7 +116,7 @@ def _staff(name: str, tones: list[Tone], contents: Contents, end: Fraction) -> S
         lines = list(_bar_lines(changes, end)) or lines
     starts = [start for start, _ in lines]
     measures = [
-        Measure(metre, length=stop - start)
+        StaffMeasure(metre, length=stop - start)
         for (start, metre), stop in zip(lines, [*starts[1:], end], strict=True)
     ]
     for tone in tones:

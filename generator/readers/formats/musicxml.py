@@ -12,10 +12,10 @@ from generator.music.key import MODES, Key
 from generator.music.metre import Metre
 from generator.music.piece import Lyric
 from generator.readers.score import (
-    Mark,
-    Measure,
+    FormSign,
     Score,
     Staff,
+    StaffMeasure,
     Tone,
     check_tone_count,
     dotted,
@@ -27,8 +27,8 @@ from generator.readers.text import plain_text
 _TYPES = ("long", "breve", "whole", "half", "quarter", "eighth", "16th", "32nd", "64th")
 _VALUES = {name: Fraction(16, 2**place) for place, name in enumerate(_TYPES)}
 _SOUNDS = {
-    "dacapo": Mark.DA_CAPO, "dalsegno": Mark.DAL_SEGNO, "segno": Mark.SEGNO,
-    "fine": Mark.FINE, "tocoda": Mark.TO_CODA,
+    "dacapo": FormSign.DA_CAPO, "dalsegno": FormSign.DAL_SEGNO, "segno": FormSign.SEGNO,
+    "fine": FormSign.FINE, "tocoda": FormSign.TO_CODA,
 }  # fmt: skip
 _SYLLABICS = ("single", "begin", "middle", "end")
 _STEMS = {"up": 1, "down": -1}
@@ -120,7 +120,7 @@ class _PartReader:
     """Reads one part measure by measure, keeping the attributes that stay in force."""
 
     def __init__(self) -> None:
-        self.staves: dict[int, list[Measure]] = {1: []}
+        self.staves: dict[int, list[StaffMeasure]] = {1: []}
         self.divisions: int | Fraction = 1
         self.metre: Metre | None = None
         self.pitchings = {number: _Pitching() for number in range(1, MOST_STAVES + 1)}
@@ -161,30 +161,30 @@ class _PartReader:
                 tone.breath |= sign.tag in ("breath-mark", "caesura")
         return tone
 
-    def _signs(self, element: Element, measure: Measure, begun: bool) -> None:
+    def _signs(self, element: Element, measure: StaffMeasure, begun: bool) -> None:
         at_left = element.get("location") == "left"
         for sign in element.iter():
             if sign.tag == "repeat" and sign.get("direction") == "backward":
-                measure.marks |= Mark.CLOSES_REPEAT
+                measure.marks |= FormSign.CLOSES_REPEAT
                 if int(sign.get("times", "2")) > 2:
-                    measure.marks |= Mark.MANY_PASSES
+                    measure.marks |= FormSign.MANY_PASSES
             elif sign.tag == "repeat" and (at_left or not begun):
-                measure.marks |= Mark.OPENS_REPEAT
+                measure.marks |= FormSign.OPENS_REPEAT
             elif sign.tag == "repeat":
                 self.opens_next = True
             elif sign.tag == "ending" and sign.get("type") == "start":
                 measure.start_ending(sign.get("number") or sign.text or "")
             elif sign.tag == "bar-style" and not at_left:
                 if sign.text in ("light-light", "light-heavy"):
-                    measure.marks |= Mark.DOUBLE_BAR
+                    measure.marks |= FormSign.DOUBLE_BAR
             elif sign.tag in ("words", "segno"):
                 measure.read_words(sign.text or sign.tag)
             elif sign.tag == "sound":
                 for name in _SOUNDS.keys() & sign.attrib.keys():
-                    measure.marks |= _SOUNDS[name] if sign.get(name) != "no" else Mark.NONE
+                    measure.marks |= _SOUNDS[name] if sign.get(name) != "no" else FormSign.NONE
 
     def read(self, source: Element) -> None:
-        measure = Measure(marks=Mark.OPENS_REPEAT if self.opens_next else Mark.NONE)
+        measure = StaffMeasure(marks=FormSign.OPENS_REPEAT if self.opens_next else FormSign.NONE)
         self.opens_next = False
         tones = defaultdict(list)
         position: int | Fraction = 0  # these three are in divisions
