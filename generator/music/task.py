@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from generator.music.key import Key
 from generator.music.metre import Metre
 from generator.music.piece import Piece, Span
+from generator.music.syllables import has_words
 
 VOICE_LETTERS = "SATB"
 # The voices that the model writes in each of the BachBot paper's harmonization tasks.
@@ -17,12 +18,19 @@ class Task:
 
     `given` has four voices and fixes the key, bars, phrases and repeats. A composer writes
     into each voice's `open` spans, which hold no given note; all else, rests too, is kept.
-    A `plain` setting has one chord a beat.
+    A `plain` setting is in a hymnal's style. One `for_choir` is to be sung by amateurs: it keeps
+    to comfortable ranges and near keys, and follows the words.
     """
 
     given: Piece
     open: tuple[tuple[Span, ...], ...]
     plain: bool = False
+    for_choir: bool = False
+
+    @property
+    def is_syllabic(self) -> bool:
+        """Whether every voice begins a note with each syllable, and repeats none within one."""
+        return self.plain or (self.for_choir and has_words(self.given))
 
     @classmethod
     def rewriting(cls, piece: Piece, voices: str, plain: bool = False) -> "Task":
@@ -30,7 +38,7 @@ class Task:
         made = [initial in voices for initial in VOICE_LETTERS]
         kept = tuple(() if new else voice for new, voice in zip(made, piece.voices, strict=True))
         spans = tuple((Span(0, piece.length),) if new else () for new in made)
-        return cls(replace(piece, voices=kept), spans, plain)
+        return cls(replace(piece, voices=kept), spans, plain, for_choir=plain)
 
 
 @dataclass(frozen=True)

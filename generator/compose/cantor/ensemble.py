@@ -63,7 +63,7 @@ def guess(network: Cantor, tasks: Sequence[Task]) -> list[Piece]:
     ballots = [_samples(with_dropout, tasks, shift) for shift in SHIFTS]
     guesses = []
     for task, *found in zip(tasks, *ballots, strict=True):
-        pitches, struck, _ = map(np.concatenate, zip(*found, strict=True))
+        pitches, struck, *_ = map(np.concatenate, zip(*found, strict=True))
         encoded = encode_task(task)
         say = _say(network, encoded, pitches, struck)[..., None]
         support = np.stack([(say * (pitches == sample)).sum(0) for sample in pitches])

@@ -1,4 +1,4 @@
-"""The cadences that a phrase can end with, given its key and whatever notes are fixed."""
+"""The cadences that can end each phrase of a given tune, in its key or mode."""
 
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -8,6 +8,7 @@ import numpy as np
 from generator.compose.sampling.constraints import FrameConstraints
 from generator.compose.sampling.frames import Frames, closing_frames
 from generator.compose.sampling.sonorities import (
+    CLASSES,
     CONSONANT,
     MAJOR_TRIAD,
     MINOR_TRIAD,
@@ -15,17 +16,26 @@ from generator.compose.sampling.sonorities import (
     of_pitches,
     sonority,
 )
+from generator.music.chords import QUALITIES
 from generator.music.key import Key
-from generator.music.piece import BASS, Piece
+from generator.music.piece import BASS, SOPRANO, Piece
 
-_SEVENTH, _DIMINISHED = (0, 4, 7, 10), (0, 3, 6)
-# Chords that lead to a close, as its root's distance from them, their intervals and their bass.
-_AUTHENTIC = ((7, _SEVENTH, 0), (7, _SEVENTH, 4), (11, _DIMINISHED, 3))
-_HALF = (
-    *((5, triad, bass) for triad in (MAJOR_TRIAD, MINOR_TRIAD) for bass in triad[:2]),
-    (10, MINOR_TRIAD, 3), (10, MAJOR_TRIAD, 4), (7, MINOR_TRIAD, 3),
+_SEVENTH, _DIMINISHED = QUALITIES["dominant seventh"], QUALITIES["diminished"]
+# Chords that lead to a close: semitones up from its root to theirs, their notes and their bass.
+_Approach = tuple[int, tuple[int, ...], int]
+_PERFECT = ((7, _SEVENTH, 0),)
+_IMPERFECT = ((7, _SEVENTH, 4), (11, _DIMINISHED, 3))
+_AUTHENTIC = _PERFECT + _IMPERFECT
+_MAJOR_PLAGAL = ((5, MAJOR_TRIAD, 0),)
+_MINOR_PLAGAL = ((5, MINOR_TRIAD, 0),)
+_PHRYGIAN = ((10, MINOR_TRIAD, 3), (10, MINOR_TRIAD, 0))
+_MODAL = ((10, MAJOR_TRIAD, 0), (10, MAJOR_TRIAD, 4), (7, MINOR_TRIAD, 0))
+# To the dominant of a major key, from I, IV or ii; of a minor key, from i, iv or ii°.
+_MAJOR_HALF = (
+    *_MAJOR_PLAGAL, (5, MAJOR_TRIAD, 4), (5, MAJOR_TRIAD, 7), (10, MAJOR_TRIAD, 0),
+    (10, MAJOR_TRIAD, 4), (7, MINOR_TRIAD, 3),
 )  # fmt: skip
-_MODAL = ((10, MAJOR_TRIAD, 0), (10, MAJOR_TRIAD, 4), (7, MINOR_TRIAD, 0), *_HALF)
+_MINOR_HALF = (*_MINOR_PLAGAL, (5, MINOR_TRIAD, 3), *_PHRYGIAN, (7, _DIMINISHED, 3))
 
 
 class CadenceChords(NamedTuple):
@@ -35,43 +45,63 @@ class CadenceChords(NamedTuple):
     close: int
 
 
-def _onto(root: int, triad: tuple[int, ...], ways: tuple) -> Iterator[CadenceChords]:
+Cadences = list[CadenceChords]
+
+
+def _onto(
+    root: int, triad: tuple[int, ...], ways: tuple[_Approach, ...]
+) -> Iterator[CadenceChords]:
     for distance, intervals, bass in ways:
         yield CadenceChords(sonority(root + distance, intervals, bass), sonority(root, triad))
 
 
-def inner_cadences(key: Key) -> tuple[list[CadenceChords], list[CadenceChords]]:
-    """Those that stay near home, and those that go further."""
-    tonic = key.pitch_class
-    home = MINOR_TRIAD if key.is_minor else MAJOR_TRIAD
-    near = [*_onto(tonic, home, _AUTHENTIC), *_onto(tonic + 7, MAJOR_TRIAD, _AUTHENTIC + _HALF)]
-    if key.is_minor:
-        near += _onto(tonic + 3, MAJOR_TRIAD, _AUTHENTIC)
-        away = [(5, MINOR_TRIAD), (7, MINOR_TRIAD), (8, MAJOR_TRIAD), (10, MAJOR_TRIAD)]
-        halves = [10, 2]
-    else:
-        away = [(2, MINOR_TRIAD), (4, MINOR_TRIAD), (5, MAJOR_TRIAD), (9, MINOR_TRIAD)]
-        halves = [4, 9, 2]
-    far = [*_onto(tonic, home, _MODAL[:5])]
-    far += (c for degree, triad in away for c in _onto(tonic + degree, triad, _AUTHENTIC))
-    far += (c for degree in halves for c in _onto(tonic + degree, MAJOR_TRIAD, _HALF))
-    return near, far
-
-
-def final_cadences(key: Key, picardy: bool) -> tuple[list[CadenceChords], list[CadenceChords]]:
-    """The full close, and what a tune without a leading note may need instead."""
+def final_cadences(key: Key, picardy: bool) -> tuple[Cadences, Cadences]:
+    """List the full closes of a key or mode, and those that serve if the tune allows none."""
     triad = MINOR_TRIAD if key.is_minor and not picardy else MAJOR_TRIAD
-    full = list(_onto(key.pitch_class, triad, _AUTHENTIC[:1]))
-    other = list(_onto(key.pitch_class, triad, _AUTHENTIC[1:] + _MODAL))
-    return full, other
+    full: tuple[_Approach, ...] = _PERFECT
+    if key.mode in ("phrygian", "locrian"):
+        triad, full, other = MAJOR_TRIAD, _PHRYGIAN, (*_MINOR_PLAGAL, (5, MINOR_TRIAD, 3))
+    elif key.mode == "mixolydian":
+        full, other = (_MODAL[0], _MODAL[2], *_MAJOR_PLAGAL), (_MODAL[1], *_PERFECT)
+    elif key.is_minor:
+        other = (*_MODAL, *(_MAJOR_PLAGAL if key.mode == "dorian" else _MINOR_PLAGAL))
+    else:
+        other = (*_MAJOR_PLAGAL, (2, MINOR_TRIAD, 3))
+    tonic = key.pitch_class
+    return list(_onto(tonic, triad, full)), list(_onto(tonic, triad, other))
+
+
+def inner_cadences(key: Key) -> tuple[Cadences, Cadences]:
+    """List the cadences that stay near home, and those that go further."""
+    tonic = key.pitch_class
+
+    def on(degree: int, ways: tuple[_Approach, ...]) -> Iterator[CadenceChords]:
+        is_minor = (tonic + degree + 3) % 12 in key.scale
+        return _onto(tonic + degree, MINOR_TRIAD if is_minor else MAJOR_TRIAD, ways)
+
+    def half(degree: int, ways: tuple[_Approach, ...]) -> Iterator[CadenceChords]:
+        return _onto(tonic + degree, MAJOR_TRIAD, ways)
+
+    full, other = final_cadences(key, picardy=False)
+    if key.mode in ("phrygian", "locrian"):
+        near = [*full, *other, *on(5, _AUTHENTIC), *on(8, _AUTHENTIC), *on(3, _AUTHENTIC)]
+        return near, [*on(10, _AUTHENTIC), *on(0, _MINOR_HALF), *half(3, _MAJOR_HALF)]
+    near = [*on(0, _AUTHENTIC)]
+    if key.is_minor:
+        near += [*half(7, _MINOR_HALF), *on(3, _AUTHENTIC), *half(10, _MAJOR_HALF)]
+        away = (5, 7, 10) if key.mode == "dorian" else (5, 7, 8, 10)
+        far = [*other, *half(7, _AUTHENTIC), *half(2, _MINOR_HALF)]
+    elif key.mode == "mixolydian":
+        near += [*full, *on(5, _AUTHENTIC), *on(7, _AUTHENTIC), *half(7, _MAJOR_HALF)]
+        away, far = (2, 9, 10), other
+    else:
+        near += half(7, _AUTHENTIC + _MAJOR_HALF)
+        away, far = (2, 4, 5, 9), [*other, *half(4, _MINOR_HALF), *half(2, _MAJOR_HALF)]
+    return near, [*far, *(cadence for degree in away for cadence in on(degree, _AUTHENTIC))]
 
 
 def allow_cadences(
-    constraints: FrameConstraints,
-    lead: int,
-    close: int,
-    liked: list[CadenceChords],
-    others: list[CadenceChords],
+    constraints: FrameConstraints, lead: int, close: int, liked: Cadences, others: Cadences
 ) -> None:
     """Require one of these cadences: its first chord from frame `lead`, its second at `close`."""
     approaches, arrivals = zip(*liked, *others, strict=True)
@@ -81,45 +111,82 @@ def allow_cadences(
     constraints.preferred[lead : close + 1] = len(liked) or MOST
 
 
-def close_phrases(piece: Piece, frames: Frames, constraints: FrameConstraints) -> None:
-    """Constrain each phrase to end with a cadence that fits the given notes."""
-    sung = of_pitches(constraints.given).tolist()
-    beats, spans = np.flatnonzero(frames.on_beat), closing_frames(piece, frames.ticks).tolist()
-    # A minor tune earns a major last chord by having a leading note, or that third itself.
+def _arrival(piece: Piece, frames: Frames, first: int, end: int) -> int:
+    """Find the frame of a phrase's last chord, whose last note spans frames `first` to `end`.
+
+    A tune that repeats its last pitch on a weaker beat has arrived on the stronger one.
+    """
+    tune = next((voice for voice in piece.voices if voice), ())
+    last = next((i for i, note in enumerate(tune) if note.start == frames.ticks[first]), 0)
+    if last and tune[last - 1].pitch == tune[last].pitch:
+        bar, beat = piece.place(tune[last - 1].start)
+        if beat == 1 and piece.place(tune[last].start)[0] == bar:
+            first = int(np.searchsorted(frames.ticks, tune[last - 1].start))
+    beats = np.flatnonzero(frames.on_beat[:end] & frames.movable[:end]).tolist() or [0]
+    return next((beat for beat in beats if beat >= first), beats[-1])
+
+
+def _has_picardy_third(piece: Piece, last_notes: int) -> bool:
+    """A minor tune earns a major last chord by having a leading note, or that third itself."""
     tonic = piece.key.pitch_class
-    picardy = any((n.pitch - tonic) % 12 in (4, 11) for voice in piece.voices for n in voice)
-    picardy &= not sung[spans[-1][1] - 1] >> (tonic + 3) % 12 & 1
-    for first, end in spans:
-        is_last = [first, end] == spans[-1]
-        # The chord arrives on the first beat of the last note, or on the beat that holds it.
-        within = beats[beats < end].tolist() or [0]
-        start = next((beat for beat in within if beat >= first), within[-1])
+    earned = any((n.pitch - tonic) % 12 in (4, 11) for voice in piece.voices for n in voice)
+    return earned and not last_notes >> (tonic + 3) % 12 & 1
+
+
+def _drops_leading_note(cadence: CadenceChords, before: int, after: int) -> bool:
+    """Whether a soprano with these two pitches would leave the close's leading note hanging."""
+    leads = cadence.close >> 12 == 1 << (before + 1) % 12
+    return before >= 0 and leads and after != before + 1
+
+
+def close_phrases(piece: Piece, frames: Frames, constraints: FrameConstraints) -> None:
+    """Constrain each phrase to end with a cadence that fits the given notes and asked chords."""
+    given, spans = of_pitches(constraints.given).tolist(), closing_frames(piece, frames.ticks)
+    chances, beats = np.flatnonzero(frames.movable), np.flatnonzero(frames.on_beat)
+    for number, (first, end) in enumerate(spans.tolist(), 1):
+        if first >= end:
+            continue
+        is_last, start = number == len(spans), _arrival(piece, frames, first, end)
+        picardy = is_last and _has_picardy_third(piece, given[end - 1])
         kinds = final_cadences(piece.key, picardy) if is_last else inner_cadences(piece.key)
-        fitting = [[c for c in kind if not sung[end - 1] & ~c.close] for kind in kinds]
+        foreign = CLASSES & ~(constraints.asked[start] or CLASSES)
+        liked, others = (
+            [c for c in kind if not given[end - 1] & ~c.close and not c.close & foreign]
+            for kind in kinds
+        )
         # A suspension may resolve within a long last note, but its last beat is at rest.
-        last_beat = slice(within[-1], end)
+        last_beat = slice(max([start, *chances[frames.on_beat[chances] & (chances < end)]]), end)
         constraints.closing[last_beat] = True
-        likely = sorted({cadence.close for kind in fitting for cadence in kind})
+        constraints.tied[start + 1 : end] = True
+        likely = list(dict.fromkeys(cadence.close for cadence in liked + others))
         if is_last and likely:
             constraints.allow(slice(start, end), likely)
         else:
+            constraints.allow(slice(start + 1, end), likely + CONSONANT)
             constraints.allow(last_beat, likely + CONSONANT)
-            constraints.preferred[last_beat] = len(likely) or MOST
-        if len(earlier := beats[beats < start]) == 0:
+            constraints.preferred[start:end] = len({c.close for c in liked or others}) or MOST
+        if not (beats < start).any() or not (chances < start).any():
             continue
-        halfway = frames.ticks[[earlier[-1], start]].mean()
-        lead = min(int(np.searchsorted(frames.ticks, halfway)), start - 1)
-        if not constraints.open[lead:end, BASS].all():
+        beat = beats[beats < start][-1]
+        halfway = np.searchsorted(frames.ticks, frames.ticks[[beat, start]].mean())
+        lead = max(chances[chances <= min(halfway, start - 1)], default=0)
+        if not constraints.open[lead:end, BASS].all() or constraints.asked[lead:start].any():
             continue
-        # The tune's last eighth before the close may be a passing note or an anticipation.
-        passing = sung[lead] | sung[start - 1]
+        # The tune's last notes before the close may be passing notes or an anticipation.
+        passing = int(np.bitwise_or.reduce(given[lead:start]))
+        tune = constraints.given[[start - 1, start], SOPRANO].tolist()
+        if not is_last:  # the tune may arpeggiate a chord that has arrived already
+            liked += [CadenceChords(c.close, c.close) for c in liked if abs(tune[0] - tune[1]) > 2]
         liked, others = (
             [
-                CadenceChords(approach | passing, close | sung[start])
-                for approach, close in kind
-                if not (sung[lead] & ~approach and (sung[earlier[-1]] & ~approach))
+                CadenceChords(cadence.approach | passing, cadence.close | given[start])
+                for cadence in dict.fromkeys(kind)
+                if not (
+                    given[lead] & ~cadence.approach and given[min(beat, lead)] & ~cadence.approach
+                )
+                and not _drops_leading_note(cadence, *tune)
             ]
-            for kind in fitting
+            for kind in (liked, others)
         )
         if liked or others:
             allow_cadences(constraints, lead, start, liked, [] if is_last and liked else others)

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from generator.music.chords import requested_chords
 from generator.music.grid import REST, runs, sample_at
 from generator.music.piece import CHOIRS, Note, Piece
 from generator.music.spelling import spell
@@ -45,6 +46,12 @@ def sung_voices(piece: Piece) -> np.ndarray:
     return np.isin(np.arange(4), CHOIRS[piece.choir])
 
 
+def frames_of(ticks: np.ndarray, start: int, end: int) -> slice:
+    """Find the frames that sound from `start` until `end`, with the one that holds `start`."""
+    first = max(int(np.searchsorted(ticks, start, side="right")) - 1, 0)
+    return slice(first, max(int(np.searchsorted(ticks, end)), first + 1))
+
+
 def closing_frames(piece: Piece, ticks: np.ndarray) -> np.ndarray:
     """Find each phrase's last note: its first frame and the one after its last, (phrases, 2)."""
     spans = [close[:2] for close in piece.phrase_ends] or [(ticks[-2:][0], piece.length)]
@@ -57,6 +64,10 @@ def realize(task: Task, ticks: np.ndarray, pitches: np.ndarray, struck: np.ndarr
     is_open = open_frames(task, ticks) & sung_voices(piece)
     bounds = [*ticks.tolist(), piece.length]
     spellings = spell(np.where(is_open, pitches, written.pitches), piece.key)
+    for chord in requested_chords(piece)[0]:
+        span = frames_of(ticks, chord.start, chord.end)
+        for pitch_class, spelling in zip(chord.pitch_classes, chord.spellings, strict=True):
+            spellings[span][pitches[span] % 12 == pitch_class] = spelling
     # A made note that doubles a given one is spelled like it.
     for voice in reversed(range(4)):
         given = written.pitches[:, voice, None]

@@ -15,8 +15,13 @@ from typing import NamedTuple, Protocol
 import numpy as np
 
 from generator.compose.backend import NUMPY
-from generator.compose.sampling.constraints import FrameConstraints
-from generator.compose.sampling.costs import FrameContext, harmonic_costs, melodic_costs
+from generator.compose.sampling.constraints import FORBIDDEN, REQUIRED, FrameConstraints
+from generator.compose.sampling.costs import (
+    FrameContext,
+    chord_costs,
+    harmonic_costs,
+    melodic_costs,
+)
 from generator.compose.sampling.frames import CHOICES, ORDER, UNKNOWN, pad
 from generator.music.grid import REST
 
@@ -25,6 +30,7 @@ Penalty = Callable[[np.ndarray], np.ndarray]
 FRAMES_AT_ONCE = 120_000  # of all particles together, which bounds the memory used
 LEAST_EFFECTIVE_SHARE = 1 / 1.4  # of the particles; a smaller effective sample is resampled
 BELOW_MIN_P = 1e-3  # not 0, since the costs may leave nothing else
+WORTH_PRICING = 1e-4  # of the likeliest choice; a rarer one is presumed to make a faulty chord
 # A row's uniform random numbers for one frame: a pitch and a restrike for each voice, then these.
 _GATE, _RESAMPLE, _DRAWS = 8, 9, 10
 
@@ -41,13 +47,18 @@ class SamplerConfig:
     min_p: float = 0.0
     guidance_weight: float = 1.0
     rules: bool = True
+    order: tuple[int, ...] = ORDER  # in which a frame's voices are chosen
 
 
 class Logits(NamedTuple):
-    """One voice's `CHOICES`, (rows, choices), and striking an unchanged pitch again, (rows,)."""
+    """One voice's `CHOICES`, (rows, choices), and striking an unchanged pitch again, (rows,).
+
+    `costs` are the model's own additions to those of the rules, in nats.
+    """
 
     notes: np.ndarray
     restrike: np.ndarray
+    costs: np.ndarray | float = 0.0
 
 
 class FrameStart(NamedTuple):
@@ -75,11 +86,15 @@ class Proposal(Protocol):
 
 
 class Particles(NamedTuple):
-    """One task's results, the heaviest first: (particles, frames, voices), and log weights."""
+    """One task's results, the heaviest first: (particles, frames, voices), and log weights.
+
+    `scores` are each particle's log probability at the sampling temperature, less its costs.
+    """
 
     pitches: np.ndarray
     struck: np.ndarray
     weights: np.ndarray
+    scores: np.ndarray
 
 
 def resample(log_weights: np.ndarray, uniform: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -101,6 +116,32 @@ def resample(log_weights: np.ndarray, uniform: np.ndarray) -> tuple[np.ndarray, 
     )
 
 
+def _apply_rules(
+    chances: np.ndarray,
+    voice: int,
+    rows: np.ndarray,
+    pitches: np.ndarray,
+    melodic: np.ndarray,
+    context: FrameContext,
+) -> None:
+    """Scale `chances`, which are for some `rows` of the other arrays, by exp(-cost) in place."""
+    sung = context.constraints.sung
+    if not sung[rows, voice].any():
+        return
+    known = np.where(sung, np.maximum(pitches, REST), REST)
+    left = ((pitches == UNKNOWN) & sung).sum(1) - 1
+    costs = (melodic + harmonic_costs(voice, known, left, context))[rows]
+    chances *= np.exp(-costs * sung[rows, voice, None])
+    completes = (left[rows] == 0) & sung[rows, voice]
+    if completes.any():
+        likely = chances >= WORTH_PRICING * chances.max(1, keepdims=True)
+        places, choices = np.nonzero(likely & completes[:, None])
+        now = known[rows[places]]
+        now[:, voice] = CHOICES[voice, choices]
+        chances[~likely & completes[:, None]] *= np.exp(-FORBIDDEN)
+        chances[places, choices] *= np.exp(-chord_costs(now, rows[places], context))
+
+
 class _Sampler:
     def __init__(
         self,
@@ -114,11 +155,15 @@ class _Sampler:
         self.lengths = np.array([len(one.given) for one in constraints])
         self.tasks = np.repeat(np.arange(len(constraints)), config.particles)
         self.pitches = self.constraints.given[self.tasks].astype(np.int8)
-        self.struck = (self.constraints.struck & ~self.constraints.open)[self.tasks]
-        self.weights = np.zeros(len(self.tasks))
+        self.struck = self.constraints.struck[self.tasks]
+        self.weights, self.scores = np.zeros((2, len(self.tasks)))
 
     def keep(self, rows: np.ndarray) -> None:
-        self.tasks, self.weights = self.tasks[rows], self.weights[rows]
+        self.tasks, self.weights, self.scores = (
+            self.tasks[rows],
+            self.weights[rows],
+            self.scores[rows],
+        )
         self.pitches, self.struck = self.pitches[rows], self.struck[rows]
         self.proposal.keep(rows)
 
@@ -132,13 +177,23 @@ class _Sampler:
         is_open, moving = constraints.open[tasks, frame], constraints.movable[tasks, frame]
         if gate is not None:
             opens = draws[:, _GATE] < NUMPY.sigmoid(gate / self.config.temperature)
-            moving &= (opens | (constraints.struck[tasks, frame] & is_open).any(1))[:, None]
+            opens |= constraints.entering[tasks, frame].any(1) | (
+                constraints.stake[tasks, frame] >= REQUIRED
+            )
+            moving &= opens[:, None]
         pitches = self.pitches[:, frame]
         last = self.pitches[:, frame - 1] if frame else np.full_like(pitches, REST)
         np.copyto(pitches, np.where(moving, UNKNOWN, last), where=is_open)
-        rows = np.flatnonzero((pitches == UNKNOWN).any(1))
-        if len(rows):
+        chooses = (pitches == UNKNOWN).any(1)
+        if len(rows := np.flatnonzero(chooses)):
             self.sample_frame(frame, rows, last[rows], draws[rows])
+        if self.config.rules and len(rows := np.flatnonzero(~chooses & (pitches != last).any(1))):
+            # Given notes have moved against held ones.
+            context = self.context(frame, rows)
+            now = np.where(context.constraints.sung, pitches[rows], REST).astype(int)
+            costs = chord_costs(now, np.arange(len(rows)), context)
+            self.weights[rows] -= costs
+            self.scores[rows] -= costs
         self.proposal.advance(frame, pitches, self.struck[:, frame])
 
     def context(self, frame: int, rows: np.ndarray) -> FrameContext:
@@ -155,7 +210,12 @@ class _Sampler:
             was_open = self.constraints.open[tasks, frame - 1] & constraints.sung
             before = np.where(was_open, self.pitches[rows, frame - 1], before)
         reprised = np.where(constraints.reprised, chord(constraints.reprise), REST)
-        return FrameContext(before, chord(constraints.leads_to), reprised, constraints)
+        beat = constraints.last_beat
+        beats = chord(beat), chord(np.where(beat < 0, -1, self.constraints.last_beat[tasks, beat]))
+        following = chord(constraints.leads_to)
+        return FrameContext(
+            before, following, reprised, np.stack(beats, 1), chord(beat - 1), constraints
+        )
 
     def probabilities(self, logits: np.ndarray, possible: np.ndarray) -> np.ndarray:
         scaled = np.where(possible, logits.astype(float) / self.config.temperature, -np.inf)
@@ -171,7 +231,7 @@ class _Sampler:
         constraints = context.constraints
         pitches, struck = self.pitches[rows, frame].astype(int), self.struck[rows, frame]
         melodic = melodic_costs(context) if self.config.rules else None
-        for voice in ORDER:
+        for voice in self.config.order:
             some = np.flatnonzero(pitches[:, voice] == UNKNOWN)
             if not len(some):
                 continue
@@ -179,11 +239,12 @@ class _Sampler:
             possible = constraints.silent[some, None] == (CHOICES[voice] == REST)
             chances = self.probabilities(logits.notes, possible)
             if melodic is not None:
-                costs = melodic[:, voice] + harmonic_costs(voice, pitches, context)
-                chances *= np.exp(-costs[some] * constraints.sung[some, voice, None])
+                chances *= np.exp(-logits.costs)
+                _apply_rules(chances, voice, some, pitches, melodic[:, voice], context)
             totals = chances.cumsum(1)
             self.weights[rows[some]] += np.log(totals[:, -1])
             picks = (totals <= draws[some, voice, None] * totals[:, -1:]).sum(1)
+            self.scores[rows[some]] += np.log(chances[np.arange(len(some)), picks])
             pitches[some, voice] = chosen = CHOICES[voice, picks]
             again = draws[some, 4 + voice] < NUMPY.sigmoid(logits.restrike)
             again = constraints.struck[some, voice] | (again & ~constraints.tied[some])
@@ -209,7 +270,7 @@ class _Sampler:
                 rows = np.flatnonzero(self.tasks == task)
                 rows = rows[np.argsort(-self.weights[rows], kind="stable")]
                 notes = self.pitches[rows, : frame + 1].astype(int), self.struck[rows, : frame + 1]
-                finished.append(Particles(*notes, self.weights[rows]))
+                finished.append(Particles(*notes, self.weights[rows], self.scores[rows]))
                 self.keep(np.flatnonzero(self.tasks < task))
             if (frame + 1) % resampling_interval == 0 and len(self.tasks):
                 self.resample(frame)

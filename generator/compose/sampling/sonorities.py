@@ -4,16 +4,19 @@ from collections.abc import Iterable
 
 import numpy as np
 
+from generator.music.chords import QUALITIES
 from generator.music.grid import REST
 from generator.music.piece import BASS
+from generator.music.progression import mask_of
 
-MAJOR_TRIAD, MINOR_TRIAD = (0, 4, 7), (0, 3, 7)
+MAJOR_TRIAD, MINOR_TRIAD = QUALITIES["major"], QUALITIES["minor"]
+CLASSES = 4095  # the bits of the pitch classes
+MOST = 84  # sonorities that one frame can allow
 
 
 def sonority(root: int, intervals: Iterable[int], bass: int = 0) -> int:
     """The chord of `intervals` above `root`, with the interval `bass` at the bottom."""
-    classes = {(root + interval) % 12 for interval in intervals}
-    return sum(1 << pitch_class for pitch_class in classes) | 1 << 12 + (root + bass) % 12
+    return mask_of(intervals, root) | 1 << 12 + (root + bass) % 12
 
 
 def bits(pitches: np.ndarray, is_bass: bool | np.ndarray) -> np.ndarray:
@@ -38,6 +41,3 @@ def _on_every_root(*chords: tuple[tuple[int, ...], int]) -> list[int]:
 
 
 CONSONANT = _on_every_root((MAJOR_TRIAD, 0), (MAJOR_TRIAD, 4), (MINOR_TRIAD, 0), (MINOR_TRIAD, 3))
-# What a hymn book adds to those: the diminished sixth and the dominant seventh.
-PLAIN = CONSONANT + _on_every_root(((0, 3, 6), 3), ((0, 4, 7, 10), 0), ((0, 4, 7, 10), 4))
-MOST = len(PLAIN)
