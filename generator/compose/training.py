@@ -59,7 +59,7 @@ class Recipe(ABC):
 
     @abstractmethod
     def validate(self) -> dict[str, float]:
-        """Measure the network after an epoch. It is called in evaluation mode, without gradients."""
+        """Measure the network after an epoch. It runs in evaluation mode, without gradients."""
 
     @abstractmethod
     def card(self, history: History) -> Card:

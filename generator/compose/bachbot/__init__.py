@@ -1,4 +1,4 @@
-"""BachBot as a composer: the baseline that `cantor` is measured against."""
+"""BachBot (Liang, Gotham, Johnson and Shotton, ISMIR 2017): the baseline for the other models."""
 
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -11,9 +11,9 @@ if TYPE_CHECKING:
 
 
 def load(folder: Path, cache: Path) -> Composer:
-    from generator.compose.bachbot.composer import BachBot
+    from generator.compose.bachbot.composer import BachBotComposer
 
-    return BachBot(folder)
+    return BachBotComposer(folder)
 
 
 def make_recipe(options: "TrainingOptions") -> "Recipe":

@@ -5,20 +5,19 @@ from pathlib import Path
 
 import numpy as np
 
+from generator.compose.bachbot.beam_search import ROWS, fill
 from generator.compose.bachbot.encoding import VOCABULARY, encode
-from generator.compose.bachbot.forms import blanks, filled_piece, singable_ranges
-from generator.compose.bachbot.metre_estimation import BEAT, METRES
-from generator.compose.bachbot.notation import Draft, draft_of
+from generator.compose.bachbot.network import BachBotNetwork
+from generator.compose.bachbot.notation import BEAT, METRES, Transcription, transcribe
 from generator.compose.bachbot.sampling import LONGEST, sample
-from generator.compose.bachbot.search import ROWS, Form, fill
-from generator.compose.bachbot.stepper import Stepper
+from generator.compose.bachbot.templates import Template, blanks, filled_piece, singable_ranges
 from generator.compose.weights import load_weights
 from generator.errors import UserError
 from generator.music.piece import Piece
 from generator.music.task import Request, Task
 
 BEAM = 8
-VARIETY = 0.2  # the noise that gives each seed a harmonization of its own
+NOISE = 0.2  # Gumbel noise, which gives each seed a harmonization of its own
 DRAWS = 3  # samples from which a published piece is chosen
 MOST_ATTEMPTS = 256
 FEWEST_ROWS = 8  # a smaller batch takes nearly as long
@@ -27,23 +26,23 @@ BAR = 4 * BEAT
 LONGEST_PHRASE = 6 * BAR
 
 
-def _answers(draft: Draft, request: Request) -> bool:
+def _fits_request(candidate: Transcription, request: Request) -> bool:
     minor = request.key.is_minor if request.key else request.mode and request.mode == "minor"
     return (
-        minor in (None, draft.key.is_minor)
-        and request.metre in (None, draft.barring.metre)
-        and request.bars in (None, draft.bars)
+        minor in (None, candidate.key.is_minor)
+        and request.metre in (None, candidate.timing.metre)
+        and request.bars in (None, candidate.bars)
     )
 
 
-def _flaws(draft: Draft) -> float:
-    """How far length and phrases are from a chorale's. The harmony is not judged."""
-    phrases = np.diff([0, *(end for _, end in draft.closes)])
-    misplaced = draft.barring.misplaced / len(phrases)
-    return (draft.bars not in USUAL_BARS) + misplaced + (phrases > LONGEST_PHRASE).mean()
+def _oddness(candidate: Transcription) -> float:
+    """Measure how far length and phrases are from a chorale's. The harmony is not judged."""
+    phrases = np.diff([0, *(end for _, end in candidate.closes)])
+    misplaced = candidate.timing.misplaced / len(phrases)
+    return (candidate.bars not in USUAL_BARS) + misplaced + (phrases > LONGEST_PHRASE).mean()
 
 
-class BachBot:
+class BachBotComposer:
     name = "bachbot"
     selection = (
         f"A new chorale is the one of {DRAWS} plain samples whose length and phrases are most "
@@ -52,12 +51,12 @@ class BachBot:
     )
 
     def __init__(self, folder: Path) -> None:
-        self._stored = load_weights(folder, self.name, vocabulary=VOCABULARY)
-        self._stepper = Stepper(self._stored)
-        self.weights = self._stored.fingerprint
+        stored = load_weights(folder, self.name, vocabulary=VOCABULARY)
+        self.network = BachBotNetwork.from_weights(stored)
+        self.weights = stored.fingerprint
 
     def compose(self, requests: Sequence[Request], raw: bool = False) -> list[Piece]:
-        """The network cannot be told a mode, metre or length, so it samples until one fits."""
+        """Sample until each request is met: the network cannot be told a mode, metre or length."""
         for request in requests:
             if request.metre not in (None, *METRES):
                 raise UserError(f"bachbot cannot write in {request.metre}; ask for 4/4 or 3/4")
@@ -68,9 +67,9 @@ class BachBot:
 
     def _compose_batch(self, requests: Sequence[Request], raw: bool) -> list[Piece]:
         longest = BAR * max(USUAL_BARS[-1], *(request.bars or 0 for request in requests))
-        drafts: list[list[Draft]] = [[] for _ in requests]
+        candidates: list[list[Transcription]] = [[] for _ in requests]
         tried, each = 0, 1 if raw else DRAWS
-        while waiting := [index for index, found in enumerate(drafts) if not found]:
+        while waiting := [index for index, found in enumerate(candidates) if not found]:
             if tried >= MOST_ATTEMPTS:
                 raise UserError(
                     f"none of {tried} samples of bachbot was a chorale of the mode, metre and "
@@ -78,37 +77,37 @@ class BachBot:
                 )
             attempts = [(index, tried + more) for index in waiting for more in range(each)]
             rngs = [np.random.default_rng([requests[i].seed, attempt]) for i, attempt in attempts]
-            samples = sample(self._stepper, rngs, min(longest, LONGEST))
+            samples = sample(self.network, rngs, min(longest, LONGEST))
             for (index, _), frames in zip(attempts, samples, strict=True):
-                if (draft := draft_of(frames)) and _answers(draft, requests[index]):
-                    drafts[index].append(draft)
+                if (candidate := transcribe(frames)) and _fits_request(candidate, requests[index]):
+                    candidates[index].append(candidate)
             tried += each
             each = min(max(tried, FEWEST_ROWS // len(waiting)), ROWS // len(waiting))
-        chosen = (found[0] if raw else min(found, key=_flaws) for found in drafts)
+        chosen = (found[0] if raw else min(found, key=_oddness) for found in candidates)
         return [
-            draft.written_in(request.key or draft.singable_key(np.random.default_rng(request.seed)))
-            for draft, request in zip(chosen, requests, strict=True)
+            candidate.written_in(
+                request.key or candidate.singable_key(np.random.default_rng(request.seed))
+            )
+            for candidate, request in zip(chosen, requests, strict=True)
         ]
 
     def complete(
         self, tasks: Sequence[Task], seeds: Sequence[int], raw: bool = False
     ) -> list[Piece]:
-        forms = [
-            Form(blanks(task), seed=seed, noise=1)
+        templates = [
+            Template(blanks(task), seed=seed, noise=1)
             if raw
-            else Form(blanks(task), singable_ranges(task), seed, VARIETY)
+            else Template(blanks(task), singable_ranges(task), seed, NOISE)
             for task, seed in zip(tasks, seeds, strict=True)
         ]
-        return list(map(filled_piece, tasks, fill(self._stepper, forms, 1 if raw else BEAM)))
+        return list(map(filled_piece, tasks, fill(self.network, templates, 1 if raw else BEAM)))
 
     def likeliest(self, tasks: Sequence[Task], beam: int = BEAM) -> list[Piece]:
-        """With a `beam` of 1, the paper's greedy harmonization."""
-        forms = [Form(blanks(task)) for task in tasks]
-        return list(map(filled_piece, tasks, fill(self._stepper, forms, beam)))
+        """Search without noise. A `beam` of 1 gives the paper's greedy harmonization."""
+        templates = [Template(blanks(task)) for task in tasks]
+        return list(map(filled_piece, tasks, fill(self.network, templates, beam)))
 
     def loss(self, pieces: Sequence[Piece]) -> float:
-        """Mean nats per token."""
-        from generator.compose.bachbot.network import restore, total_loss
-
-        sequences = [encode(piece, self._stepper.order) for piece in pieces]
-        return total_loss(restore(self._stored), sequences) / sum(len(s) - 1 for s in sequences)
+        """Measure the negative log-likelihood in nats a token."""
+        sequences = [encode(piece, self.network.config.order) for piece in pieces]
+        return self.network.total_loss(sequences) / sum(len(tokens) - 1 for tokens in sequences)

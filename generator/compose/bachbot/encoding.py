@@ -23,20 +23,20 @@ VOCABULARY = (
 )
 
 
-class Frames(NamedTuple):
-    """`notes` holds a token for each frame and voice, soprano first; `fermatas` a flag a frame."""
+class TokenFrames(NamedTuple):
+    """`notes` holds tokens shaped (frames, 4), soprano first; `fermatas` has a flag a frame."""
 
     notes: np.ndarray
     fermatas: np.ndarray
 
 
 def shift_to_home(key: Key) -> int:
-    """The semitones, from -5 to 6, that take a key to C major or A minor."""
+    """Count the semitones, from -5 to 6, that take a key to C major or A minor."""
     return ((9 if key.is_minor else 0) - key.pitch_class + 5) % 12 - 5
 
 
 def note_tokens(pitches: np.ndarray, struck: np.ndarray) -> np.ndarray:
-    """A pitch outside the compass is read as its nearest octave inside it."""
+    """Encode MIDI pitches. One outside the compass is read as its nearest octave inside it."""
     below, above = (LOWEST - pitches).clip(min=0), (pitches - HIGHEST).clip(min=0)
     inside = pitches + (below + 11) // 12 * 12 - (above + 11) // 12 * 12
     return np.where(pitches == REST, SILENT, FIRST_NOTE + 2 * (inside - LOWEST) + ~struck)
@@ -51,27 +51,27 @@ def is_struck(tokens: np.ndarray) -> np.ndarray:
 
 
 def tie_after(tokens: np.ndarray) -> np.ndarray:
-    """The token that goes on with each note or rest."""
+    """Give the token that goes on with each note or rest."""
     return tokens + is_struck(tokens)
 
 
-def frames_of(piece: Piece) -> Frames:
-    """The piece as written, moved to C major or A minor."""
+def frames_of(piece: Piece) -> TokenFrames:
+    """Encode the piece as written, moved to C major or A minor."""
     grid = to_grid(piece)
     moved = np.where(grid.pitches == REST, REST, grid.pitches + shift_to_home(piece.key))
     ticks = np.arange(len(moved)) * SIXTEENTH
     fermatas = np.zeros(len(moved), bool)
     for close in piece.fermatas:
         fermatas |= (ticks >= close.start) & (ticks < close.end)
-    return Frames(note_tokens(moved, grid.struck), fermatas)
+    return TokenFrames(note_tokens(moved, grid.struck), fermatas)
 
 
 def voice_order(order: str) -> list[int]:
-    """The voices in the order that a frame lists them: "BTAS" is bass first."""
+    """List the voices in the order of a frame: "BTAS" is bass first."""
     return [VOICE_LETTERS.index(letter) for letter in order]
 
 
-def to_tokens(frames: Frames, order: str = VOICE_LETTERS) -> np.ndarray:
+def to_tokens(frames: TokenFrames, order: str = VOICE_LETTERS) -> np.ndarray:
     rows = np.pad(frames.notes[:, voice_order(order)], ((0, 0), (1, 1)))
     rows[:, 0], rows[:, -1] = FERMATA, DELIMITER
     present = np.ones(rows.shape, bool)
@@ -79,12 +79,12 @@ def to_tokens(frames: Frames, order: str = VOICE_LETTERS) -> np.ndarray:
     return np.concatenate([[START], rows[present], [END]])
 
 
-def from_tokens(tokens: np.ndarray, order: str = VOICE_LETTERS) -> Frames:
-    """The inverse of `to_tokens`."""
+def from_tokens(tokens: np.ndarray, order: str = VOICE_LETTERS) -> TokenFrames:
+    """Invert `to_tokens`."""
     notes = tokens[tokens >= SILENT].reshape(-1, len(order))[:, np.argsort(voice_order(order))]
     fermatas = np.zeros(len(notes), bool)
     fermatas[np.cumsum(tokens == DELIMITER)[tokens == FERMATA]] = True
-    return Frames(notes, fermatas)
+    return TokenFrames(notes, fermatas)
 
 
 def encode(piece: Piece, order: str = VOICE_LETTERS) -> np.ndarray:

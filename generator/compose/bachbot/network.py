@@ -1,23 +1,33 @@
-"""BachBot's network: an embedding, then LSTM layers with batch normalization and dropout."""
+"""BachBot's network: an embedding, then LSTM layers with batch normalization and dropout.
+
+The forward pass composes on NumPy arrays and trains on the parameters of `recipe.BachBotModule`.
+"""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
-import torch
-from torch import Tensor, nn
 
 from generator.compose.bachbot.encoding import DELIMITER, END, VOCABULARY
+from generator.compose.backend import (
+    NUMPY,
+    Array,
+    Backend,
+    LstmState,
+    Parameters,
+    recurrent_weights,
+)
 from generator.compose.weights import Weights
 from generator.music.task import VOICE_LETTERS
 
-State = list[tuple[Tensor, Tensor]]
-CHUNK = 256  # tokens read at once when scoring whole pieces
+State = list[LstmState]  # one for each layer
+CHUNK = 64  # tokens read at once when scoring whole pieces
+_NORM_PARTS = ("weight", "bias", "running_mean", "running_var")
 
 
 @dataclass(frozen=True)
-class Config:
-    """The defaults are the paper's best point."""
+class BachBotConfig:
+    """The defaults are the paper's best point. `order` is that of the voices within a frame."""
 
     layers: int = 3
     size: int = 256
@@ -25,65 +35,106 @@ class Config:
     dropout: float = 0.3
     order: str = VOICE_LETTERS
 
+    @property
+    def input_widths(self) -> list[int]:
+        return [self.embedding] + [self.size] * (self.layers - 1)
 
-class Network(nn.Module):
-    def __init__(self, config: Config) -> None:
-        super().__init__()
-        self.config = config
-        widths = [config.embedding] + [config.size] * (config.layers - 1)
-        self.embedding = nn.Embedding(len(VOCABULARY), config.embedding)
-        self.lstms = nn.ModuleList(nn.LSTM(width, config.size) for width in widths)
-        self.norms = nn.ModuleList(nn.BatchNorm1d(config.size) for _ in widths)
-        self.dropout = nn.Dropout(config.dropout)
-        self.output = nn.Linear(config.size, len(VOCABULARY))
-        for name, bias in self.lstms.named_parameters():
-            if "bias_hh" in name:  # the forget gates start open
-                nn.init.ones_(bias[config.size : 2 * config.size])
-
-    def read(self, tokens: Tensor, state: State | None = None) -> tuple[Tensor, State, Tensor]:
-        """For tokens shaped (time, batch): the next token's logits, the state, every unit."""
-        signal, after, units = self.embedding(tokens), [], []
-        for layer, (lstm, norm) in enumerate(zip(self.lstms, self.norms, strict=True)):
-            hidden, memory = lstm(signal, state[layer] if state else None)
-            signal = self.dropout(norm(hidden.flatten(0, 1)).view_as(hidden))
-            after.append(memory)
-            units.append(hidden.detach())
-        return self.output(signal), after, torch.cat(units, -1)
+    @property
+    def shapes(self) -> dict[str, tuple[int, ...]]:
+        """The shape of each array in a weight file."""
+        tokens, gates = len(VOCABULARY), 4 * self.size
+        shapes: dict[str, tuple[int, ...]] = {
+            "embedding.weight": (tokens, self.embedding),
+            "output.weight": (tokens, self.size),
+            "output.bias": (tokens,),
+        }
+        for layer, width in enumerate(self.input_widths):
+            for source, inputs in (("ih", width), ("hh", self.size)):
+                shapes[f"lstms.{layer}.weight_{source}_l0"] = (gates, inputs)
+                shapes[f"lstms.{layer}.bias_{source}_l0"] = (gates,)
+            shapes |= {f"norms.{layer}.{part}": (self.size,) for part in _NORM_PARTS}
+            shapes[f"norms.{layer}.num_batches_tracked"] = ()
+        return shapes
 
 
-def restore(weights: Weights) -> Network:
-    return weights.load_into(Network(Config(**weights.config)))
+def select_rows(state: State, rows: np.ndarray | slice) -> State:
+    return [(output[rows], cell[rows]) for output, cell in state]
 
 
-def _chunks(
-    network: Network, sequences: Sequence[np.ndarray]
-) -> Iterator[tuple[int, Tensor, Tensor, Tensor]]:
-    """Read all sequences from a blank state: each one's index, targets, logits and units."""
-    ranked = sorted(range(len(sequences)), key=lambda index: -len(sequences[index]))
-    rows = [torch.from_numpy(sequences[index]) for index in ranked]
-    tokens = nn.utils.rnn.pad_sequence(rows, padding_value=END).to(network.output.weight.device)
-    state: State = []
-    for start in range(0, len(tokens) - 1, CHUNK):
-        left = [len(row) - 1 - start for row in rows if len(row) - 1 > start]
-        chunk = tokens[start : start + CHUNK + 1, : len(left)]
-        state = [(hidden[:, : len(left)], cell[:, : len(left)]) for hidden, cell in state]
-        logits, state, units = network.read(chunk[:-1], state)
-        for row, count in enumerate(left):
-            yield ranked[row], chunk[1:][:count, row], logits[:count, row], units[:count, row]
+class BachBotNetwork:
+    def __init__(
+        self, config: BachBotConfig, parameters: Parameters, backend: Backend = NUMPY
+    ) -> None:
+        self.config, self.parameters, self.backend = config, parameters, backend
 
+    @classmethod
+    def from_weights(cls, weights: Weights) -> "BachBotNetwork":
+        config = BachBotConfig(**weights.config)
+        # Every product is with a transposed matrix, and BLAS is quicker if that is contiguous.
+        arrays = weights.checked(config.shapes)
+        return cls(config, {name: np.asfortranarray(array) for name, array in arrays.items()})
 
-@torch.no_grad()
-def total_loss(network: Network, sequences: Sequence[np.ndarray]) -> float:
-    """The nats that the network needs for all tokens after each START."""
-    _, targets, logits, _ = zip(*_chunks(network, sequences), strict=True)
-    loss = nn.functional.cross_entropy(torch.cat(logits), torch.cat(targets), reduction="sum")
-    return float(loss)
+    def initial_state(self, batch: int) -> State:
+        zeros = self.backend.zeros(batch, self.config.size)
+        return [(zeros, zeros)] * self.config.layers
 
+    def forward(self, tokens: np.ndarray, state: State) -> tuple[Array, State, list[Array]]:
+        """Read tokens shaped (batch, time).
 
-@torch.no_grad()
-def activations(network: Network, sequences: Sequence[np.ndarray]) -> list[np.ndarray]:
-    """For each sequence, every unit's output after each frame's last note: (frames, units)."""
-    found: list[list[Tensor]] = [[] for _ in sequences]
-    for index, targets, _, units in _chunks(network, sequences):
-        found[index].append(units[targets == DELIMITER])
-    return [torch.cat(chunks).cpu().numpy() for chunks in found]
+        Return the logits of each next token (batch, time, vocabulary), the last state, and each
+        LSTM layer's outputs (batch, time, size).
+        """
+        backend, parameters = self.backend, self.parameters
+        signal, after, outputs = backend.embedding(parameters["embedding.weight"], tokens), [], []
+        for layer, before in enumerate(state):
+            weights = recurrent_weights(parameters, f"lstms.{layer}")
+            output, last = backend.lstm(signal, before, weights)
+            norm = (parameters[f"norms.{layer}.{part}"] for part in _NORM_PARTS)
+            signal = backend.dropout(backend.batch_norm(output, *norm), self.config.dropout)
+            after.append(last)
+            outputs.append(output)
+        logits = backend.linear(signal, parameters["output.weight"], parameters["output.bias"])
+        return logits, after, outputs
+
+    def step(self, tokens: np.ndarray, state: State) -> tuple[Array, State]:
+        """Read one token a row, and give the next one's log probabilities (batch, vocabulary)."""
+        logits, state, _ = self.forward(tokens[:, None], state)
+        return self.backend.log_softmax(logits[:, 0]), state
+
+    def _chunks(
+        self, sequences: Sequence[np.ndarray]
+    ) -> Iterator[tuple[int, np.ndarray, np.ndarray, np.ndarray]]:
+        """Read whole sequences side by side, a chunk at a time.
+
+        For each sequence in each chunk, yield its index, its next tokens (time), their predicted
+        log probabilities (time, vocabulary) and the outputs of all units (time, layers * size).
+        """
+        ranked = sorted(range(len(sequences)), key=lambda index: -len(sequences[index]))
+        rows, backend = [sequences[index] for index in ranked], self.backend
+        tokens = np.full((len(rows), len(rows[0])), END)
+        for padded, row in zip(tokens, rows, strict=True):
+            padded[: len(row)] = row
+        state = self.initial_state(len(rows))
+        for start in range(0, len(rows[0]) - 1, CHUNK):
+            left = [len(row) - 1 - start for row in rows if len(row) - 1 > start]
+            chunk = tokens[: len(left), start : start + CHUNK + 1]
+            state = select_rows(state, slice(len(left)))
+            logits, state, outputs = self.forward(chunk[:, :-1], state)
+            predicted = backend.to_numpy(backend.log_softmax(logits))
+            units = backend.to_numpy(backend.concatenate(outputs))
+            for row, n in enumerate(left):
+                yield ranked[row], chunk[row, 1 : n + 1], predicted[row, :n], units[row, :n]
+
+    def total_loss(self, sequences: Sequence[np.ndarray]) -> float:
+        """Sum the negative log-likelihood, in nats, of all tokens after each START."""
+        return -sum(
+            float(np.take_along_axis(predicted, targets[:, None], 1).sum())
+            for _, targets, predicted, _ in self._chunks(sequences)
+        )
+
+    def activations(self, sequences: Sequence[np.ndarray]) -> list[np.ndarray]:
+        """Record each unit's output after each frame's last note: (frames, units) a sequence."""
+        found: list[list[np.ndarray]] = [[] for _ in sequences]
+        for index, targets, _, units in self._chunks(sequences):
+            found[index].append(units[targets == DELIMITER])
+        return list(map(np.concatenate, found))

@@ -1,4 +1,4 @@
-"""How the paper trains BachBot."""
+"""Training BachBot as its paper does: teacher forcing with truncated back-propagation."""
 
 import hashlib
 from collections.abc import Sequence
@@ -10,7 +10,8 @@ import torch
 from torch import Tensor, nn
 
 from generator.compose.bachbot.encoding import SILENT, VOCABULARY, encode
-from generator.compose.bachbot.network import Config, Network, State, total_loss
+from generator.compose.bachbot.network import BachBotConfig, BachBotNetwork
+from generator.compose.torch_backend import TorchBackend, parameters_of
 from generator.compose.training import History, Recipe
 from generator.compose.training_options import TrainingOptions, require_positive
 from generator.compose.weights import Card
@@ -23,7 +24,7 @@ HALVING_EPOCHS = 5
 
 
 @dataclass(frozen=True)
-class Settings(Config):
+class BachBotSettings(BachBotConfig):
     """`length` is the tokens of back-propagation. `pieces` caps each half of the split."""
 
     length: int = 128
@@ -41,22 +42,45 @@ class Settings(Config):
             raise UserError(f"order cannot be {self.order!r}; name each voice once, as in BTAS")
 
     @property
-    def config(self) -> Config:
-        return Config(**{found.name: getattr(self, found.name) for found in fields(Config)})
+    def config(self) -> BachBotConfig:
+        names = (found.name for found in fields(BachBotConfig))
+        return BachBotConfig(**{name: getattr(self, name) for name in names})
 
 
-def lanes(pieces: Sequence[np.ndarray], count: int, length: int) -> np.ndarray:
-    """The pieces end to end, cut into `count` columns that a batch reads side by side.
+class BachBotModule(nn.Module):
+    """The parameters, as torch initializes them. `BachBotNetwork` has the forward pass."""
 
-    Each column begins at the START nearest to its even share, since that is where sampling
-    begins with a blank state. Its height is one more than a multiple of `length`.
+    def __init__(self, config: BachBotConfig) -> None:
+        super().__init__()
+        self.config = config
+        self.embedding = nn.Embedding(len(VOCABULARY), config.embedding)
+        self.lstms = nn.ModuleList(nn.LSTM(width, config.size) for width in config.input_widths)
+        self.norms = nn.ModuleList(nn.BatchNorm1d(config.size) for _ in config.input_widths)
+        self.output = nn.Linear(config.size, len(VOCABULARY))
+        for name, bias in self.lstms.named_parameters():
+            if "bias_hh" in name:  # the forget gates start open
+                nn.init.ones_(bias[config.size : 2 * config.size])
+
+    def on_torch(self) -> BachBotNetwork:
+        return BachBotNetwork(self.config, parameters_of(self), TorchBackend(self))
+
+    def on_numpy(self) -> BachBotNetwork:
+        arrays = {name: tensor.cpu().numpy() for name, tensor in self.state_dict().items()}
+        return BachBotNetwork(self.config, arrays)
+
+
+def parallel_streams(pieces: Sequence[np.ndarray], count: int, length: int) -> np.ndarray:
+    """Lay the pieces end to end and cut them into `count` rows that a batch reads side by side.
+
+    Each row begins at the START nearest to its even share, since that is where sampling begins
+    with a blank state. Its length is one more than a multiple of `length`.
     """
     stream = np.concatenate(pieces)
     starts = np.cumsum([0, *map(len, pieces)])
     shares = np.arange(count) * len(stream) / count
     first = starts[abs(starts[:, None] - shares).argmin(0)]
-    height = max(1, round(len(stream) / count / length)) * length + 1
-    return stream.take(np.arange(height)[:, None] + first, mode="wrap")
+    width = max(1, round(len(stream) / count / length)) * length + 1
+    return stream.take(first[:, None] + np.arange(width), mode="wrap")
 
 
 class BachBotRecipe(Recipe):
@@ -64,18 +88,19 @@ class BachBotRecipe(Recipe):
 
     name = "bachbot"
     half = True
-    network: Network
+    network: BachBotModule
 
-    def __init__(self, chosen: Settings, corpus: Corpus, device: str) -> None:
-        self.chosen, self.device, self.epochs = chosen, device, chosen.epochs
+    def __init__(self, chosen: BachBotSettings, corpus: Corpus, device: str) -> None:
+        self.chosen, self.epochs = chosen, chosen.epochs
         self.split = {half: names[: chosen.pieces] for half, names in corpus.split.items()}
         self.training, self.held_out = (
             [encode(corpus.named(name).piece, chosen.order) for name in self.split[half]]
             for half in ("training", "held_out")
         )
-        self.network = Network(chosen.config).to(device)
+        self.network = BachBotModule(chosen.config).to(device)
+        self.model = self.network.on_torch()
         self.optimizer = torch.optim.Adam(self.network.parameters(), chosen.rate)
-        self.state: State = []
+        self.state = self.model.initial_state(chosen.batch)
 
     def settings(self) -> dict[str, Any]:
         data = hashlib.sha256(np.concatenate(self.training + self.held_out).tobytes())
@@ -84,16 +109,18 @@ class BachBotRecipe(Recipe):
     def learning_rate(self, epochs_done: float) -> float:
         return self.chosen.rate / 2 ** (epochs_done // HALVING_EPOCHS)
 
-    def batches(self, epoch: int, rng: np.random.Generator) -> list[Tensor]:
-        self.state, length = [], self.chosen.length
+    def batches(self, epoch: int, rng: np.random.Generator) -> list[np.ndarray]:
+        """Cut the shuffled chorales into batches of tokens shaped (batch, length + 1)."""
+        self.state, length = self.model.initial_state(self.chosen.batch), self.chosen.length
         shuffled = [self.training[index] for index in rng.permutation(len(self.training))]
-        tokens = torch.from_numpy(lanes(shuffled, self.chosen.batch, length)).to(self.device)
-        return [tokens[start : start + length + 1] for start in range(0, len(tokens) - 1, length)]
+        tokens = parallel_streams(shuffled, self.chosen.batch, length)
+        return [tokens[:, at : at + length + 1] for at in range(0, tokens.shape[1] - 1, length)]
 
-    def step(self, batch: Tensor) -> Tensor:
-        logits, state, _ = self.network.read(batch[:-1], self.state)
-        self.state = [(hidden.detach(), cell.detach()) for hidden, cell in state]
-        loss = nn.functional.cross_entropy(logits.flatten(0, 1), batch[1:].flatten())
+    def step(self, batch: np.ndarray) -> Tensor:
+        logits, state, _ = self.model.forward(batch[:, :-1], self.state)
+        self.state = [(output.detach(), cell.detach()) for output, cell in state]
+        targets = torch.as_tensor(batch[:, 1:].ravel(), device=logits.device)
+        loss = nn.functional.cross_entropy(logits.flatten(0, 1), targets)
         self.optimizer.zero_grad()
         loss.backward()
         nn.utils.clip_grad_value_(self.network.parameters(), GRADIENT_LIMIT)
@@ -101,8 +128,8 @@ class BachBotRecipe(Recipe):
         return loss.detach()
 
     def validate(self) -> dict[str, float]:
-        """Nats per token, and the same nats over only those tokens that the paper would write."""
-        nats = total_loss(self.network, self.held_out)
+        """Measure nats a token, and the same nats over only the tokens that the paper writes."""
+        nats = self.model.total_loss(self.held_out)
         targets = np.concatenate([tokens[1:] for tokens in self.held_out])
         return {
             "held_out_loss": nats / len(targets),
@@ -120,4 +147,5 @@ class BachBotRecipe(Recipe):
 
 
 def make_recipe(options: TrainingOptions) -> BachBotRecipe:
-    return BachBotRecipe(options.applied_to(Settings()), load_corpus(), options.device)
+    settings = options.applied_to(BachBotSettings())
+    return BachBotRecipe(settings, load_corpus(options.cache), options.device)

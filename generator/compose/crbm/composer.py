@@ -7,9 +7,9 @@ from pathlib import Path
 import numpy as np
 
 from generator.compose.crbm import roles
-from generator.compose.crbm.dances import Dance
-from generator.compose.crbm.model import ROLES, Model, Settings
-from generator.compose.crbm.plan import Plan, make_plan
+from generator.compose.crbm.model import ROLES, Crbm, CrbmSettings
+from generator.compose.crbm.plan import MelodyPlan, make_plan
+from generator.compose.crbm.rhythm import RhythmTemplate
 from generator.compose.crbm.sampler import KEPT, TRIED, sample, sample_as_in_the_paper
 from generator.compose.training_options import overridden
 from generator.compose.weights import load_weights
@@ -21,17 +21,18 @@ from generator.music.task import Request, Task
 
 @dataclass
 class MelodyComposer:
-    model: Model
-    dances: Sequence[Dance]
+    model: Crbm
+    templates: Sequence[RhythmTemplate]
     weights: str = ""
     name: str = "crbm"
 
     @classmethod
     def load(cls, folder: Path) -> "MelodyComposer":
         weights = load_weights(folder, "crbm", encoding=roles.VERSION)
-        model = weights.load_into(Model(overridden(Settings(), weights.config)))
-        dances = [Dance.from_json(row) for row in weights.card["vocabulary"]["dances"]]
-        return cls(model, dances, weights.fingerprint)
+        settings = overridden(CrbmSettings(), weights.config)
+        model = Crbm(settings, weights.checked(settings.shapes))
+        templates = [RhythmTemplate.from_json(row) for row in weights.card["vocabulary"]["dances"]]
+        return cls(model, templates, weights.fingerprint)
 
     def __post_init__(self) -> None:
         self.selection = (
@@ -45,29 +46,29 @@ class MelodyComposer:
     def compose(
         self, requests: Sequence[Request], raw: bool = False, primer: Piece | None = None
     ) -> list[Piece]:
-        """A melody for each request, opening with the first voice of `primer` if there is one.
+        """Write a melody for each request, opening with the top voice of any `primer`.
 
-        A `raw` melody still has its plan, but no guards and no selection.
+        A `raw` melody still has its plan, but no penalties and no selection.
         """
-        plans = [make_plan(request, self.dances, primer) for request in requests]
+        plans = [make_plan(request, self.templates, primer) for request in requests]
         return [
             _written(plan, self.pitches(plan, request.seed % 2**63, raw))
             for request, plan in zip(requests, plans, strict=True)
         ]
 
-    def pitches(self, plan: Plan, seed: int, raw: bool = False) -> np.ndarray:
+    def pitches(self, plan: MelodyPlan, seed: int, raw: bool = False) -> np.ndarray:
         if self.model.settings.encoding != ROLES:
             return sample_as_in_the_paper(self.model, plan, seed)
-        return sample(self.model, plan, seed, 1 if raw else TRIED, guarded=not raw)[0]
+        return sample(self.model, plan, seed, 1 if raw else TRIED, penalized=not raw)[0]
 
     def complete(
         self, tasks: Sequence[Task], seeds: Sequence[int], raw: bool = False
     ) -> list[Piece]:
-        raise UserError("crbm writes single melodies and cannot harmonize; use cantor or bachbot")
+        raise UserError("crbm writes single melodies and cannot harmonize; leave out --model")
 
 
-def _written(plan: Plan, pitches: np.ndarray) -> Piece:
-    """The plan with its pitches, each spelled in the key of its passage."""
+def _written(plan: MelodyPlan, pitches: np.ndarray) -> Piece:
+    """Give the plan its pitches, each spelled in the key of its passage."""
     home, notes = plan.piece.key, list(plan.piece.voices[0])
     keys = [harmony.key_near(home) for harmony in plan.harmonies]
     spellings = {key: spell(pitches, key) for key in set(keys)}

@@ -21,7 +21,7 @@ FAINT = 1e-3  # a unit at or below this is off
 LONGEST_DFT, MOST_DERIVATIVES = 256, 32
 
 
-class Encoding(Protocol):
+class NoteEncoding(Protocol):
     @property
     def width(self) -> int:
         """The numbers in a frame."""
@@ -31,18 +31,18 @@ class Encoding(Protocol):
         """The notes that a frame depends on, its own included."""
 
     def encode(self, recent: np.ndarray) -> np.ndarray:
-        """(rows, memory) pitches, the newest last, as (rows, width) frames."""
+        """Turn (rows, memory) pitches, the newest last, into (rows, width) frames."""
 
     def costs(self, frame: np.ndarray, before: np.ndarray, last: np.ndarray) -> np.ndarray:
-        """(rows, 128) costs, given the frame before and the (rows, 1) pitch before."""
+        """Give (rows, 128) costs, from the frame before and the (rows, 1) pitch before."""
 
 
 def _distance(estimate: np.ndarray) -> np.ndarray:
     return (PITCHES - estimate.clip(0, 127)) ** 2 / 8
 
 
-def _surprise(units: np.ndarray, index: np.ndarray) -> np.ndarray:
-    """The cost of each pitch by the unit that stands for it; a pitch with none is ruled out."""
+def _unit_costs(units: np.ndarray, index: np.ndarray) -> np.ndarray:
+    """Give each pitch minus the log of its unit's value. A pitch with no unit is ruled out."""
     index = np.broadcast_to(index, (len(units), len(PITCHES)))
     inside = index.clip(0, units.shape[1] - 1)
     cost = -np.log(np.take_along_axis(units, inside, 1).clip(min=FAINT))
@@ -91,7 +91,7 @@ class Roll:
 
     def costs(self, frame: np.ndarray, before: np.ndarray, last: np.ndarray) -> np.ndarray:
         # The loudest key is often the last note fading, so look for the one that rose.
-        return _surprise(frame - DECAY * before, PITCHES - LOWEST_KEY)
+        return _unit_costs(frame - DECAY * before, PITCHES - LOWEST_KEY)
 
 
 class PitchClass:
@@ -102,7 +102,7 @@ class PitchClass:
 
     def costs(self, frame: np.ndarray, before: np.ndarray, last: np.ndarray) -> np.ndarray:
         nearest_octave = 1e-3 * abs(PITCHES - last)
-        return _surprise(frame, PITCHES % 12) + nearest_octave
+        return _unit_costs(frame, PITCHES % 12) + nearest_octave
 
 
 class Intervals:
@@ -113,7 +113,7 @@ class Intervals:
         return np.eye(self.width)[unit.clip(0, self.width - 1)]
 
     def costs(self, frame: np.ndarray, before: np.ndarray, last: np.ndarray) -> np.ndarray:
-        return _surprise(frame, PITCHES - last + WIDEST)
+        return _unit_costs(frame, PITCHES - last + WIDEST)
 
 
 @dataclass(frozen=True)
@@ -149,20 +149,20 @@ class Combination:
         return np.hstack([part.encode(recent[:, -part.memory :]) for part in self.parts])
 
     def frames(self, melody: np.ndarray) -> np.ndarray:
-        """A frame for each note. The time before the melody is filled with its first pitch."""
+        """Encode each note. The time before the melody is filled with its first pitch."""
         padded = np.pad(melody, (self.memory - 1, 0), mode="edge")
         return self.encode(sliding_window_view(padded, self.memory))
 
     def decode(self, frame: np.ndarray, before: np.ndarray, last: np.ndarray) -> np.ndarray:
-        """The pitch that each row's frame stands for, given the frame and the pitch before."""
+        """Find the pitch that each row's frame stands for, given the frame and pitch before."""
         frames, befores = (np.hsplit(rows, self.edges[:-1]) for rows in (frame, before))
         votes = zip(self.parts, frames, befores, strict=True)
         costs = [part.costs(now, then, last[:, None]) for part, now, then in votes]
         return np.sum(costs, axis=0).argmin(axis=1)
 
 
-def _part(word: str) -> Encoding:
-    plain: dict[str, Encoding] = {
+def _part(word: str) -> NoteEncoding:
+    plain: dict[str, NoteEncoding] = {
         "raw": RawPitch(), "pitch": Roll(), "class": PitchClass(), "intervals": Intervals(),
     }  # fmt: skip
     if word in plain:

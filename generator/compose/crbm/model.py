@@ -1,25 +1,24 @@
-"""A machine together with its settings and its encoding."""
+"""A stack of conditional RBMs together with its settings and its encoding."""
 
 from dataclasses import dataclass, replace
+from itertools import pairwise
 
 import numpy as np
-import torch
-from torch import Tensor
 
+from generator.compose.backend import NUMPY, Backend, Parameters
 from generator.compose.crbm import roles
 from generator.compose.crbm.encodings import Combination
-from generator.compose.crbm.network import Chain, Stack
-from generator.compose.crbm.units import Gaussian
+from generator.compose.crbm.network import GibbsChains, RbmLayer
 from generator.compose.training_options import require_positive
 from generator.errors import UserError
 
 ROLES = "roles"
 MOST_WEIGHTS = 50_000_000
-RUNAWAY = 1e6  # standard deviations; a chain that has blown up is held here, short of infinity
+_LAYER_PARTS = ("weight", "conditioning", "bias")
 
 
 @dataclass(frozen=True)
-class Settings:
+class CrbmSettings:
     """`hidden` has a size for each layer, and each layer is trained for `epochs` in turn.
 
     `contrast_steps` is the k of CD-k, and `gibbs_steps` the steps for each note generated.
@@ -45,65 +44,50 @@ class Settings:
         if not 0 <= self.dropout < 1 or not self.decay >= 0:
             raise UserError("dropout must lie from 0 to below 1, and decay cannot be negative")
 
+    @property
+    def shapes(self) -> dict[str, tuple[int, ...]]:
+        """The shape of each array in a weight file."""
+        has_roles = self.encoding == ROLES
+        width = roles.WIDTH if has_roles else Combination(self.encoding).width
+        context = roles.CONTEXT if has_roles else 0
+        sizes = list(pairwise((width, *self.hidden)))
+        if sum((self.order + 1) * v * (v + h) for v, h in sizes) > MOST_WEIGHTS:
+            raise UserError(f"that needs over {MOST_WEIGHTS:,} weights; lower order or hidden")
+        shapes: dict[str, tuple[int, ...]] = {"mean": (width,), "spread": (width,)}
+        for level, (visible, hidden) in enumerate(sizes):
+            both = visible + hidden
+            shapes[f"stack.{level}.weight"] = (visible, hidden)
+            shapes[f"stack.{level}.conditioning"] = (self.order * visible + context, both)
+            shapes[f"stack.{level}.bias"] = (both,)
+        return shapes
+
 
 # The paper's usual shape, and Taylor and Hinton's recipe.
-PAPER = Settings(
+PAPER = CrbmSettings(
     "pitch", order=3, hidden=(100, 100), epochs=10, batch=100, rate=1e-3, decay=2e-4, dropout=0.0,
     contrast_steps=1, gibbs_steps=30,
 )  # fmt: skip
 
 
-def defaults_for(encoding: object) -> Settings:
-    return Settings() if encoding == ROLES else replace(PAPER, encoding=str(encoding))
+def defaults_for(encoding: object) -> CrbmSettings:
+    return CrbmSettings() if encoding == ROLES else replace(PAPER, encoding=str(encoding))
 
 
-class Model(Stack):
+class Crbm:
     """With one of the paper's encodings, `mean` and `spread` standardize the frames."""
 
-    mean: Tensor
-    spread: Tensor
-
-    def __init__(self, settings: Settings) -> None:
-        ours = settings.encoding == ROLES
-        width = roles.WIDTH if ours else Combination(settings.encoding).width
-        sizes = zip((width, *settings.hidden), settings.hidden, strict=False)
-        if sum((settings.order + 1) * v * (v + h) for v, h in sizes) > MOST_WEIGHTS:
-            raise UserError(f"that needs over {MOST_WEIGHTS:,} weights; lower order or hidden")
-        super().__init__(width, settings.hidden, settings.order, roles.CONTEXT if ours else 0)
+    def __init__(
+        self, settings: CrbmSettings, parameters: Parameters, backend: Backend = NUMPY
+    ) -> None:
         self.settings = settings
-        self.register_buffer("mean", torch.zeros(width))
-        self.register_buffer("spread", torch.ones(width))
+        self.mean, self.spread = parameters["mean"], parameters["spread"]
+        self.layers = [
+            RbmLayer(**{p: parameters[f"stack.{level}.{p}"] for p in _LAYER_PARTS}, backend=backend)
+            for level in range(len(settings.hidden))
+        ]
 
-    def standardized(self, frames: np.ndarray) -> Tensor:
-        return (torch.from_numpy(frames).float() - self.mean) / self.spread
+    def standardized(self, frames: np.ndarray) -> np.ndarray:
+        return (NUMPY.array(frames) - self.mean) / self.spread
 
-
-@torch.inference_mode()
-def improvise(
-    model: Model, primers: np.ndarray, length: int, seed: int, decoded: bool = False
-) -> tuple[np.ndarray, np.ndarray]:
-    """Go on from each row of `primers` for `length` notes, in one of the paper's encodings.
-
-    Returns the new pitches and the frames behind them. As in the paper, the machine hears its own
-    frames, which need not be those of any note; with `decoded` it hears the notes instead.
-    """
-    encoding, rows = Combination(model.settings.encoding), len(primers)
-    chain, nothing = Chain(model, rows, torch.Generator().manual_seed(seed)), torch.zeros(rows, 0)
-    given = np.stack([encoding.frames(primer) for primer in primers], axis=1)
-    for frame in given:
-        chain.hear(model.standardized(frame), chain.biases(nothing))
-    recent = np.pad(primers, ((0, 0), (encoding.memory, 0)), mode="edge")[:, -encoding.memory :]
-    before, pitches, frames = given[-1], [], []
-    for _ in range(length):
-        biases = chain.biases(nothing)
-        drawn = chain.draw(biases, Gaussian(), model.settings.gibbs_steps)
-        drawn[0] = drawn[0].clamp(-RUNAWAY, RUNAWAY)
-        frames.append((drawn[0] * model.spread + model.mean).numpy())
-        pitches.append(encoding.decode(frames[-1], before, recent[:, -1]))
-        recent = np.column_stack([recent[:, 1:], pitches[-1]])
-        before = encoding.encode(recent) if decoded else frames[-1]
-        if decoded:
-            chain.hear(model.standardized(before), biases)
-        else:
-            chain.extend(drawn)
-    return np.stack(pitches, axis=1), np.stack(frames, axis=1)
+    def chains(self, rows: int, seed: int) -> GibbsChains:
+        return GibbsChains(self.layers, self.settings.order, rows, seed)

@@ -1,130 +1,207 @@
-"""Conditional RBMs (Taylor, Hinton and Roweis, 2006), alone or stacked.
+"""Conditional restricted Boltzmann machines (Taylor, Hinton and Roweis, 2006), alone or stacked.
 
 A layer is an RBM whose biases b and c are linear in the last `order` frames and a context:
 
     E(v, h) = units.energy(v, b) - c·h - h·Wv
 
-In a stack, each further layer models the hidden units of the one below in the same way.
+In a stack, each further layer models the hidden units of the one below in the same way. The biases
+and the free energy run on either backend, since training differentiates them. Sampling needs no
+gradient, and always runs on NumPy. Frames are arrays of shape (rows, units).
 """
 
-from collections.abc import Sequence
-from typing import NamedTuple
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple, Protocol
 
-import torch
-from torch import Generator, Tensor, nn
-from torch.nn.functional import embedding_bag, softplus
+import numpy as np
 
-from generator.compose.crbm.units import Binary, Choice, Units
+from generator.compose.backend import NUMPY, Array, Backend
 
-BINARY = Binary()
-INITIAL_SPREAD = 0.01
+Uniform = Callable[[tuple[int, ...]], np.ndarray]  # draws an array of a shape, from [0, 1)
+
+
+def seeded_uniform(seed: int) -> Uniform:
+    """Draw 24-bit fractions from the Mersenne Twister, as `torch.rand` does in training."""
+    twister = np.random.RandomState(seed % 2**32)
+
+    def uniform(shape: tuple[int, ...]) -> np.ndarray:
+        return (twister.randint(2**32, size=shape, dtype=np.uint32) % 2**24) / np.float32(2**24)
+
+    return uniform
+
+
+class Units(Protocol):
+    """A kind of visible unit. `inputs` are the units' total inputs, bias included."""
+
+    def energy(self, visible: Array, bias: Array) -> Array:
+        """Compute the part of each row's energy that does not involve the hidden units."""
+
+    def sample(self, inputs: np.ndarray, uniform: Uniform) -> np.ndarray:
+        """Draw the units' state within a Gibbs chain."""
+
+    def final_state(self, inputs: np.ndarray, uniform: Uniform) -> np.ndarray:
+        """Give the state at the chain's end: the mean, wherever a mean is a usable state."""
+
+
+class BinaryUnits:
+    def energy(self, visible: Array, bias: Array) -> Array:
+        return -(visible * bias).sum(-1)
+
+    def sample(self, inputs: np.ndarray, uniform: Uniform) -> np.ndarray:
+        return (uniform(inputs.shape) < NUMPY.sigmoid(inputs)).astype(np.float32)
+
+    def final_state(self, inputs: np.ndarray, uniform: Uniform) -> np.ndarray:
+        return NUMPY.sigmoid(inputs)
+
+
+class GaussianUnits:
+    """Real values of unit variance. Taylor and Hinton leave the noise out, and take the mean."""
+
+    def energy(self, visible: Array, bias: Array) -> Array:
+        return ((visible - bias) ** 2).sum(-1) / 2
+
+    def sample(self, inputs: np.ndarray, uniform: Uniform) -> np.ndarray:
+        return inputs
+
+    def final_state(self, inputs: np.ndarray, uniform: Uniform) -> np.ndarray:
+        return inputs
+
+
+class PatternUnits(BinaryUnits):
+    """Binary units that may only take one of a list of patterns, such as those of real notes.
+
+    `patterns` (rows, choices, groups) holds the units that each choice turns on. `penalties`
+    (rows, choices) are added to the energies, so infinity forbids a choice. `chosen` is each row's
+    last choice.
+    """
+
+    def __init__(self, patterns: np.ndarray, penalties: np.ndarray | float = 0.0) -> None:
+        self.patterns, self.penalties = patterns, penalties
+        self.rows = np.arange(len(patterns))
+        self.chosen = np.zeros_like(self.rows)
+
+    def logits(self, inputs: np.ndarray) -> np.ndarray:
+        places = self.patterns + (self.rows * inputs.shape[1])[:, None, None]
+        return np.einsum("rcg->rc", inputs.take(places)) - self.penalties
+
+    def sample(self, inputs: np.ndarray, uniform: Uniform) -> np.ndarray:
+        logits = self.logits(inputs)
+        cumulative = np.exp(logits - logits.max(1, keepdims=True)).cumsum(1)
+        self.chosen = (cumulative < (1 - uniform((len(inputs), 1))) * cumulative[:, -1:]).sum(1)
+        visible = np.zeros(inputs.shape, np.float32)
+        visible[self.rows[:, None], self.patterns[self.rows, self.chosen]] = 1
+        return visible
+
+    def final_state(self, inputs: np.ndarray, uniform: Uniform) -> np.ndarray:
+        return self.sample(inputs, uniform)
+
+
+BINARY = BinaryUnits()
 
 
 class Biases(NamedTuple):
-    visible: Tensor
-    hidden: Tensor
+    visible: Array
+    hidden: Array
 
 
-class Layer(nn.Module):
-    def __init__(self, visible: int, hidden: int, order: int, context: int = 0) -> None:
-        super().__init__()
-        self.sizes = [visible, hidden]
-        self.weight = nn.Parameter(INITIAL_SPREAD * torch.randn(visible, hidden))
-        self.conditioning = nn.Parameter(
-            INITIAL_SPREAD * torch.randn(order * visible + context, visible + hidden)
-        )
-        self.bias = nn.Parameter(torch.zeros(visible + hidden))
+@dataclass(frozen=True)
+class RbmLayer:
+    """One conditional RBM.
 
-    def biases(self, past: Tensor, context: Tensor) -> Biases:
-        """`past` is (rows, order, visible), the oldest frame first."""
-        conditions = torch.cat([past.flatten(1), context], dim=1)
-        return Biases(*torch.addmm(self.bias, conditions, self.conditioning).split(self.sizes, 1))
+    `weight` is (visible, hidden). `conditioning` (order * visible + context, visible + hidden) and
+    `bias` (visible + hidden) give both rows of units their biases.
+    """
 
-    def up(self, visible: Tensor, biases: Biases) -> Tensor:
-        """The input to the hidden units."""
-        return torch.addmm(biases.hidden, visible, self.weight)
+    weight: Array
+    conditioning: Array
+    bias: Array
+    backend: Backend = NUMPY
 
-    def down(self, hidden: Tensor, biases: Biases) -> Tensor:
-        """The input to the visible units."""
-        return torch.addmm(biases.visible, hidden, self.weight.T)
+    def biases(self, past: Array, context: Array) -> Biases:
+        """Compute the dynamic biases. `past` is (rows, order, visible), the oldest frame first."""
+        conditions = self.backend.concatenate([past.reshape(len(past), -1), context])
+        both = conditions @ self.conditioning + self.bias
+        return Biases(both[:, : len(self.weight)], both[:, len(self.weight) :])
 
-    def free_energy(self, visible: Tensor, biases: Biases, units: Units) -> Tensor:
-        """Minus the log probability of each row, but for a constant that depends on its past."""
-        return units.energy(visible, biases.visible) - softplus(self.up(visible, biases)).sum(-1)
+    def hidden_inputs(self, visible: Array, biases: Biases) -> Array:
+        return visible @ self.weight + biases.hidden
 
-    def log_probabilities(self, biases: Biases, choice: Choice) -> Tensor:
-        """Of each choice, exactly: there are few enough to sum over."""
-        drive = embedding_bag(choice.patterns.flatten(0, 1), self.weight, mode="sum")
-        drive = drive.view(*choice.patterns.shape[:2], -1) + biases.hidden[:, None]
-        return (choice.scores(biases.visible) + softplus(drive).sum(-1)).log_softmax(-1)
+    def visible_inputs(self, hidden: Array, biases: Biases) -> Array:
+        return hidden @ self.weight.T + biases.visible
+
+    def hidden_means(self, visible: Array, biases: Biases) -> Array:
+        return self.backend.sigmoid(self.hidden_inputs(visible, biases))
+
+    def free_energy(self, visible: Array, biases: Biases, units: Units) -> Array:
+        """Compute minus each row's log probability, but for a constant that depends on its past."""
+        hidden = self.backend.softplus(self.hidden_inputs(visible, biases))
+        return units.energy(visible, biases.visible) - hidden.sum(-1)
+
+    def log_probabilities(self, biases: Biases, units: PatternUnits) -> np.ndarray:
+        """Compute each pattern's exactly, (rows, choices): there are few enough to sum over."""
+        inputs = NUMPY.embedding_sum(self.weight, units.patterns) + biases.hidden[:, None]
+        return NUMPY.log_softmax(units.logits(biases.visible) + NUMPY.softplus(inputs).sum(-1))
 
     def gibbs(
-        self, visible: Tensor, biases: Biases, units: Units, steps: int, random: Generator | None
-    ) -> Tensor:
-        """The visible units after drawing the hidden and the visible ones in turn."""
+        self, visible: np.ndarray, biases: Biases, units: Units, steps: int, uniform: Uniform
+    ) -> np.ndarray:
+        """Draw the hidden and the visible units in turn, and return the last visible ones."""
         for _ in range(steps):
-            hidden = BINARY.draw(self.up(visible, biases), random)
-            visible = units.draw(self.down(hidden, biases), random)
+            hidden = BINARY.sample(self.hidden_inputs(visible, biases), uniform)
+            visible = units.sample(self.visible_inputs(hidden, biases), uniform)
         return visible
 
-    def contrast(self, visible: Tensor, biases: Biases, units: Units, steps: int) -> Tensor:
-        """A loss whose gradient is that of contrastive divergence with `steps` Gibbs steps."""
-        with torch.no_grad():
-            dreamed = self.gibbs(visible, biases, units, steps, None)
-        real, unreal = (self.free_energy(frame, biases, units) for frame in (visible, dreamed))
-        return (real - unreal).mean()
+    def contrastive_divergence(
+        self, visible: np.ndarray, biases: Biases, units: Units, steps: int, uniform: Uniform
+    ) -> Array:
+        """Compute a loss whose gradient is that of CD-k (Hinton, 2002), with k = `steps`."""
+        array, detached = self.backend.array, self.backend.to_numpy
+        frozen = RbmLayer(detached(self.weight), detached(self.conditioning), detached(self.bias))
+        sampled = frozen.gibbs(visible, Biases(*map(detached, biases)), units, steps, uniform)
+        data, model = (self.free_energy(array(v), biases, units) for v in (visible, sampled))
+        return (data - model).mean()
 
 
-class Stack(nn.Module):
-    """One layer for each size in `hidden`, all of one order and with the same context."""
+class GibbsChains:
+    """Many sequences growing side by side, a frame at a time. Before the start, all units are 0.
 
-    def __init__(self, visible: int, hidden: Sequence[int], order: int, context: int = 0) -> None:
-        super().__init__()
-        self.order = order
-        below = [visible, *hidden[:-1]]
-        self.layers = [Layer(*sizes, order, context) for sizes in zip(below, hidden, strict=True)]
-        self.stack = nn.ModuleList(self.layers)  # so that torch finds their parameters
+    `pasts` holds each layer's last frames, shaped (rows, order, visible).
+    """
 
+    def __init__(self, layers: Sequence[RbmLayer], order: int, rows: int, seed: int) -> None:
+        self.layers, self.uniform = layers, seeded_uniform(seed)
+        self.pasts = [NUMPY.zeros(rows, order, len(layer.weight)) for layer in layers]
 
-class Chain:
-    """Many sequences growing side by side, a frame at a time. Before the start, all units are 0."""
-
-    def __init__(self, stack: Stack, rows: int, random: Generator | None = None) -> None:
-        self.layers = stack.layers
-        self.random = random
-        self.pasts = [torch.zeros(rows, stack.order, layer.sizes[0]) for layer in self.layers]
-
-    def biases(self, context: Tensor) -> list[Biases]:
-        """Each layer's biases for the next frame."""
+    def biases(self, context: np.ndarray) -> list[Biases]:
+        """Compute each layer's biases for the next frame."""
         return [layer.biases(p, context) for layer, p in zip(self.layers, self.pasts, strict=True)]
 
-    def hear(self, frame: Tensor, biases: Sequence[Biases]) -> None:
+    def observe(self, frame: np.ndarray, biases: Sequence[Biases]) -> None:
         """Go on with a given frame, as from a primer."""
         frames = [frame]
         for layer, bias in zip(self.layers[:-1], biases, strict=False):
-            frames.append(layer.up(frames[-1], bias).sigmoid())
-        self.extend(frames)
+            frames.append(layer.hidden_means(frames[-1], bias))
+        self.append(frames)
 
-    def draw(self, biases: Sequence[Biases], units: Units, steps: int) -> list[Tensor]:
-        """A next frame for each layer's visible units, the lowest first.
+    def sample(self, biases: Sequence[Biases], units: Units, steps: int) -> list[np.ndarray]:
+        """Draw a next frame for each layer's visible units, the lowest first.
 
         The top layer runs a Gibbs chain from its last frame, and the others follow in one pass.
         Hidden units are always drawn: with their means, a melody comes to rest on one note.
         """
-        kinds = [units, *[BINARY] * (len(self.layers) - 1)]
-        top = self.layers[-1]
-        frame = top.gibbs(self.pasts[-1][:, -1], biases[-1], kinds[-1], steps - 1, self.random)
-        drive, frames = top.up(frame, biases[-1]), []
+        kinds, top = [units, *[BINARY] * (len(self.layers) - 1)], self.layers[-1]
+        frame = top.gibbs(self.pasts[-1][:, -1], biases[-1], kinds[-1], steps - 1, self.uniform)
+        inputs, frames = top.hidden_inputs(frame, biases[-1]), []
         for layer, bias, kind in zip(self.layers[::-1], biases[::-1], kinds[::-1], strict=True):
-            drive = layer.down(BINARY.draw(drive, self.random), bias)
-            frames.append(kind.settle(drive, self.random))
+            inputs = layer.visible_inputs(BINARY.sample(inputs, self.uniform), bias)
+            frames.append(kind.final_state(inputs, self.uniform))
         return frames[::-1]
 
-    def extend(self, frames: Sequence[Tensor]) -> None:
+    def append(self, frames: Sequence[np.ndarray]) -> None:
         self.pasts = [
-            torch.cat([past[:, 1:], frame[:, None]], dim=1)
+            np.concatenate([past[:, 1:], frame[:, None]], axis=1)
             for past, frame in zip(self.pasts, frames, strict=True)
         ]
 
-    def keep(self, rows: Tensor) -> None:
+    def select_rows(self, rows: np.ndarray) -> None:
         self.pasts = [past[rows] for past in self.pasts]

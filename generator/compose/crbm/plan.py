@@ -5,18 +5,30 @@ is the first part, and the rest are the second. A long melody takes a new theme 
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import pairwise
 from random import Random
 
-from generator.compose.crbm import progressions
-from generator.compose.crbm.dances import Dance
-from generator.compose.crbm.implied import Harmony, implied_harmony, pulse
-from generator.compose.crbm.primer import prepared
-from generator.compose.crbm.rhythm import choose_dance, closing_onsets, onsets, tempo_for
+from generator.compose.crbm.harmony import (
+    OPENINGS,
+    LocalChord,
+    implied_harmony,
+    key_scheme,
+    opening_length,
+    period_chords,
+    pulse,
+)
+from generator.compose.crbm.rhythm import (
+    RhythmTemplate,
+    choose_template,
+    closing_onsets,
+    onsets,
+    tempo_for,
+)
+from generator.compose.crbm.roles import HIGHEST, LOWEST
 from generator.errors import UserError
 from generator.music.key import Key
-from generator.music.metre import QUARTER, regular_bars
+from generator.music.metre import QUARTER, Metre, regular_bars
 from generator.music.piece import Note, PhraseEnd, Piece, Repeat
 from generator.music.task import Request
 
@@ -24,29 +36,31 @@ from generator.music.task import Request
 TONICS = {"major": (1, 0, 2, -1, -2, -3), "minor": (2, 0, 1, 3)}
 MINOR_SHARE = 0.4
 PERIODS, THEME_BARS, FEWEST_BARS, MOST_BARS = 3, 2, 2, 1000
+MOST_PRIMER_NOTES, MOST_PRIMER_BARS = 1000, 250
+CELLO_MIDDLE = 53
 
 
 @dataclass(frozen=True)
-class Plan:
+class MelodyPlan:
     """`piece` has the rhythm; only its first `given` notes, the primer's, have pitches.
 
-    By the notes' indices: `models` says which earlier note each imitates, `cadences` are where a
+    By the notes' indices: `imitates` says which earlier note each imitates, `cadences` are where a
     dominant resolves, and `closes` the notes that must be a key's tonic.
     """
 
     piece: Piece
-    harmonies: list[Harmony]
+    harmonies: list[LocalChord]
     given: int
-    models: dict[int, int]
+    imitates: dict[int, int]
     cadences: set[int]
     closes: set[int]
 
 
 @dataclass
-class _Bar:
+class _PlannedBar:
     """`chords` are by the tick in the bar where each begins. `model` is a bar to imitate."""
 
-    chords: dict[int, Harmony]
+    chords: dict[int, LocalChord]
     onsets: list[int] = field(default_factory=list)
     model: int | None = None
     arrival: bool = False
@@ -65,9 +79,43 @@ def _key(request: Request, primer: Piece | None, random: Random) -> Key:
     return key
 
 
-def _period_lengths(dance: Dance, bars: int | None, primed: int) -> list[int]:
+def _prepared(primer: Piece, key: Key, metre: Metre | None) -> Piece:
+    """Move the primer's notes into `key` and onto the cello, and bar them anew in one metre."""
+    notes = primer.voices[0]
+    if not notes:
+        raise UserError("the primer has no notes; give a few")
+    if key.is_minor != primer.key.is_minor:
+        raise UserError(
+            f"the primer is in {primer.key} and cannot open a melody in {key}; "
+            "leave out --key, or name a key of the same mode"
+        )
+    up = (key.pitch_class - primer.key.pitch_class) % 12
+    low, high = min(note.pitch for note in notes), max(note.pitch for note in notes)
+    shifts = [s for s in range(up - 120, 120, 12) if low + s >= LOWEST and high + s <= HIGHEST]
+    if not shifts:
+        raise UserError(f"in {key} the primer fits the cello in no octave; give a narrower one")
+    shift = min(shifts, key=lambda s: abs((low + high) / 2 + s - CELLO_MIDDLE))
+
+    own = primer.metre or Metre(4, 4)
+    metre = metre or own
+    first = primer.bars[primer.bar_index(notes[0].start)]
+    pickup = -(notes[0].start - first.start + first.offset) % own.length % metre.length
+    origin = notes[0].start
+    if 2 * pickup > metre.length:  # so long an upbeat would leave no room for the last note
+        origin, pickup = origin + pickup - metre.length, 0
+    moved = [note.transposed(shift, key.tonic - primer.key.tonic) for note in notes]
+    voice = tuple(replace(n, start=n.start - origin, lyrics=()) for n in moved)
+    if len(voice) > MOST_PRIMER_NOTES or voice[-1].end > MOST_PRIMER_BARS * metre.length:
+        raise UserError(
+            f"the primer is over {MOST_PRIMER_NOTES} notes or {MOST_PRIMER_BARS} bars; "
+            "give only its opening"
+        )
+    return Piece((voice,), key, regular_bars(metre, max(voice[-1].end, pickup), pickup=pickup))
+
+
+def _period_lengths(template: RhythmTemplate, bars: int | None, primed: int) -> list[int]:
     """In bars, even where they can be. Whatever of a primer is more than a theme comes first."""
-    notes, length = len(dance.rhythms[0]), dance.metre.length
+    notes, length = len(template.rhythms[0]), template.metre.length
     usual = 4 if notes > 13 or length > 5 * QUARTER else 6 if notes > 9 else 8
     extra = max(0, primed - THEME_BARS)
     if bars is None:
@@ -81,27 +129,31 @@ def _period_lengths(dance: Dance, bars: int | None, primed: int) -> list[int]:
     return [*lengths[:-1], lengths[-1] + odd]
 
 
-def _form(dance: Dance, key: Key, lengths: list[int], extra: int, random: Random) -> list[_Bar]:
-    """The whole bars, after `extra` bars that are left to the primer."""
-    metre, beat = dance.metre, pulse(dance.metre)
+def _form(
+    template: RhythmTemplate, key: Key, lengths: list[int], extra: int, random: Random
+) -> list[_PlannedBar]:
+    """Plan the whole bars, after `extra` bars that are left to the primer."""
+    metre, beat = template.metre, pulse(template.metre)
     beats = metre.length // beat
     places = [0, metre.length // 2] if beats % 2 == 0 and beats > 2 else [0]
     dominant_at = beat * ((beats + 1) // 2) if beats > 1 else metre.length // 3
-    running = onsets(dance.rhythms[0])
-    shares = [count**0.5 for count in dance.counts]
-    closes = progressions.tour(key, len(lengths), random)
+    running = onsets(template.rhythms[0])
+    shares = [count**0.5 for count in template.counts]
+    closes = key_scheme(key, len(lengths), random)
     home = start = closes[-1]
-    bars = [_Bar({0: home}) for _ in range(extra)]
+    bars = [_PlannedBar({0: home}) for _ in range(extra)]
     for number, (length, close) in enumerate(zip(lengths, closes, strict=True)):
         if fresh := number % PERIODS == 0:
-            theme = [onsets(rhythm) for rhythm in random.choices(dance.rhythms, shares, k=3)]
-            opening = random.choice(progressions.OPENINGS)
+            theme = [onsets(rhythm) for rhythm in random.choices(template.rhythms, shares, k=3)]
+            opening = random.choice(OPENINGS)
             theme_at = len(bars) if number else 0
         body = (length - 2) * len(places)
-        chords = progressions.period(home if close == home else start, close, opening, body, random)
-        stated = -(-progressions.opening_length(body) // len(places))
+        chords = period_chords(home if close == home else start, close, opening, body, random)
+        stated = -(-opening_length(body) // len(places))
         for index in range(length - 2):
-            bar = _Bar(dict(zip(places, chords[index * len(places) :], strict=False)), running)
+            bar = _PlannedBar(
+                dict(zip(places, chords[index * len(places) :], strict=False)), running
+            )
             if index < stated:
                 bar.onsets = theme[(0, 1, 0, 2)[index]]
                 bar.model = None if fresh or index >= THEME_BARS else theme_at + index
@@ -109,30 +161,32 @@ def _form(dance: Dance, key: Key, lengths: list[int], extra: int, random: Random
                 bar.model = len(bars) - 1
             bars.append(bar)
         split = max(tick for tick in running if tick <= dominant_at)
-        bars.append(_Bar({0: chords[-2], split: chords[-1]}, running))
+        bars.append(_PlannedBar({0: chords[-2], split: chords[-1]}, running))
         if number in (0, len(lengths) - 1):
-            arrival = closing_onsets(metre, metre.length - dance.pickup, random)
+            arrival = closing_onsets(metre, metre.length - template.pickup, random)
         else:
             arrival = [0, *(tick for tick in running if tick >= beat * (1 + (beats > 2)))]
-        bars.append(_Bar({0: close}, arrival, arrival=True))
+        bars.append(_PlannedBar({0: close}, arrival, arrival=True))
         start = close
     return bars
 
 
-def make_plan(request: Request, dances: Sequence[Dance], primer: Piece | None = None) -> Plan:
+def make_plan(
+    request: Request, templates: Sequence[RhythmTemplate], primer: Piece | None = None
+) -> MelodyPlan:
     random = Random(request.seed)
     key = _key(request, primer, random)
-    primer = primer and prepared(primer, key, request.metre)
-    dance = choose_dance(dances, primer.metre if primer else request.metre, primer, random)
+    primer = primer and _prepared(primer, key, request.metre)
+    template = choose_template(templates, primer.metre if primer else request.metre, primer, random)
     if primer:
-        dance = Dance(dance.metre, primer.pickup, dance.rhythms, dance.counts)
-    metre, pickup = dance.metre, dance.pickup
+        template = RhythmTemplate(template.metre, primer.pickup, template.rhythms, template.counts)
+    metre, pickup = template.metre, template.pickup
     given = primer.voices[0] if primer else ()
     open_from = given[-1].end if given else 0
     primed = max(0, -(-(open_from - pickup) // metre.length))
-    lengths = _period_lengths(dance, request.bars, primed)
+    lengths = _period_lengths(template, request.bars, primed)
     extra = max(0, primed - THEME_BARS)
-    bars = _form(dance, key, lengths, extra, random)
+    bars = _form(template, key, lengths, extra, random)
     end, middle = len(bars) * metre.length, (extra + lengths[0]) * metre.length
 
     # The harmony under each onset, and the onset that it imitates.
@@ -172,6 +226,6 @@ def make_plan(request: Request, dances: Sequence[Dance], primer: Piece | None = 
         tempo=tempo_for([note.duration for note in notes], metre),
     )
     cadences = {index[start] for start in arrivals}
-    models = {index[tick]: index[source] for tick, source in imitated.items()}
+    imitates = {index[tick]: index[source] for tick, source in imitated.items()}
     ordered = [harmonies[start] for start in starts]
-    return Plan(piece, ordered, len(given), models, cadences, cadences | lasts)
+    return MelodyPlan(piece, ordered, len(given), imitates, cadences, cadences | lasts)

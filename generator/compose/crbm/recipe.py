@@ -12,14 +12,15 @@ from typing import Any
 
 import numpy as np
 import torch
-from torch import Tensor
+from torch import Tensor, nn
 
 from generator.compose.crbm import roles
 from generator.compose.crbm.corpus import chorale_lines, read_folder, split
-from generator.compose.crbm.dances import learn_dances
-from generator.compose.crbm.model import ROLES, Model, Settings, defaults_for
-from generator.compose.crbm.training_data import CHUNK, Lessons, make_lessons
-from generator.compose.crbm.units import Choice
+from generator.compose.crbm.dataset import CHUNK, in_batches, make_dataset
+from generator.compose.crbm.model import ROLES, Crbm, CrbmSettings, defaults_for
+from generator.compose.crbm.network import PatternUnits
+from generator.compose.crbm.rhythm import learn_templates
+from generator.compose.torch_backend import TorchBackend, parameters_of
 from generator.compose.training import History, Recipe, train
 from generator.compose.training_options import TrainingOptions
 from generator.compose.weights import Card
@@ -27,14 +28,42 @@ from generator.music.piece import Piece
 
 MOMENTUM, EPOCHS_WITHOUT_MOMENTUM = 0.9, 5
 LEAST_SPREAD = 0.05  # or a key struck once would stand 170 deviations out, and a silent one at 0/0
-LIVELY_SPREAD = 0.2
+INITIAL_SPREAD, INITIAL_SPREAD_WITH_ROLES = 0.01, 0.2
 VALIDATION_ROWS = 4 * CHUNK
 
 
-def _adam(model: Model, decay: float) -> torch.optim.Optimizer:
-    """Only the conditioning decays: it is what overfits. The other weights start large."""
+def _uniform(shape: tuple[int, ...]) -> np.ndarray:
+    return torch.rand(shape).numpy()
+
+
+class CrbmModule(nn.Module):
+    """The parameters, under the names of `CrbmSettings.shapes`. `Crbm` has the forward pass."""
+
+    def __init__(self, settings: CrbmSettings) -> None:
+        super().__init__()
+        self.settings, shapes = settings, settings.shapes
+        self.register_buffer("mean", torch.zeros(shapes["mean"]))
+        self.register_buffer("spread", torch.ones(shapes["spread"]))
+        self.stack = nn.ModuleList()
+        for level in range(len(settings.hidden)):
+            layer = nn.ParameterDict()
+            for part in ("weight", "conditioning"):
+                layer[part] = INITIAL_SPREAD * torch.randn(shapes[f"stack.{level}.{part}"])
+            layer["bias"] = torch.zeros(shapes[f"stack.{level}.bias"])
+            self.stack.append(layer)
+
+    def on_torch(self) -> Crbm:
+        return Crbm(self.settings, parameters_of(self), TorchBackend(self))
+
+    def on_numpy(self) -> Crbm:
+        """View the same memory as arrays, which therefore follow the training."""
+        return Crbm(self.settings, {name: t.numpy() for name, t in self.state_dict().items()})
+
+
+def _adam(model: Crbm, decay: float) -> torch.optim.Optimizer:
+    """Decay only the conditioning, which is what overfits, and start the other weights large."""
     for layer in model.layers:
-        torch.nn.init.normal_(layer.weight, std=LIVELY_SPREAD)
+        nn.init.normal_(layer.weight, std=INITIAL_SPREAD_WITH_ROLES)
     free = [parameter for layer in model.layers for parameter in (layer.weight, layer.bias)]
     groups: list[dict[str, Any]] = [
         {"params": [layer.conditioning for layer in model.layers], "weight_decay": decay},
@@ -47,29 +76,30 @@ class CrbmRecipe(Recipe):
     name = "crbm"
     takes_corpus = True
     half = True
-    network: Model
+    network: CrbmModule
 
     def __init__(
         self,
-        settings: Settings,
+        settings: CrbmSettings,
         training: Mapping[str, Piece],
         held_out: Mapping[str, Piece] | None = None,
     ) -> None:
         self.config, self.training, self.held_out = settings, training, held_out or {}
-        self.network = Model(settings)
+        self.network = CrbmModule(settings)
+        self.model, self.trainable = self.network.on_numpy(), self.network.on_torch()
         self.epochs = settings.epochs * len(settings.hidden)
-        self.lessons = make_lessons(list(training.values()), settings)
-        self.test = make_lessons(list(held_out.values()), settings) if held_out else self.lessons
+        self.dataset = make_dataset(list(training.values()), settings)
+        self.test = make_dataset(list(held_out.values()), settings) if held_out else self.dataset
         if settings.encoding == ROLES:
-            self.optimizer = _adam(self.network, settings.decay)
+            self.optimizer = _adam(self.trainable, settings.decay)
         else:
             parameters = self.network.parameters()
             self.optimizer = torch.optim.SGD(parameters, weight_decay=settings.decay, foreach=True)
-            frames = self.lessons.frames[:-1]
-            mean, spread = frames.mean(0), frames.std(0, correction=0).clamp(min=LEAST_SPREAD)
-            self.network.mean, self.network.spread = mean, spread
-            self.lessons = self.lessons.standardized(mean, spread)
-            self.test = self.test.standardized(mean, spread)
+            frames = self.dataset.frames[:-1]
+            self.model.mean[:] = frames.mean(0, dtype=float)
+            self.model.spread[:] = frames.std(0, dtype=float).clip(min=LEAST_SPREAD)
+            self.dataset = self.dataset.standardized(self.model)
+            self.test = self.test.standardized(self.model)
         self.level = 0
 
     def settings(self) -> Mapping[str, Any]:
@@ -77,48 +107,49 @@ class CrbmRecipe(Recipe):
         data = hashlib.sha256(repr([(piece.id, piece.bars) for piece in pieces]).encode())
         return {**asdict(self.config), "data": data.hexdigest()}
 
-    def batches(self, epoch: int, rng: np.random.Generator) -> Sequence[Tensor]:
+    def batches(self, epoch: int, rng: np.random.Generator) -> Sequence[np.ndarray]:
         level, epoch = divmod(epoch, self.config.epochs)
         while self.level < level:
-            self.lessons = self.lessons.above(self.network.layers[self.level])
+            self.dataset = self.dataset.above(self.model.layers[self.level])
             self.level += 1
         if self.config.encoding != ROLES:
             self.optimizer.param_groups[0]["momentum"] = MOMENTUM * (
                 epoch >= EPOCHS_WITHOUT_MOMENTUM
             )
-        rows = self.lessons.rows
-        return rows[rng.permutation(len(rows))].split(self.config.batch)
+        rows = self.dataset.rows
+        return in_batches(rows[rng.permutation(len(rows))], self.config.batch)
 
     def learning_rate(self, epochs_done: float) -> float:
         falling = 1 - epochs_done / self.config.epochs % 1
         return self.config.rate * (falling if self.config.encoding == ROLES else 1)
 
-    def loss(self, batch: Tensor) -> Tensor:
-        layer, lessons = self.network.layers[self.level], self.lessons
-        biases = lessons.biases(layer, batch, self.config.dropout)
-        steps = self.config.contrast_steps
-        return layer.contrast(lessons.frames[batch], biases, lessons.units(batch), steps)
+    def loss(self, batch: np.ndarray) -> Tensor:
+        layer, data = self.trainable.layers[self.level], self.dataset
+        biases, steps = data.biases(layer, batch, self.config.dropout), self.config.contrast_steps
+        return layer.contrastive_divergence(
+            data.frames[batch], biases, data.units(batch), steps, _uniform
+        )
 
     def validate(self) -> dict[str, float]:
-        """The lowest layer on held-out melodies, or on its own if there are none."""
+        """Test the lowest layer on held-out melodies, or on its own if there are none."""
         rows = self.test.rows[:: len(self.test.rows) // VALIDATION_ROWS + 1]
-        figures = torch.cat([self._misses(self.test, part) for part in rows.split(CHUNK)])
+        errors = np.concatenate([self._errors(part) for part in in_batches(rows)])
         name = "nats_per_note" if self.config.encoding == ROLES else "reconstruction_error"
-        return {name: float(figures.mean())}
+        return {name: float(errors.mean())}
 
-    def _misses(self, lessons: Lessons, rows: Tensor) -> Tensor:
-        layer, units = self.network.layers[0], lessons.units(rows)
-        biases, frames = lessons.biases(layer, rows), lessons.frames[rows]
-        if isinstance(units, Choice) and lessons.chosen is not None:
-            return -layer.log_probabilities(biases, units)[units.rows, lessons.chosen[rows]]
-        return (layer.gibbs(frames, biases, units, 1, None) - frames).square().mean(1)
+    def _errors(self, rows: np.ndarray) -> np.ndarray:
+        layer, data = self.model.layers[0], self.test
+        biases, frames, units = data.biases(layer, rows), data.frames[rows], data.units(rows)
+        if isinstance(units, PatternUnits) and data.chosen is not None:
+            return -layer.log_probabilities(biases, units)[units.rows, data.chosen[rows]]
+        return np.square(layer.gibbs(frames, biases, units, 1, _uniform) - frames).mean(1)
 
     def card(self, history: History) -> Card:
-        dances = learn_dances(self.training.values())
+        templates = learn_templates(self.training.values())
         return {
             "config": asdict(self.config),
             "encoding": roles.VERSION,
-            "vocabulary": {"dances": [dance.to_json() for dance in dances]},
+            "vocabulary": {"dances": [template.to_json() for template in templates]},
             "split": {"training": list(self.training), "held_out": list(self.held_out)},
             "figures": {
                 "notes": sum(len(piece.voices[0]) for piece in self.training.values()),
@@ -128,18 +159,20 @@ class CrbmRecipe(Recipe):
 
 
 def fit(
-    settings: Settings,
+    settings: CrbmSettings,
     training: Mapping[str, Piece],
     held_out: Mapping[str, Piece] | None = None,
     seed: int = 0,
-) -> tuple[Model, History]:
+) -> tuple[Crbm, History]:
     """Train quietly, for an experiment."""
     torch.manual_seed(seed)
     recipe = CrbmRecipe(settings, training, held_out)
-    return recipe.network, train(recipe, TrainingOptions(seed), quiet=True).history
+    return recipe.model, train(recipe, TrainingOptions(seed), quiet=True).history
 
 
 def make_recipe(options: TrainingOptions) -> Recipe:
     settings = options.applied_to(defaults_for(options.overrides.get("encoding", ROLES)))
-    melodies = split(read_folder(options.corpus)) if options.corpus else chorale_lines()
+    melodies = (
+        split(read_folder(options.corpus)) if options.corpus else chorale_lines(options.cache)
+    )
     return CrbmRecipe(settings, *melodies)

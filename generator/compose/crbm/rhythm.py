@@ -1,52 +1,104 @@
-"""The rhythm and pace of a new melody, borrowed from one of the dances that the model knows."""
+"""Rhythm and tempo. The machine writes only pitches, so a melody borrows a corpus piece's bars."""
 
-from collections import Counter
-from collections.abc import Sequence
-from dataclasses import replace
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
 from itertools import accumulate, cycle, pairwise, takewhile
 from math import log
 from random import Random
+from typing import Any
 
-from generator.compose.crbm.dances import Dance, Rhythm
-from generator.compose.crbm.implied import pulse
-from generator.music.metre import QUARTER, Metre
+from generator.compose.crbm.harmony import pulse
+from generator.music.metre import QUARTER, SIXTEENTH, Metre
 from generator.music.piece import Piece
 
 EIGHTH = QUARTER // 2
+MOST_RHYTHMS, MOST_TEMPLATES = 5, 200
+
+Rhythm = tuple[int, ...]  # the durations that fill one bar
+
+
+@dataclass(frozen=True)
+class RhythmTemplate:
+    """A melody's metre, its upbeat, and its commonest bars with how often each occurs."""
+
+    metre: Metre
+    pickup: int
+    rhythms: tuple[Rhythm, ...]
+    counts: tuple[int, ...]
+
+    def to_json(self) -> list[Any]:
+        rhythms = [" ".join(map(str, rhythm)) for rhythm in self.rhythms]
+        return [str(self.metre), self.pickup, dict(zip(rhythms, self.counts, strict=True))]
+
+    @classmethod
+    def from_json(cls, row: list[Any]) -> "RhythmTemplate":
+        metre, pickup, counts = row
+        ranked = Counter(counts).most_common()
+        rhythms = tuple(tuple(map(int, rhythm.split())) for rhythm, _ in ranked)
+        return cls(Metre.parse(metre), pickup, rhythms, tuple(count for _, count in ranked))
+
+
+def _template(piece: Piece) -> RhythmTemplate | None:
+    """Count the whole bars in the opening metre that begin with a note and keep to sixteenths."""
+    metre, onsets = piece.metre, defaultdict(list)
+    if metre is None:
+        return None
+    for note in piece.voices[0]:
+        onsets[piece.bars[piece.bar_index(note.start)]].append(note.start)
+    counts = Counter(
+        tuple(b - a for a, b in pairwise([*starts, bar.end]))
+        for bar, starts in onsets.items()
+        if (bar.metre, bar.length, bar.start) == (metre, metre.length, starts[0])
+        and len(starts) > 1
+        and all((start - bar.start) % SIXTEENTH == 0 for start in starts)
+    )
+    if counts.total() * 2 < len(onsets):
+        return None  # what is left would not be typical of this melody
+    rhythms, numbers = zip(*counts.most_common(MOST_RHYTHMS), strict=True)
+    upbeat = piece.pickup <= pulse(metre) and piece.pickup % SIXTEENTH == 0
+    return RhythmTemplate(metre, piece.pickup * upbeat, rhythms, numbers)
+
+
+def learn_templates(pieces: Iterable[Piece]) -> list[RhythmTemplate]:
+    templates = [template for template in map(_template, pieces) if template]
+    return templates[:: len(templates) // MOST_TEMPLATES + 1]
 
 
 def onsets(rhythm: Rhythm) -> list[int]:
     return [0, *accumulate(rhythm[:-1])]
 
 
-def _refitted(dance: Dance, metre: Metre) -> Dance:
-    """The same rhythms, cut short or run on to fill a bar of another metre."""
+def _refitted(template: RhythmTemplate, metre: Metre) -> RhythmTemplate:
+    """Cut the rhythms short, or run them on, to fill a bar of another metre."""
 
     def refit(rhythm: Rhythm) -> Rhythm:
         starts = takewhile(lambda tick: tick < metre.length, accumulate(cycle(rhythm), initial=0))
         return tuple(b - a for a, b in pairwise([*starts, metre.length]))
 
-    return replace(dance, metre=metre, rhythms=tuple(map(refit, dance.rhythms)))
+    return replace(template, metre=metre, rhythms=tuple(map(refit, template.rhythms)))
 
 
-def choose_dance(
-    dances: Sequence[Dance], metre: Metre | None, primer: Piece | None, random: Random
-) -> Dance:
-    """One in the metre, or else with the same beat; for a primer, the nearest to its pace."""
-    fitting = list(dances)
+def choose_template(
+    templates: Sequence[RhythmTemplate], metre: Metre | None, primer: Piece | None, random: Random
+) -> RhythmTemplate:
+    """Choose one in the metre, or else with its beat; for a primer, the nearest to its pace."""
+    fitting = list(templates)
     if metre:
-        alike = (_refitted(d, metre) for d in dances if pulse(d.metre) == pulse(metre))
-        fitting = [dance for dance in dances if dance.metre == metre] or list(alike)
+        alike = (_refitted(d, metre) for d in templates if pulse(d.metre) == pulse(metre))
+        fitting = [template for template in templates if template.metre == metre] or list(alike)
     if not fitting:
         metre = metre or Metre(4, 4)
-        fitting = [_refitted(Dance(metre, 0, ((EIGHTH,),), (1,)), metre)]
+        fitting = [_refitted(RhythmTemplate(metre, 0, ((EIGHTH,),), (1,)), metre)]
     if primer:
         notes = primer.voices[0]
         pace = sum(note.duration for note in notes) / len(notes)
         random.shuffle(fitting)
         return min(fitting, key=lambda d: abs(log(d.metre.length / len(d.rhythms[0]) / pace)))
-    dance = random.choice(fitting)
-    return replace(dance, pickup=dance.pickup if 2 * dance.pickup < dance.metre.length else 0)
+    template = random.choice(fitting)
+    return replace(
+        template, pickup=template.pickup if 2 * template.pickup < template.metre.length else 0
+    )
 
 
 def closing_onsets(metre: Metre, room: int, random: Random) -> list[int]:
@@ -59,7 +111,7 @@ def closing_onsets(metre: Metre, room: int, random: Random) -> list[int]:
 
 
 def tempo_for(durations: Sequence[int], metre: Metre) -> float:
-    """Quarters a minute, such that the running notes go at a cellist's pace."""
+    """Choose the quarters a minute, such that the running notes go at a cellist's pace."""
     counts = Counter(durations)
     common = [length for length, count in counts.items() if count * 6 >= len(durations)]
     running = min(common or counts)

@@ -11,14 +11,14 @@ from itertools import accumulate
 
 import numpy as np
 
-from generator.compose.crbm.implied import Harmony, pulse
+from generator.compose.crbm.harmony import LocalChord, pulse
 from generator.music.piece import Piece
 
 VERSION = 1
 LOWEST, HIGHEST = 36, 76
 PITCHES = np.arange(LOWEST, HIGHEST + 1)
 LOOK_BACK = 8
-# The units in each group, in the order that `choices` and `outline` fill them.
+# The units in each group, in the order that `choices` and `conditions` fill them.
 GROUPS = {
     "register": 14, "degree": 24, "chord note": 36, "interval": 39, "return": LOOK_BACK + 1,
     "two back": 11, "bar contour": 3, "bar sequence": 10, "beat contour": 3, "beat sequence": 10,
@@ -34,16 +34,17 @@ _STEPS = np.sign(_SEMITONES) * (abs(_SEMITONES) // 12 * 7 + _STEPS_IN_OCTAVE[abs
 
 
 def scale_steps(semitones: np.ndarray) -> np.ndarray:
-    """Intervals by their letter names, so that major and minor thirds are both 2."""
+    """Measure intervals by their letter names, so that major and minor thirds are both 2."""
     return _STEPS[semitones]
 
 
 @dataclass(frozen=True)
-class Outline:
+class NoteConditions:
     """All that is known of each note but its pitch.
 
-    `harmony` holds the tonic, mode, chord root and chord quality. `echoes` holds the index of the
-    note a bar earlier and of that a beat earlier, or 0 where there is none to imitate.
+    `harmony` (notes, 4) holds the tonic, mode, chord root and chord quality. `echoes` (notes, 2)
+    holds the index of the note a bar earlier and of that a beat earlier, or 0 where there is none
+    to imitate. `planned` (notes, groups) holds the context units that are on.
     """
 
     harmony: np.ndarray
@@ -52,21 +53,23 @@ class Outline:
 
 
 def _units(values: Sequence[np.ndarray], sizes: Sequence[int]) -> np.ndarray:
-    """The index of each group's unit, along a new last axis."""
+    """Give the index of each group's unit, along a new last axis."""
     units = np.empty((*np.broadcast(*values).shape, len(sizes)), int)
     for group, (value, first) in enumerate(zip(values, accumulate(sizes, initial=0), strict=False)):
         units[..., group] = value + first
     return units
 
 
-def switched_on(units: np.ndarray, width: int) -> np.ndarray:
+def multi_hot(units: np.ndarray, width: int) -> np.ndarray:
     rows = np.zeros((len(units), width), np.float32)
     np.put_along_axis(rows, units, 1, axis=1)
     return rows
 
 
-def outline(piece: Piece, harmonies: Sequence[Harmony], chords: bool = True) -> Outline:
-    """From the piece's rhythm alone. Without `chords`, only the harmonies' keys are told."""
+def conditions(
+    piece: Piece, harmonies: Sequence[LocalChord], chords: bool = True
+) -> NoteConditions:
+    """Describe the notes by rhythm and harmony alone. Without `chords`, only keys are told."""
     notes = piece.voices[0]
     harmonies = harmonies if chords else [harmony._replace(degree=0) for harmony in harmonies]
     index = {note.start: number for number, note in enumerate(notes)}
@@ -95,11 +98,13 @@ def outline(piece: Piece, harmonies: Sequence[Harmony], chords: bool = True) -> 
         (coming - numbers - 1).clip(max=3),
         (harmony[:, :2] != harmony[after, :2]).any(1).astype(int),
     ]  # fmt: skip
-    return Outline(harmony, np.array(echoes), _units(planned, PLANNED))
+    return NoteConditions(harmony, np.array(echoes), _units(planned, PLANNED))
 
 
-def choices(melodies: np.ndarray, plan: Outline, at: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The units that each pitch would turn on, and the context, for the notes numbered `at`.
+def choices(
+    melodies: np.ndarray, plan: NoteConditions, at: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """Find the units that each pitch would turn on, and the context, for the notes numbered `at`.
 
     `melodies` is (melodies, notes), and is read only before each note. The results have a row
     for each melody and note: (rows, pitches, groups) and (rows, CONTEXT).
@@ -129,15 +134,15 @@ def choices(melodies: np.ndarray, plan: Outline, at: np.ndarray) -> tuple[np.nda
     patterns = _units(visible, list(GROUPS.values())).reshape(-1, len(PITCHES), len(GROUPS))
     told = np.tile(plan.planned[at], (len(melodies), 1))
     context = np.hstack([told, sum(PLANNED) + _units(heard, HEARD).reshape(len(told), -1)])
-    return patterns, switched_on(context, CONTEXT)
+    return patterns, multi_hot(context, CONTEXT)
 
 
 def folded(pitches: np.ndarray) -> np.ndarray:
-    """Each note that is off the cello, moved onto it by octaves."""
+    """Move each note that is off the cello onto it by octaves."""
     pitches = np.where(pitches < LOWEST, LOWEST + (pitches - LOWEST) % 12, pitches)
     return np.where(pitches > HIGHEST, HIGHEST - (HIGHEST - pitches) % 12, pitches)
 
 
 def in_range(pitches: np.ndarray) -> np.ndarray:
-    """A melody moved by octaves to the middle of the cello."""
+    """Move a melody by octaves to the middle of the cello."""
     return folded(pitches - 12 * round((np.median(pitches) - 55) / 12))

@@ -1,61 +1,92 @@
-"""The pitches for a plan, by Gibbs sampling."""
+"""Pitches by Gibbs sampling: for a plan in the roles encoding, or freely in the paper's."""
 
 import numpy as np
-import torch
 
+from generator.compose.backend import NUMPY
 from generator.compose.crbm import roles
-from generator.compose.crbm.model import Model, improvise
-from generator.compose.crbm.network import Chain
-from generator.compose.crbm.penalties import prices
-from generator.compose.crbm.plan import Plan
-from generator.compose.crbm.training_data import pitches_of
-from generator.compose.crbm.units import Choice
+from generator.compose.crbm.corpus import pitches_of
+from generator.compose.crbm.encodings import Combination
+from generator.compose.crbm.model import Crbm
+from generator.compose.crbm.network import GaussianUnits, PatternUnits
+from generator.compose.crbm.penalties import penalties
+from generator.compose.crbm.plan import MelodyPlan
 
 TRIED, KEPT = 12, 3
+RUNAWAY = 1e6  # standard deviations; a chain that has blown up is held here, short of infinity
 
 
-@torch.inference_mode()
-def sample(model: Model, plan: Plan, seed: int, count: int, guarded: bool) -> np.ndarray:
-    """`count` melodies at once, as (count, notes) pitches.
+def sample(model: Crbm, plan: MelodyPlan, seed: int, count: int, penalized: bool) -> np.ndarray:
+    """Draw `count` melodies at once, as pitches shaped (count, notes).
 
-    Unguarded, they are independent samples. Guarded, the guards' prices join the energy; after
-    each bar only the few that have paid least go on, and the best comes first. Choosing the
-    likeliest instead would leave little but scales.
+    Without penalties they are independent samples. With them, the penalties join the energy, and
+    after each bar only the least penalized few go on, as in a stochastic beam search; the best
+    comes first. Choosing the likeliest instead would leave little but scales.
     """
     notes = plan.piece.voices[0]
-    outline = roles.outline(plan.piece, plan.harmonies, model.settings.chords)
+    conditions = roles.conditions(plan.piece, plan.harmonies, model.settings.chords)
     melodies = np.tile(pitches_of(plan.piece), (count, 1))
-    chain, merit = Chain(model, count, torch.Generator().manual_seed(seed)), torch.zeros(count)
+    chains, totals = model.chains(count, seed), NUMPY.zeros(count)
     bar_ends = {bar.end for bar in plan.piece.bars}
     for at, note in enumerate(notes):
-        patterns, context = roles.choices(melodies, outline, np.array([at]))
-        biases = chain.biases(torch.from_numpy(context))
+        patterns, context = roles.choices(melodies, conditions, np.array([at]))
+        biases = chains.biases(context)
         if at < plan.given:
-            frame = roles.switched_on(patterns[:, note.pitch - roles.LOWEST], roles.WIDTH)
-            chain.hear(torch.from_numpy(frame), biases)
+            frame = roles.multi_hot(patterns[:, note.pitch - roles.LOWEST], roles.WIDTH)
+            chains.observe(frame, biases)
             continue
-        price = torch.from_numpy(prices(plan, melodies, at)).float() if guarded else torch.zeros(1)
-        choice = Choice(torch.from_numpy(patterns), price)
-        chain.extend(chain.draw(biases, choice, model.settings.gibbs_steps))
-        melodies[:, at] = roles.PITCHES[choice.chosen.numpy()]
-        if guarded:
-            merit -= price[choice.rows, choice.chosen]
+        penalty = NUMPY.array(penalties(plan, melodies, at)) if penalized else NUMPY.zeros(1)
+        units = PatternUnits(patterns, penalty)
+        chains.append(chains.sample(biases, units, model.settings.gibbs_steps))
+        melodies[:, at] = roles.PITCHES[units.chosen]
+        if penalized:
+            totals += penalty[units.rows, units.chosen]
             if note.end in bar_ends:
-                best = merit.argsort(descending=True, stable=True)[choice.rows % KEPT]
-                chain.keep(best)
-                melodies, merit = melodies[best.numpy()], merit[best]
+                best = totals.argsort(stable=True)[units.rows % KEPT]
+                chains.select_rows(best)
+                melodies, totals = melodies[best], totals[best]
     return melodies
 
 
-def sample_as_in_the_paper(model: Model, plan: Plan, seed: int) -> np.ndarray:
-    """A machine with one of the paper's encodings knows no plan, so its notes are laid on one.
+def continue_primers(
+    model: Crbm, primers: np.ndarray, length: int, seed: int, decoded: bool = False
+) -> tuple[np.ndarray, np.ndarray]:
+    """Go on from `primers` (rows, notes) for `length` notes, in one of the paper's encodings.
 
-    It starts from the primer or the tonic chord. Notes off the cello move by octaves, and the
-    last becomes the nearest tonic.
+    Return the new pitches (rows, length) and the frames behind them (rows, length, units). As in
+    the paper, the machine is fed its own frames, which need not be those of any note; with
+    `decoded` it is fed the frames of the notes instead.
+    """
+    encoding, rows = Combination(model.settings.encoding), len(primers)
+    chains, no_context = model.chains(rows, seed), NUMPY.zeros(rows, 0)
+    given = np.stack([encoding.frames(primer) for primer in primers], axis=1)
+    for frame in given:
+        chains.observe(model.standardized(frame), chains.biases(no_context))
+    recent = np.pad(primers, ((0, 0), (encoding.memory, 0)), mode="edge")[:, -encoding.memory :]
+    before, pitches, frames = given[-1], [], []
+    for _ in range(length):
+        biases = chains.biases(no_context)
+        drawn = chains.sample(biases, GaussianUnits(), model.settings.gibbs_steps)
+        drawn[0] = drawn[0].clip(-RUNAWAY, RUNAWAY)
+        frames.append(drawn[0] * model.spread + model.mean)
+        pitches.append(encoding.decode(frames[-1], before, recent[:, -1]))
+        recent = np.column_stack([recent[:, 1:], pitches[-1]])
+        before = encoding.encode(recent) if decoded else frames[-1]
+        if decoded:
+            chains.observe(model.standardized(before), biases)
+        else:
+            chains.append(drawn)
+    return np.stack(pitches, axis=1), np.stack(frames, axis=1)
+
+
+def sample_as_in_the_paper(model: Crbm, plan: MelodyPlan, seed: int) -> np.ndarray:
+    """Lay free pitches on the plan's rhythm, since the paper's encodings know no plan.
+
+    The machine starts from the primer or the tonic chord. Notes off the cello move by octaves,
+    and the last becomes the nearest tonic.
     """
     pitches, tonic = pitches_of(plan.piece), plan.piece.key.pitch_class
     given = pitches[: plan.given]
     start = given if plan.given else 48 + np.array(plan.harmonies[-1].triad)
-    made = improvise(model, start[None], len(pitches) - plan.given, seed)[0][0]
+    made = continue_primers(model, start[None], len(pitches) - plan.given, seed)[0][0]
     made[-1] = made[-2] + (tonic - made[-2] + 6) % 12 - 6
     return np.concatenate([given, roles.folded(made)])

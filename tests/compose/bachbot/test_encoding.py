@@ -4,7 +4,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from generator.compose.bachbot import encoding
-from generator.compose.bachbot.encoding import VOCABULARY, Frames, encode, from_tokens, to_tokens
+from generator.compose.bachbot.encoding import (
+    VOCABULARY,
+    TokenFrames,
+    encode,
+    from_tokens,
+    to_tokens,
+)
 from generator.music.grid import to_grid
 from generator.music.key import Key
 
@@ -36,7 +42,7 @@ def test_the_shift_is_the_short_way_to_c_major_or_a_minor(key, shift):
     st.permutations("SATB").map("".join),
 )
 def test_tokens_decode_to_their_frames_in_any_part_order(rows, order):
-    frames = Frames(*map(np.array, zip(*rows, strict=True)))
+    frames = TokenFrames(*map(np.array, zip(*rows, strict=True)))
     back = from_tokens(to_tokens(frames, order), order)
     assert (back.notes == frames.notes).all() and (back.fermatas == frames.fermatas).all()
 

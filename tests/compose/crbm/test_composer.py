@@ -10,11 +10,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from generator.compose.acceptance import failed_checks
-from generator.compose.crbm.corpus import read_folder
-from generator.compose.crbm.penalties import WRONG, prices
+from generator.compose.crbm.corpus import pitches_of, read_folder
+from generator.compose.crbm.penalties import WRONG, penalties
 from generator.compose.crbm.plan import make_plan
 from generator.compose.crbm.roles import LOWEST
-from generator.compose.crbm.training_data import pitches_of
 from generator.compose.models import load_composer
 from generator.errors import UserError
 from generator.music.key import Key, pitch_class
@@ -53,7 +52,7 @@ def test_melodies_meet_the_standards_and_close_each_phrase_on_a_tonic(composer):
         assert_well_formed(piece)
         assert failed_checks(piece) == []
         assert all(pitch_class(note.spelling) == note.pitch % 12 for note in piece.voices[0])
-        plan, pitches = make_plan(request, composer.dances), pitches_of(piece)
+        plan, pitches = make_plan(request, composer.templates), pitches_of(piece)
         assert len(plan.cadences) == len(piece.phrase_ends) == 3
         assert all(pitches[at] % 12 == plan.harmonies[at].tonic for at in plan.closes)
         assert all((pitches[at - 1] - pitches[at]) % 12 in (2, 7, 11) for at in plan.cadences)
@@ -63,11 +62,11 @@ def test_melodies_meet_the_standards_and_close_each_phrase_on_a_tonic(composer):
 @given(st.integers(), metres, st.none() | st.integers(6, 40), st.none() | st.integers(1, 12))
 def test_any_metre_and_length_can_be_planned(composer, seed, metre, bars, primed):
     opening = primer([67] * primed, 6, 6) if primed and metre.length >= 24 else None
-    plan = make_plan(Request(seed, metre=metre, bars=bars), composer.dances, opening)
+    plan = make_plan(Request(seed, metre=metre, bars=bars), composer.templates, opening)
     assert_well_formed(plan.piece)
     assert plan.piece.metre == metre
     assert bars in (None, plan.piece.bar_numbers[-1])
-    assert all(model < at for at, model in plan.models.items())
+    assert all(model < at for at, model in plan.imitates.items())
     assert min(plan.closes) >= plan.given
 
 
@@ -131,10 +130,10 @@ def test_it_does_not_harmonize(composer):
 
 
 def test_a_figure_may_not_start_a_third_time(composer):
-    plan = make_plan(Request(1, key=Key(0), metre=Metre(2, 2)), composer.dances)
+    plan = make_plan(Request(1, key=Key(0), metre=Metre(2, 2)), composer.templates)
     lines = np.zeros((2, len(plan.harmonies)), int)
     lines[:, :6] = [[48, 52, 55, 48, 52, 55], [50, 52, 55, 48, 52, 55]]
-    looping, free = prices(replace(plan, models={}), lines, 6)[:, 48 - LOWEST]
+    looping, free = penalties(replace(plan, imitates={}), lines, 6)[:, 48 - LOWEST]
     assert looping - free == pytest.approx(WRONG)
 
 

@@ -2,12 +2,12 @@
 
 import json
 
+import numpy as np
 import pytest
-import torch
 
 from generator.cli.main import main
 from generator.compose.crbm import corpus as melodies
-from generator.compose.crbm.model import Settings, defaults_for
+from generator.compose.crbm.model import CrbmSettings, defaults_for
 from generator.compose.crbm.recipe import fit
 from generator.compose.models import load_composer
 from generator.music.key import Key
@@ -41,7 +41,7 @@ def test_any_shape_trains_on_a_folder_and_composes(folder, settings):
 
 
 def test_training_makes_the_melody_likelier(folder):
-    _, history = fit(Settings(epochs=15), melodies.read_folder(folder))
+    _, history = fit(CrbmSettings(epochs=15), melodies.read_folder(folder))
     assert history[-1]["nats_per_note"] < history[0]["nats_per_note"] / 2
 
 
@@ -49,9 +49,9 @@ def test_each_layer_of_a_stack_is_trained(folder):
     tunes, settings = melodies.read_folder(folder), defaults_for("pitch")
     model, history = fit(settings, tunes)
     assert len(history) == 2 * settings.epochs
-    assert all(layer.bias.abs().sum() > 0 for layer in model.layers)
+    assert all(layer.bias.any() for layer in model.layers)
     # Most keys of the roll are never struck, and so have no variance.
-    assert all(torch.isfinite(value).all() for value in model.state_dict().values())
+    assert all(np.isfinite(layer.weight).all() for layer in model.layers)
 
 
 def test_an_unreadable_file_is_named_and_left_out(folder, capsys):

@@ -1,4 +1,4 @@
-"""Our encoding, and what it is made from: implied harmony, upbeats and dances."""
+"""Our encoding, and what it is made from: implied harmony, upbeats and templates."""
 
 from dataclasses import replace
 from itertools import accumulate
@@ -7,11 +7,10 @@ import numpy as np
 import pytest
 
 from generator.compose.crbm import roles
-from generator.compose.crbm.corpus import read_folder
-from generator.compose.crbm.dances import Dance, learn_dances
-from generator.compose.crbm.implied import Harmony, implied_harmony
-from generator.compose.crbm.training_data import fresh_notes
-from generator.compose.crbm.upbeats import with_upbeat
+from generator.compose.crbm.corpus import read_folder, with_upbeat
+from generator.compose.crbm.dataset import fresh_notes
+from generator.compose.crbm.harmony import LocalChord, implied_harmony
+from generator.compose.crbm.rhythm import RhythmTemplate, learn_templates
 from generator.music.key import Key
 from generator.music.metre import Metre, regular_bars
 from generator.music.piece import Note, Piece
@@ -27,7 +26,7 @@ def melody(pitches, durations=None, metre="3/4"):
 
 
 def test_broken_chords_imply_their_harmony():
-    assert implied_harmony(melody(CADENCE))[::6] == [Harmony(0, 0, d) for d in (0, 3, 4, 0)]
+    assert implied_harmony(melody(CADENCE))[::6] == [LocalChord(0, 0, d) for d in (0, 3, 4, 0)]
 
 
 def test_a_passage_in_a_far_key_is_heard_there():
@@ -37,7 +36,7 @@ def test_a_passage_in_a_far_key_is_heard_there():
 
 def test_a_note_is_told_nothing_of_its_own_pitch_or_later_ones():
     piece = melody(CADENCE)
-    plan, pitches = roles.outline(piece, implied_harmony(piece)), np.array([CADENCE])
+    plan, pitches = roles.conditions(piece, implied_harmony(piece)), np.array([CADENCE])
     patterns, contexts = roles.choices(pitches, plan, np.arange(len(CADENCE)))
     for at in range(len(CADENCE)):
         hidden = np.where(np.arange(len(CADENCE)) < at, pitches, 0)
@@ -47,7 +46,7 @@ def test_a_note_is_told_nothing_of_its_own_pitch_or_later_ones():
 
 def test_every_pitch_has_its_own_pattern_with_one_unit_in_each_group():
     piece = melody(CADENCE)
-    plan = roles.outline(piece, implied_harmony(piece))
+    plan = roles.conditions(piece, implied_harmony(piece))
     patterns, _ = roles.choices(np.array([CADENCE]), plan, np.arange(len(CADENCE)))
     edges = np.cumsum(list(roles.GROUPS.values()))
     assert (np.digitize(patterns, edges) == np.arange(len(edges))).all()
@@ -69,11 +68,11 @@ def test_in_three_only_the_file_can_vouch_for_a_whole_beats_upbeat(tmp_path, res
 
 def test_a_dance_keeps_its_commonest_bars_first():
     piece = melody(CADENCE[:14], [48, 24] + [12] * 12)
-    (dance,) = learn_dances([piece])
-    assert dance == Dance(Metre(3, 4), 0, ((12,) * 6, (48, 24)), (2, 1))
-    assert Dance.from_json(dance.to_json()) == dance
+    (template,) = learn_templates([piece])
+    assert template == RhythmTemplate(Metre(3, 4), 0, ((12,) * 6, (48, 24)), (2, 1))
+    assert RhythmTemplate.from_json(template.to_json()) == template
     unmetred = replace(piece, bars=tuple(replace(bar, metre=None) for bar in piece.bars))
-    assert learn_dances([unmetred]) == []
+    assert learn_templates([unmetred]) == []
 
 
 def test_a_repeat_written_out_is_not_learned_twice():

@@ -14,7 +14,7 @@ from generator.evaluation.experiments.runner import Context
 
 def trained(settings: Mapping[str, Any], seed: int, context: Context) -> Weights:
     """Train one variant, or find it in the cache from an earlier run of the same recipe."""
-    options = TrainingOptions(seed, device=context.device, overrides=settings)
+    options = TrainingOptions(seed, device=context.device, overrides=settings, cache=context.cache)
     torch.manual_seed(seed)
     recipe = make_recipe(options)
     checkpoints = context.cache / "checkpoints"

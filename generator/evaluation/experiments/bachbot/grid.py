@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from itertools import product
 from typing import Any
 
-from generator.compose.bachbot.recipe import Settings
+from generator.compose.bachbot.recipe import BachBotSettings
 from generator.evaluation.experiments.bachbot._variants import trained
 from generator.evaluation.experiments.runner import Context
 
@@ -12,7 +12,7 @@ AXES = ("layers", "size", "embedding", "length", "dropout")
 
 
 @dataclass(frozen=True)
-class Grid:
+class GridStudy:
     """The slice changes one setting at a time; the whole grid is every combination."""
 
     whole: bool = False
@@ -22,8 +22,8 @@ class Grid:
     length: tuple[int, ...] = (64, 128, 256)
     dropout: tuple[float, ...] = (0.0, 0.1, 0.2, 0.3, 0.4, 0.5)
     epochs: int = 15
-    pieces: int = Settings.pieces
-    batch: int = Settings.batch
+    pieces: int = BachBotSettings.pieces
+    batch: int = BachBotSettings.batch
 
     @property
     def budget(self) -> dict[str, int]:
@@ -33,7 +33,9 @@ class Grid:
     def centre(self) -> dict[str, Any]:
         """The paper's best point, or the nearest to it that this grid has."""
         return {
-            axis: min(getattr(self, axis), key=lambda value: abs(value - getattr(Settings, axis)))
+            axis: min(
+                getattr(self, axis), key=lambda value: abs(value - getattr(BachBotSettings, axis))
+            )
             for axis in AXES
         }
 
@@ -44,7 +46,7 @@ class Grid:
 
 
 def jobs(context: Context) -> list[dict[str, Any]]:
-    grid = context.applied_to(Grid())
+    grid = context.applied_to(GridStudy())
     return [
         point
         for point in grid.combinations
@@ -53,7 +55,7 @@ def jobs(context: Context) -> list[dict[str, Any]]:
 
 
 def run_job(job: dict[str, Any], context: Context) -> dict[str, Any]:
-    card = trained(job | context.applied_to(Grid()).budget, 0, context).card
+    card = trained(job | context.applied_to(GridStudy()).budget, 0, context).card
     last = card["training"]["history"][-1]
     return {
         **job,
@@ -63,10 +65,10 @@ def run_job(job: dict[str, Any], context: Context) -> dict[str, Any]:
 
 
 def merge(results: list[dict[str, Any]], context: Context) -> dict[str, Any]:
-    grid = context.applied_to(Grid())
+    grid = context.applied_to(GridStudy())
     return {
         "whole": grid.whole,
-        "combinations": len(Grid().combinations),
+        "combinations": len(GridStudy().combinations),
         **grid.budget,
         "centre": grid.centre,
         "axes": {

@@ -8,15 +8,16 @@ import numpy as np
 import torch
 
 from generator.compose.bachbot.encoding import encode
-from generator.compose.bachbot.metre_estimation import BEAT
-from generator.compose.bachbot.network import Network, activations, restore
+from generator.compose.bachbot.network import BachBotNetwork
+from generator.compose.bachbot.notation import BEAT
+from generator.compose.bachbot.recipe import BachBotModule
 from generator.compose.training_options import require_positive
 from generator.compose.weights import load_weights
 from generator.evaluation.experiments.bachbot._concepts import CONCEPTS, labels
 from generator.evaluation.experiments.bachbot._significance import (
-    best_by_luck,
     corrected_p,
     lead_interval,
+    null_maxima,
     standardized,
 )
 from generator.evaluation.experiments.runner import Context
@@ -27,7 +28,7 @@ LONGEST_EXAMPLE = 14  # bars
 
 
 @dataclass(frozen=True)
-class Study:
+class NeuronStudy:
     """Units are chosen on `choosing` training chorales and tested on `testing` held-out ones."""
 
     choosing: int = 120
@@ -39,7 +40,7 @@ class Study:
         require_positive(self, "choosing", "testing", "permutations")
 
 
-class Finding(NamedTuple):
+class UnitFinding(NamedTuple):
     """A concept's unit: its figures, and its output turned so that it rises with the concept."""
 
     figures: dict[str, Any]
@@ -50,53 +51,55 @@ Labels = dict[str, list[np.ndarray]]
 
 
 def _labels(chorales: Sequence[Chorale]) -> Labels:
-    """Whole beats only, so that a shuffle by beats leaves every beat on a beat."""
+    """Label whole beats only, so that a shuffle by beats leaves every beat on a beat."""
     each = [labels(chorale.piece) for chorale in chorales]
     return {name: [row[name][: len(row[name]) // BEAT * BEAT] for row in each] for name in CONCEPTS}
 
 
-def _outputs(network: Network, chorales: Sequence[Chorale]) -> np.ndarray:
-    found = activations(network, [encode(c.piece, network.config.order) for c in chorales])
+def _outputs(network: BachBotNetwork, chorales: Sequence[Chorale]) -> np.ndarray:
+    found = network.activations([encode(c.piece, network.config.order) for c in chorales])
     return np.concatenate([frames[: len(frames) // BEAT * BEAT] for frames in found])
 
 
-def _choose(network: Network, chorales: Sequence[Chorale], truth: Labels) -> dict[str, np.ndarray]:
+def _choose(
+    network: BachBotNetwork, chorales: Sequence[Chorale], truth: Labels
+) -> dict[str, np.ndarray]:
     units = standardized(_outputs(network, chorales))
     return {name: standardized(np.concatenate(rows)) @ units for name, rows in truth.items()}
 
 
 def _test(
-    network: Network,
+    network: BachBotNetwork,
     chosen: dict[str, np.ndarray],
     chorales: Sequence[Chorale],
     truth: Labels,
-    study: Study,
-) -> dict[str, Finding]:
+    study: NeuronStudy,
+) -> dict[str, UnitFinding]:
     outputs = _outputs(network, chorales)
     units, findings = standardized(outputs), {}
     for name, before in chosen.items():
         unit = int(abs(before).argmax())
         after = standardized(np.concatenate(truth[name])) @ units * np.sign(before)
         step = 1 if name == "beat" else BEAT
-        by_luck = best_by_luck(units, truth[name], step, study.permutations, study.seed)
+        maxima = null_maxima(units, truth[name], step, study.permutations, study.seed)
         figures = {
             "layer": unit // network.config.size + 1,
             "unit": unit % network.config.size,
             "sign": int(np.sign(before[unit])),
             "r_choosing": float(abs(before[unit])),
             "r": float(after[unit]),
-            "p": corrected_p(after[unit], by_luck),
-            "luck": float(np.quantile(by_luck, 1 - LEVEL)),
-            "significant_units": sum(corrected_p(r, by_luck) <= LEVEL for r in after),
+            "p": corrected_p(after[unit], maxima),
+            "luck": float(np.quantile(maxima, 1 - LEVEL)),
+            "significant_units": sum(corrected_p(r, maxima) <= LEVEL for r in after),
         }
-        findings[name] = Finding(figures, outputs[:, unit] * np.sign(before[unit]))
+        findings[name] = UnitFinding(figures, outputs[:, unit] * np.sign(before[unit]))
     return findings
 
 
 def _examples(
-    chorales: Sequence[Chorale], truth: Labels, findings: dict[str, dict[str, Finding]]
+    chorales: Sequence[Chorale], truth: Labels, findings: dict[str, dict[str, UnitFinding]]
 ) -> list[dict[str, Any]]:
-    """A short chorale in each mode, picked by how many concepts it shows, not by the units."""
+    """Pick a short chorale in each mode, by how many concepts it shows, not by the units."""
     edges = np.cumsum([0, *map(len, truth["beat"])])
 
     def worth(index: int) -> tuple[bool, int]:
@@ -119,7 +122,7 @@ def _examples(
 
 
 def _percents(signal: np.ndarray, frames: slice) -> list[int]:
-    """A stretch of a signal, from 0 at its lowest to 100 at its highest over all test chorales."""
+    """Scale a stretch of a signal, from 0 at its lowest to 100 at its highest in any chorale."""
     return (
         np.interp(signal[frames], (signal.min(), signal.max()), (0, 100))
         .round()
@@ -129,19 +132,20 @@ def _percents(signal: np.ndarray, frames: slice) -> list[int]:
 
 
 def run(context: Context) -> dict[str, Any]:
-    study = context.applied_to(Study())
+    study = context.applied_to(NeuronStudy())
     weights = load_weights(context.models / "bachbot", "bachbot")
-    corpus, split = load_corpus(), weights.card["split"]
+    corpus, split = load_corpus(context.cache), weights.card["split"]
     drawn = np.random.default_rng(study.seed).permutation(split["training"])[: study.choosing]
     choosing = [corpus.named(name) for name in drawn]
     testing = [corpus.named(name) for name in split["held_out"][: study.testing]]
     known, truth = _labels(choosing), _labels(testing)
 
-    trained = restore(weights)
+    trained = BachBotNetwork.from_weights(weights)
     torch.manual_seed(study.seed)
+    untrained = BachBotModule(trained.config).on_numpy()
     findings = {
         kind: _test(network, _choose(network, choosing, known), testing, truth, study)
-        for kind, network in (("trained", trained), ("untrained", Network(trained.config).eval()))
+        for kind, network in (("trained", trained), ("untrained", untrained))
     }
     concepts = {}
     for name, title in CONCEPTS.items():

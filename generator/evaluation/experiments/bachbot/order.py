@@ -5,8 +5,8 @@ from functools import partial
 from statistics import fmean
 from typing import Any
 
-from generator.compose.bachbot.composer import BachBot
-from generator.compose.bachbot.recipe import Settings
+from generator.compose.bachbot.composer import BachBotComposer
+from generator.compose.bachbot.recipe import BachBotSettings
 from generator.evaluation.accuracy import task_error
 from generator.evaluation.experiments.bachbot._variants import trained
 from generator.evaluation.experiments.runner import Context
@@ -15,30 +15,32 @@ from generator.readers.corpus import load_corpus
 
 
 @dataclass(frozen=True)
-class Study:
+class OrderStudy:
     orders: tuple[str, ...] = ("SATB", "BTAS")
     seeds: tuple[int, ...] = (0, 1, 2)
-    epochs: int = Settings.epochs
-    pieces: int = Settings.pieces
-    size: int = Settings.size
-    batch: int = Settings.batch
-    rate: float = Settings.rate
+    epochs: int = BachBotSettings.epochs
+    pieces: int = BachBotSettings.pieces
+    size: int = BachBotSettings.size
+    batch: int = BachBotSettings.batch
+    rate: float = BachBotSettings.rate
 
     @property
     def recipe(self) -> dict[str, Any]:
-        return {name: value for name, value in vars(self).items() if hasattr(Settings, name)}
+        return {name: value for name, value in vars(self).items() if hasattr(BachBotSettings, name)}
 
 
 def jobs(context: Context) -> list[dict[str, Any]]:
-    study = context.applied_to(Study())
+    study = context.applied_to(OrderStudy())
     return [{"order": order, "seed": seed} for seed in study.seeds for order in study.orders]
 
 
 def run_job(job: dict[str, Any], context: Context) -> dict[str, Any]:
-    recipe = context.applied_to(Study()).recipe
+    recipe = context.applied_to(OrderStudy()).recipe
     weights = trained({"order": job["order"], **recipe}, job["seed"], context)
-    pieces = [load_corpus().named(name).piece for name in weights.card["split"]["held_out"]]
-    greedy = partial(BachBot(weights.folder).likeliest, beam=1)
+    pieces = [
+        load_corpus(context.cache).named(name).piece for name in weights.card["split"]["held_out"]
+    ]
+    greedy = partial(BachBotComposer(weights.folder).likeliest, beam=1)
     return {
         **job,
         "held_out_loss": weights.card["figures"]["held_out_loss"],
@@ -61,7 +63,7 @@ def _over_seeds(runs: list[dict[str, Any]]) -> dict[str, Any]:
 
 
 def merge(results: list[dict[str, Any]], context: Context) -> dict[str, Any]:
-    study = context.applied_to(Study())
+    study = context.applied_to(OrderStudy())
     return {
         "seeds": study.seeds,
         "recipe": study.recipe,

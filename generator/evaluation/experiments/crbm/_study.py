@@ -8,10 +8,10 @@ from typing import Any
 import numpy as np
 
 from generator.compose.crbm import roles
-from generator.compose.crbm.corpus import Melodies, read_folder
-from generator.compose.crbm.model import PAPER, Model, improvise
+from generator.compose.crbm.corpus import Melodies, pitches_of, read_folder
+from generator.compose.crbm.model import PAPER, Crbm
 from generator.compose.crbm.recipe import fit
-from generator.compose.crbm.training_data import pitches_of
+from generator.compose.crbm.sampler import continue_primers
 from generator.compose.training_options import require_positive
 from generator.errors import UserError
 from generator.music import melody_statistics as measures
@@ -29,7 +29,7 @@ Json = dict[str, Any]
 
 
 @dataclass(frozen=True)
-class Study:
+class CrbmStudy:
     """`epochs` are for each layer; a model is measured on `outputs` melodies of `length` notes."""
 
     corpus: str = ""
@@ -58,7 +58,7 @@ class Study:
         return {**settings, "pieces": len(self.melodies), "notes": sum(map(len, self.lines))}
 
     def corpus_figures(self) -> Json:
-        """Of the corpus laid end to end and cut into stretches of `length` notes."""
+        """Measure the corpus, laid end to end and cut into stretches of `length` notes."""
         notes = np.concatenate(self.lines)
         if len(notes) < self.length:
             raise UserError(f"the corpus has only {len(notes)} notes; add a lower --set length=N")
@@ -66,7 +66,7 @@ class Study:
         return self.figures(stretches, copying=False)
 
     def figures(self, outputs: np.ndarray, copying: bool = True) -> Json:
-        """Each figure's mean, deviation, least and greatest; and `points`, for plots."""
+        """Give each figure's mean, deviation, least and greatest, and `points` for plots."""
         each: dict[str, Any] = {
             "paper_entropy": measures.paper_entropy,
             "entropy": measures.entropy,
@@ -87,17 +87,17 @@ class Study:
             "points": {name: values[name].tolist() for name in list(each)[:4]},
         }
 
-    def trained(self, **shape: Any) -> tuple[Model, float]:
-        """A machine as in the paper, and its lowest layer's reconstruction error."""
+    def trained(self, **shape: Any) -> tuple[Crbm, float]:
+        """Train a machine as in the paper, and give its lowest layer's reconstruction error."""
         settings = replace(PAPER, epochs=self.epochs, **shape)
         model, history = fit(settings, self.melodies, seed=self.seed)
         return model, history[-1]["reconstruction_error"]
 
-    def improvised(self, model: Model, decoded: bool = False) -> tuple[np.ndarray, np.ndarray]:
-        """Outputs that go on from the openings of the corpus's melodies, in turn."""
+    def continuations(self, model: Crbm, decoded: bool = False) -> tuple[np.ndarray, np.ndarray]:
+        """Go on from the openings of the corpus's melodies, in turn."""
         lines = self.lines
         primers = [np.resize(lines[row % len(lines)], PRIMER) for row in range(self.outputs)]
-        return improvise(model, np.stack(primers), self.length, self.seed, decoded)
+        return continue_primers(model, np.stack(primers), self.length, self.seed, decoded)
 
 
 @cache
@@ -106,7 +106,7 @@ def _read(folder: str) -> Melodies:
 
 
 def example(pitches: np.ndarray) -> Json:
-    """An output's first notes as even sixteenths; any that are off the cello move by octaves."""
+    """Write an output's first notes as sixteenths, moved onto the cello by octaves."""
     pitches = roles.folded(pitches[:EXAMPLE])
 
     def voice(key: Key) -> tuple[Note, ...]:

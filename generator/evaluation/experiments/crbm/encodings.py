@@ -3,7 +3,7 @@
 import numpy as np
 
 from generator.compose.crbm.encodings import LOWEST_KEY
-from generator.evaluation.experiments.crbm._study import EVERYTHING, Json, Study, example
+from generator.evaluation.experiments.crbm._study import EVERYTHING, CrbmStudy, Json, example
 from generator.evaluation.experiments.runner import Context
 
 FINAL = "All together"
@@ -39,7 +39,7 @@ def jobs(context: Context) -> list[str]:
 
 
 def run_job(name: str, context: Context) -> Json:
-    study = context.applied_to(Study())
+    study = context.applied_to(CrbmStudy())
     encoding, paper = TABLE[name]
     row: Json = {"name": name, "encoding": encoding, "paper": paper}
     shape = (study.outputs, study.length)
@@ -51,10 +51,10 @@ def run_job(name: str, context: Context) -> Json:
         return row | study.figures(np.random.default_rng(study.seed).integers(128, size=shape))
 
     model, _ = study.trained(encoding=encoding, hidden=(400, 20) if name == FINAL else (100, 100))
-    outputs, frames = study.improvised(model)
+    outputs, frames = study.continuations(model)
     row |= study.figures(outputs) | {"example": example(outputs[0])}
     if name in ("Pitch", FINAL):
-        row["decoded"] = study.figures(study.improvised(model, decoded=True)[0])
+        row["decoded"] = study.figures(study.continuations(model, decoded=True)[0])
     if name == "Pitch":
         keys = np.array(PICTURE_KEYS)[::-1]
         units = frames[0, :PICTURE_NOTES].T[keys - LOWEST_KEY].clip(0, 1)
@@ -63,4 +63,4 @@ def run_job(name: str, context: Context) -> Json:
 
 
 def merge(results: list[Json], context: Context) -> Json:
-    return {"study": context.applied_to(Study()).facts, "rows": {r["name"]: r for r in results}}
+    return {"study": context.applied_to(CrbmStudy()).facts, "rows": {r["name"]: r for r in results}}

@@ -1,6 +1,6 @@
 """The paper's study of order 3, 7 and 9, and a stack deeper than its two layers."""
 
-from generator.evaluation.experiments.crbm._study import Json, Study, example
+from generator.evaluation.experiments.crbm._study import CrbmStudy, Json, example
 from generator.evaluation.experiments.runner import Context
 
 # Each order with its layers' sizes. All use the piano roll, as does "Pitch" in the table.
@@ -12,13 +12,13 @@ def jobs(context: Context) -> list[list]:
 
 
 def run_job(job: list, context: Context) -> Json:
-    study, (order, hidden) = context.applied_to(Study()), job
+    study, (order, hidden) = context.applied_to(CrbmStudy()), job
     model, error = study.trained(order=order, hidden=tuple(hidden))
-    outputs, _ = study.improvised(model)
+    outputs, _ = study.continuations(model)
     row = {"order": order, "hidden": hidden, "error": error, **study.figures(outputs)}
     del row["points"]
     return row | {"example": example(outputs[0])}
 
 
 def merge(results: list[Json], context: Context) -> Json:
-    return {"study": context.applied_to(Study()).facts, "rows": results}
+    return {"study": context.applied_to(CrbmStudy()).facts, "rows": results}

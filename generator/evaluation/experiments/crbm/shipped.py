@@ -1,26 +1,24 @@
-"""The shipped model against the targets, what each of its parts is worth, and deeper stacks."""
+"""The shipped model against Bach, what each of its parts is worth, and deeper stacks."""
 
 from dataclasses import replace
 
 import numpy as np
-import torch
 
 from generator.compose.crbm.composer import MelodyComposer
 from generator.compose.crbm.corpus import split
-from generator.compose.crbm.model import ROLES, Model
-from generator.compose.crbm.network import Chain
-from generator.compose.crbm.plan import MOST_BARS, Plan, make_plan
+from generator.compose.crbm.dataset import make_dataset
+from generator.compose.crbm.model import ROLES, Crbm
+from generator.compose.crbm.network import PatternUnits
+from generator.compose.crbm.plan import MOST_BARS, MelodyPlan, make_plan
 from generator.compose.crbm.recipe import fit
 from generator.compose.crbm.sampler import sample
-from generator.compose.crbm.training_data import make_lessons
-from generator.compose.crbm.units import Choice
 from generator.errors import UserError
-from generator.evaluation.experiments.crbm._study import Json, Study
+from generator.evaluation.experiments.crbm._study import CrbmStudy, Json
 from generator.evaluation.experiments.runner import Context
 from generator.music.codec import piece_to_json
 from generator.music.task import Request
 
-FIRST_SEED = 20_000  # far from the seeds that the guards were tuned on
+FIRST_SEED = 20_000  # far from the seeds that the penalties were tuned on
 RAW_AT_ONCE = 5
 GUESSES = 10
 # Machines trained anew, all for the same epochs, by how they differ from the shipped one.
@@ -40,12 +38,12 @@ def _composer(context: Context) -> MelodyComposer:
     return composer
 
 
-def _plans(composer: MelodyComposer, study: Study, number: int) -> list[Plan]:
-    """Plans as for the gallery, with as many more bars as it takes to fill the length."""
+def _plans(composer: MelodyComposer, study: CrbmStudy, number: int) -> list[MelodyPlan]:
+    """Plan as for the gallery, with as many more bars as it takes to fill the length."""
     plans = []
     for seed in range(FIRST_SEED + study.seed, FIRST_SEED + study.seed + number):
         for bars in range(24, MOST_BARS, 12):
-            plan = make_plan(Request(seed, bars=bars), composer.dances)
+            plan = make_plan(Request(seed, bars=bars), composer.templates)
             if len(plan.harmonies) >= study.length:
                 break
         else:
@@ -54,7 +52,7 @@ def _plans(composer: MelodyComposer, study: Study, number: int) -> list[Plan]:
     return plans
 
 
-def _figures(study: Study, outputs: list[np.ndarray]) -> Json:
+def _figures(study: CrbmStudy, outputs: list[np.ndarray]) -> Json:
     cut = np.stack([output[: study.length] for output in outputs[: study.outputs]])
     return study.figures(cut) | {"steps": _steps(cut)}
 
@@ -63,30 +61,29 @@ def _steps(pitches: np.ndarray) -> float:
     return float(np.isin(abs(np.diff(pitches)), (1, 2)).mean())
 
 
-def _raw(model: Model, composer: MelodyComposer, study: Study) -> Json:
+def _raw(model: Crbm, composer: MelodyComposer, study: CrbmStudy) -> Json:
     plans = _plans(composer, study, -(-study.outputs // RAW_AT_ONCE))
-    samples = [sample(model, p, seed, RAW_AT_ONCE, guarded=False) for seed, p in enumerate(plans)]
+    samples = [sample(model, p, seed, RAW_AT_ONCE, penalized=False) for seed, p in enumerate(plans)]
     return _figures(study, [row for rows in samples for row in rows])
 
 
-@torch.no_grad()
-def _guessed(model: Model, study: Study) -> float:
-    """How often a sample is the very note that comes next in a held-out melody.
+def _guessed(model: Crbm, study: CrbmStudy) -> float:
+    """Measure how often a sample is the very note that comes next in a held-out melody.
 
     A stack's likelihood cannot be computed, but this can, at any depth.
     """
     training, held_out = split(study.melodies)
-    levels = [make_lessons(list((held_out or training).values()), model.settings)]
+    levels = [make_dataset(list((held_out or training).values()), model.settings)]
     for layer in model.layers[:-1]:
         levels.append(levels[-1].above(layer))
-    lessons, rows = levels[0], levels[0].rows
-    chain = Chain(model, len(rows), torch.Generator().manual_seed(study.seed))
-    chain.pasts = [level.frames[level.past[rows]] for level in levels]
-    biases, choice, right = chain.biases(lessons.context[rows]), lessons.units(rows), 0
-    assert isinstance(choice, Choice) and lessons.chosen is not None
+    data, rows = levels[0], levels[0].rows
+    chains = model.chains(len(rows), study.seed)
+    chains.pasts = [level.frames[level.past[rows]] for level in levels]
+    biases, units, right = chains.biases(data.context[rows]), data.units(rows), 0
+    assert isinstance(units, PatternUnits) and data.chosen is not None
     for _ in range(GUESSES):
-        chain.draw(biases, choice, model.settings.gibbs_steps)
-        right += int((choice.chosen == lessons.chosen[rows]).sum())
+        chains.sample(biases, units, model.settings.gibbs_steps)
+        right += int((units.chosen == data.chosen[rows]).sum())
     return right / GUESSES / len(rows)
 
 
@@ -95,7 +92,7 @@ def jobs(context: Context) -> list[str]:
 
 
 def run_job(name: str, context: Context) -> Json:
-    study, composer = context.applied_to(Study()), _composer(context)
+    study, composer = context.applied_to(CrbmStudy()), _composer(context)
     if name in VARIANTS:
         changes, shipped = dict(VARIANTS[name]), composer.model.settings
         hidden = changes.pop("hidden", shipped.hidden[:1] * changes.pop("depth", 1))
@@ -113,7 +110,7 @@ def run_job(name: str, context: Context) -> Json:
 
 
 def merge(results: list[Json], context: Context) -> Json:
-    study, composer = context.applied_to(Study()), _composer(context)
+    study, composer = context.applied_to(CrbmStudy()), _composer(context)
     bach = study.corpus_figures() | {"steps": _steps(np.concatenate(study.lines))}
     return {
         "study": study.facts,

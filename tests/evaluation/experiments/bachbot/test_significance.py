@@ -1,9 +1,9 @@
 import numpy as np
 
 from generator.evaluation.experiments.bachbot._significance import (
-    best_by_luck,
     corrected_p,
     lead_interval,
+    null_maxima,
     standardized,
 )
 
@@ -15,7 +15,7 @@ def slow_noise(rng, units):
 
 def p_of_the_best(units, label):
     units = standardized(units)
-    luck = best_by_luck(units, np.split(label, 10), 8, 99, seed=0)
+    luck = null_maxima(units, np.split(label, 10), 8, 99, seed=0)
     return corrected_p(abs(standardized(label) @ units).max(), luck)
 
 

@@ -1,24 +1,45 @@
-"""A task as a form with blanks for the search, and the filled form as a piece."""
+"""A task as a template of tokens with blanks, and the filled template as a piece."""
 
-from dataclasses import replace
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from generator.compose.bachbot.encoding import (
+    HIGHEST,
+    LOWEST,
     SILENT,
-    Frames,
+    VOCABULARY,
+    TokenFrames,
     frames_of,
     is_struck,
     pitches_of,
     shift_to_home,
 )
-from generator.compose.bachbot.search import HOLD, OPEN, STRIKE
 from generator.music.grid import REST, runs, to_grid
 from generator.music.metre import QUARTER, SIXTEENTH
 from generator.music.motion import RANGES
 from generator.music.piece import Note, Piece
 from generator.music.spelling import spell
 from generator.music.task import Task
+
+# The blanks of a template: any token, a new note, or the last note held.
+OPEN, STRIKE, HOLD = range(len(VOCABULARY), len(VOCABULARY) + 3)
+WHOLE_COMPASS = ((LOWEST, HIGHEST),) * 4
+
+
+@dataclass(frozen=True)
+class Template:
+    """Frames with blanks, and each voice's lowest and highest pitch.
+
+    Gumbel noise from `seed`, scaled by `noise`, is added to each choice: with a beam of one,
+    noise 0 is greedy and noise 1 is ancestral sampling (the Gumbel-max trick).
+    """
+
+    frames: TokenFrames
+    ranges: Sequence[tuple[int, int]] = WHOLE_COMPASS
+    seed: int = 0
+    noise: float = 0.0
 
 
 def _ticks(piece: Piece) -> np.ndarray:
@@ -35,8 +56,8 @@ def _on_beat(piece: Piece) -> np.ndarray:
     return np.isin(_ticks(piece), beats)
 
 
-def blanks(task: Task) -> Frames:
-    """The given tokens, with a blank in each open frame. Where all given voices rest, all rest."""
+def blanks(task: Task) -> TokenFrames:
+    """Encode the task with a blank in each open frame. Where all given voices rest, all rest."""
     piece, ticks = task.given, _ticks(task.given)
     notes, fermatas = frames_of(piece)
     free = np.zeros(notes.shape, bool)
@@ -53,17 +74,17 @@ def blanks(task: Task) -> Frames:
     seams = [tick for span in piece.playing_order() for tick in span]
     strikes |= np.isin(ticks, seams)[:, None]
     between = ~_on_beat(piece)[:, None] & task.plain
-    return Frames(np.select([~free, strikes, between], [notes, STRIKE, HOLD], OPEN), fermatas)
+    return TokenFrames(np.select([~free, strikes, between], [notes, STRIKE, HOLD], OPEN), fermatas)
 
 
 def singable_ranges(task: Task) -> list[tuple[int, int]]:
-    """The voices' ranges, moved with the piece into the network's key."""
+    """Move the voices' ranges with the piece into the network's key."""
     shift = shift_to_home(task.given.key)
     return [(low + shift, high + shift) for low, high in RANGES]
 
 
-def filled_piece(task: Task, frames: Frames) -> Piece:
-    """The given notes, untouched, with the chosen ones in the open spans."""
+def filled_piece(task: Task, frames: TokenFrames) -> Piece:
+    """Write the chosen notes into the open spans, and leave the given ones untouched."""
     piece, given = task.given, to_grid(task.given).pitches
     made = np.where(
         frames.notes == SILENT, REST, pitches_of(frames.notes) - shift_to_home(piece.key)
