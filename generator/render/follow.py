@@ -4,7 +4,7 @@ from bisect import bisect_left
 from typing import NamedTuple
 
 from generator.music.piece import Piece
-from generator.render.notation import measures
+from generator.render.notation import printed_bars
 from generator.render.performance import Performance
 
 
@@ -19,7 +19,9 @@ class Cue(NamedTuple):
 
 def cues(piece: Piece, performance: Performance) -> list[Cue]:
     """One cue for each note head and each time that it is played, in order of start."""
-    heads = [head for bar in measures(piece) for voice in bar.voices for head in voice if head.note]
+    heads = [
+        head for bar in printed_bars(piece) for voice in bar.voices for head in voice if head.note
+    ]
     heads.sort(key=lambda head: (head.start, head.voice))
     starts, clock = [head.start for head in heads], performance.clock
     return [

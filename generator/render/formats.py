@@ -7,12 +7,13 @@ from typing import TYPE_CHECKING
 
 from generator.errors import UserError
 from generator.music.piece import Piece
-from generator.render.annotations import Mark
+from generator.render.annotations import Mark, with_numerals
 from generator.render.instruments import program_of, usual_program
 from generator.render.performance import DEFAULT_TEMPO, quarters_a_minute
 
 if TYPE_CHECKING:
     from generator.render.bank import Bank
+    from generator.render.toolkit import Toolkit
 
 FORMATS = ("mid", "musicxml", "svg", "mp3")  # written unless others are asked for
 ALL_FORMATS = (*FORMATS, "pdf")
@@ -54,7 +55,14 @@ def parse_formats(listed: str) -> tuple[str, ...]:
     return formats
 
 
-def _render_one(piece: Piece, name: str, sound: Sound, marks: Sequence[Mark]) -> bytes:
+def _render_one(
+    piece: Piece,
+    name: str,
+    sound: Sound,
+    marks: Sequence[Mark],
+    paper: str,
+    toolkit: "Toolkit | None",
+) -> bytes:
     match name:
         case "mid":
             from generator.render.midi import to_midi
@@ -63,13 +71,19 @@ def _render_one(piece: Piece, name: str, sound: Sound, marks: Sequence[Mark]) ->
         case "musicxml":
             from generator.render.musicxml import to_musicxml
 
-            return to_musicxml(
-                piece, marks=marks, tempo=quarters_a_minute(piece, sound.tempo)
-            ).encode()
+            tempo = quarters_a_minute(piece, sound.tempo)
+            return to_musicxml(piece, marks=marks, tempo=tempo).encode()
         case "svg":
-            from generator.render.engraving import to_svg
+            from generator.render.handout import to_sheet
+            from generator.render.toolkit import isolated_toolkit
 
-            return to_svg(piece, marks=marks).encode()
+            return to_sheet(piece, marks, toolkit or isolated_toolkit()).encode()
+        case "pdf":
+            from generator.render.handout import to_pages
+            from generator.render.pdf import to_pdf
+            from generator.render.toolkit import isolated_toolkit
+
+            return to_pdf(to_pages(piece, marks, paper, toolkit or isolated_toolkit()), piece.title)
         case "mp3":
             from generator.render.audio import to_mp3
 
@@ -85,21 +99,31 @@ def render(
     *,
     numerals: Sequence[tuple[int, str]] = (),
     paper: str = "a4",
+    toolkit: "Toolkit | None" = None,
 ) -> dict[str, bytes]:
     """Return the contents of one file for each format, by its suffix.
 
     `numerals` are (tick, text) pairs that are printed below the bass. `paper` is for the PDF.
+    Without a `toolkit`, Verovio runs in a helper process, where a crash is only a `UserError`.
     """
     if paper not in PAPERS:
         raise UserError(f"there is no paper {paper!r}; choose {' or '.join(PAPERS)}")
-    return {name: _render_one(piece, name, sound, marks) for name in formats}
+    piece = with_numerals(piece, numerals)
+    return {name: _render_one(piece, name, sound, marks, paper, toolkit) for name in formats}
+
+
+def warm_up(formats: Iterable[str]) -> None:
+    """Start the engraver's helper process if `formats` need it, and return at once."""
+    if {"svg", "pdf"} & set(formats):
+        from generator.render.toolkit import isolated_toolkit
+
+        isolated_toolkit()
 
 
 def rehearsal(piece: Piece, sound: Sound = Sound()) -> dict[str, bytes]:
-    """An MP3 for each voice, by its name, in which that voice stands forward."""
+    """Make an MP3 for each voice, by its name, in which that voice stands forward."""
     from generator.render.audio import to_mp3
-    from generator.render.notation import voice_names
+    from generator.render.notation import parts
 
     bank = sound.bank(piece)
-    names = enumerate(voice_names(piece))
-    return {name: to_mp3(piece, bank, sound.tempo, forward=voice) for voice, name in names}
+    return {name: to_mp3(piece, bank, sound.tempo, voice) for voice, name in parts(piece).items()}

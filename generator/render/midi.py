@@ -15,7 +15,7 @@ from generator.music.key import alteration, letter, printable
 from generator.music.metre import QUARTER
 from generator.music.piece import Piece
 from generator.render.instruments import usual_program
-from generator.render.notation import voice_names
+from generator.render.notation import parts
 from generator.render.performance import DEFAULT_TEMPO, Performance, perform, unfolded
 
 RESOLUTION = 480
@@ -30,6 +30,11 @@ _message = lru_cache(1 << 12)(Message)
 
 def _delta(ticks: int) -> int:
     return ticks * RESOLUTION // QUARTER
+
+
+def _playable(pitch: int) -> int:
+    """Move a pitch that MIDI lacks into the nearest octave that it has."""
+    return min(max(pitch, pitch % 12), 116 + (pitch - 116) % 12)
 
 
 def _track(events: Iterable[Event]) -> MidiTrack:
@@ -87,13 +92,13 @@ def _conductor(piece: Piece, performance: Performance) -> Iterator[Event]:
 def _voice(
     piece: Piece, performance: Performance, voice: int, program: int
 ) -> Iterator[Message | MetaMessage]:
-    yield MetaMessage("track_name", name=voice_names(piece)[voice].capitalize())
+    yield MetaMessage("track_name", name=parts(piece)[voice].capitalize())
     yield Message("program_change", channel=voice, program=program)
     # General MIDI's loudness goes with the square of the velocity.
     gain = next((note.gain for note in performance.notes if note.voice == voice), 1.0)
     velocity, now = round(VELOCITY * gain**0.5), 0
     for index, (start, end) in unfolded(piece, performance.passes, voice):
-        key = {"channel": voice, "note": piece.voices[voice][index].pitch}
+        key = {"channel": voice, "note": _playable(piece.voices[voice][index].pitch)}
         yield _message("note_on", **key, velocity=velocity, time=_delta(start - now))
         yield _message("note_off", **key, time=_delta(end - start))
         now = end
@@ -105,7 +110,7 @@ def to_midi(piece: Piece, tempo: float = DEFAULT_TEMPO, program: int | None = No
         program = usual_program(piece)
     performance = perform(piece, tempo)
     tracks = [_track(_conductor(piece, performance))]
-    tracks += (MidiTrack(_voice(piece, performance, v, program)) for v in range(len(piece.voices)))
+    tracks += (MidiTrack(_voice(piece, performance, v, program)) for v in parts(piece))
     data = BytesIO()
     MidiFile(ticks_per_beat=RESOLUTION, tracks=tracks).save(file=data)
     return data.getvalue()

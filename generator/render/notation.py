@@ -1,14 +1,14 @@
 """A piece as it is drawn: printed bars, and in each the heads and rests of every voice."""
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
 
 from generator.music.key import alteration
 from generator.music.metre import QUARTER, Bar
-from generator.music.piece import VOICES, Note, Piece, Voice, remembered
-from generator.render.rhythm import Figure, write_rhythm
+from generator.music.piece import CHOIRS, VOICES, Note, Piece, Voice, remembered
+from generator.render.rhythm import WrittenValue, write_rhythm
 
 # Verovio ends a line only at a bar line, and a phone's line holds about this much.
 _LONGEST_UNBROKEN = 8 * QUARTER
@@ -21,7 +21,7 @@ class Head:
     voice: int
     start: int
     end: int
-    figure: Figure
+    written: WrittenValue
     note: Note | None
 
     @property
@@ -38,8 +38,8 @@ class Head:
 
 
 @dataclass(frozen=True, slots=True)
-class Measure:
-    """A printed bar. One that `runs_on` is a part of a long bar, and ends in no visible line."""
+class PrintedBar:
+    """A bar on the page. One that `runs_on` is a part of a bar, and ends in no visible line."""
 
     bar: Bar
     number: int
@@ -47,12 +47,15 @@ class Measure:
     runs_on: bool = False
 
 
-def voice_names(piece: Piece) -> tuple[str, ...]:
-    return VOICES if len(piece.voices) == len(VOICES) else ("melody",)
+def parts(piece: Piece) -> dict[int, str]:
+    """Return the name of each voice that is sung or played, by its index."""
+    if len(piece.voices) != len(VOICES):
+        return {0: "melody"}
+    return {voice: piece.voice_names[voice] for voice in CHOIRS[piece.choir]}
 
 
 def _whole_bars(piece: Piece) -> list[tuple[Bar, int]]:
-    """The bars and their numbers, joined where a source split one only to end a line."""
+    """List the bars and their numbers, joined where a source split one only to end a line."""
     signs = {tick for repeat in piece.repeats for tick in repeat}
     bars: list[tuple[Bar, int]] = []
     for bar, number in zip(piece.bars, piece.bar_numbers, strict=True):
@@ -80,56 +83,83 @@ def _heads(piece: Piece, voice: int, bar: Bar) -> tuple[Head, ...]:
         if note.start > edges[-1]:
             edges.append(note.start)
             events.append(None)
-        edges.append(min(note.end, bar.end))
-        events.append(note)
+        # A further syllable on a tied note needs a head of its own.
+        syllables = {note.start + lyric.offset for lyric in note.lyrics if lyric.offset}
+        end = min(note.end, bar.end)
+        for edge in (*sorted(tick for tick in syllables if edges[-1] < tick < end), end):
+            edges.append(edge)
+            events.append(note)
     if edges[-1] < bar.end:
         edges.append(bar.end)
         events.append(None)
     downbeat = bar.start - bar.offset
     places = tuple(edge - downbeat for edge in edges)
-    figures = write_rhythm(places, tuple(event is None for event in events), bar.metre)
+    values = write_rhythm(places, tuple(event is None for event in events), bar.metre)
     return tuple(
-        Head(voice, downbeat + f.start, downbeat + f.end, f, events[f.event]) for f in figures
+        Head(voice, downbeat + v.start, downbeat + v.end, v, events[v.event]) for v in values
     )
 
 
 @remembered
-def measures(piece: Piece) -> tuple[Measure, ...]:
+def printed_bars(piece: Piece) -> tuple[PrintedBar, ...]:
     return tuple(
-        Measure(bar, number, tuple(_heads(piece, voice, bar) for voice in range(len(piece.voices))))
+        PrintedBar(
+            bar, number, tuple(_heads(piece, voice, bar) for voice in range(len(piece.voices)))
+        )
         for bar, number in _whole_bars(piece)
     )
 
 
-def _may_start_a_line(head: Head) -> bool:
-    figure = head.figure
-    inside_tuplet = figure.tuplet is not None and figure.tuplet.start < figure.start
-    return not inside_tuplet and figure.beams[:1] in ((), ("begin",))
+def _cut_points(printed: PrintedBar) -> set[int]:
+    """Find the ticks at which a line could start: no head, beam or tuplet runs across them."""
+
+    def is_free(written: WrittenValue) -> bool:
+        inside_tuplet = written.tuplet is not None and written.tuplet.start < written.start
+        return not inside_tuplet and written.beams[:1] in ((), ("begin",))
+
+    sounding = [heads for heads in printed.voices if any(head.note for head in heads)]
+    free = [{h.start for h in heads if is_free(h.written)} for heads in sounding or printed.voices]
+    return set.intersection(*free)
 
 
-def breakable(measure: Measure) -> Iterator[Measure]:
-    """An unmetred or overlong bar, in parts between which a line may end."""
-    bar = measure.bar
-    if bar.length <= max(_LONGEST_UNBROKEN, bar.metre.length if bar.metre else 0):
-        yield measure
+def split_bar(piece: Piece, printed: PrintedBar, wanted: Collection[int]) -> Iterator[PrintedBar]:
+    """Split a bar so that a line may end inside it.
+
+    It is cut at those `wanted` ticks that allow it, and about every four quarters if it is
+    unmetred or overlong.
+    """
+    bar = printed.bar
+    is_long = bar.length > max(_LONGEST_UNBROKEN, bar.metre.length if bar.metre else 0)
+    if not is_long and not any(head.start in wanted for heads in printed.voices for head in heads):
+        yield printed
         return
-    starts = [{head.start for head in heads if _may_start_a_line(head)} for heads in measure.voices]
-    cuts = [bar.start]
-    for tick in sorted(set.intersection(*starts)):
-        if tick - cuts[-1] >= _LONGEST_UNBROKEN // 2:
+    cuts, last_even = [bar.start], bar.start
+    for tick in sorted(_cut_points(printed) - {bar.start}):
+        if is_long and tick - last_even >= _LONGEST_UNBROKEN // 2:
+            last_even = tick
+        if tick in wanted or tick == last_even:
             cuts.append(tick)
     for start, end in pairwise([*cuts, bar.end]):
         part = Bar(start, end - start, bar.metre, bar.signature, bar.offset + start - bar.start)
-        voices = tuple(heads[_index(heads, start) : _index(heads, end)] for heads in measure.voices)
-        yield Measure(part, measure.number, voices, runs_on=end < bar.end)
+        voices = tuple(
+            heads[_index(heads, start) : _index(heads, end)]
+            if any(head.note for head in heads)
+            else _heads(piece, voice, part)
+            for voice, heads in enumerate(printed.voices)
+        )
+        yield PrintedBar(part, printed.number, voices, runs_on=end < bar.end)
+
+
+def closed_score_bars(piece: Piece, cuts: Collection[int] = ()) -> tuple[PrintedBar, ...]:
+    return tuple(part for whole in printed_bars(piece) for part in split_bar(piece, whole, cuts))
 
 
 def _index(heads: Sequence[Head], tick: int) -> int:
     return bisect_left(heads, tick, key=lambda head: head.start)
 
 
-def accidentals(printed: Sequence[Measure], staff: Sequence[int]) -> set[tuple[int, Note]]:
-    """The (voice, note) pairs of one staff that need a sign, reminders included.
+def accidentals(printed: Sequence[PrintedBar], staff: Sequence[int]) -> set[tuple[int, Note]]:
+    """Find the (voice, note) pairs of one staff that need a sign, reminders included.
 
     A sign holds to the bar line on its own line or space. A singer who reads one voice of two
     must not need the other's signs, and a note is reminded of the key after the same letter

@@ -21,7 +21,7 @@ _GRACE_SECONDS = 0.06
 _BALANCE = (1.0, 0.74, 0.74, 0.88)
 
 
-class Played(NamedTuple):
+class PlayedNote(NamedTuple):
     """A note as heard, from `start` to `end` in seconds. `tick` is where it is written."""
 
     voice: int
@@ -47,7 +47,7 @@ class Pass(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Clock:
+class TempoMap:
     """The time at some positions, between which the pace is even, and the breaths before some."""
 
     positions: tuple[int, ...]
@@ -68,9 +68,9 @@ class Clock:
 class Performance:
     """Its seconds are those of the MP3, which opens with `LEAD_IN` of silence."""
 
-    notes: tuple[Played, ...]
+    notes: tuple[PlayedNote, ...]
     passes: tuple[Pass, ...]
-    clock: Clock
+    clock: TempoMap
     phrases: tuple[tuple[float, float], ...]
 
     @property
@@ -125,7 +125,7 @@ def _held_chords(piece: Piece, passes: tuple[Pass, ...]) -> list[Span]:
     return sorted(chords)
 
 
-def _clock(piece: Piece, passes: tuple[Pass, ...], tempo: float) -> Clock:
+def _clock(piece: Piece, passes: tuple[Pass, ...], tempo: float) -> TempoMap:
     pulse, pace = _pulse(piece), 60 / quarters_a_minute(piece, tempo) / QUARTER
     length = passes[-1].position_of(passes[-1].end)
     chords = _held_chords(piece, passes)
@@ -146,7 +146,7 @@ def _clock(piece: Piece, passes: tuple[Pass, ...], tempo: float) -> Clock:
             ticks *= 1 + added * pulse / (chord.end - chord.start)
         times.append(times[-1] + ticks * pace / (1 - (1 - _FINAL_SPEED) * progress))
     breaths = {chord.end: _BREATH * pulse * pace for chord in chords if chord.end < length}
-    return Clock(tuple(positions), tuple(times), breaths)
+    return TempoMap(tuple(positions), tuple(times), breaths)
 
 
 @remembered
@@ -161,9 +161,11 @@ def perform(piece: Piece, tempo: float = DEFAULT_TEMPO) -> Performance:
             step = min(_GRACE_SECONDS, LEAD_IN / max(1, len(note.graces)))
             for count, grace in enumerate(reversed(note.graces)):
                 end = start - count * step
-                notes.append(Played(voice, note.start, grace.pitch, max(0, end - step), end, gain))
+                notes.append(
+                    PlayedNote(voice, note.start, grace.pitch, max(0, end - step), end, gain)
+                )
             notes.append(
-                Played(voice, note.start, note.pitch, start, clock.release_at(span.end), gain)
+                PlayedNote(voice, note.start, note.pitch, start, clock.release_at(span.end), gain)
             )
     closes = [
         clock.at(played.position_of(close.end))

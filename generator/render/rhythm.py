@@ -29,7 +29,7 @@ class Tuplet(NamedTuple):
     normal: int = 2
 
 
-class Figure(NamedTuple):
+class WrittenValue(NamedTuple):
     """A note head or rest. `event` counts the bar's notes and rests; tied figures share it."""
 
     event: int
@@ -140,7 +140,9 @@ def _triplet_values(left: int) -> Iterator[int]:
         left -= value
 
 
-def _figures(edges: Sequence[int], rests: Sequence[bool], metre: Metre | None) -> Iterator[Figure]:
+def _figures(
+    edges: Sequence[int], rests: Sequence[bool], metre: Metre | None
+) -> Iterator[WrittenValue]:
     tuplets = _tuplets(edges)
     opening = {tuplet.start: tuplet for tuplet in tuplets}
     events = {edge: event for event, edge in enumerate(edges)}
@@ -151,12 +153,12 @@ def _figures(edges: Sequence[int], rests: Sequence[bool], metre: Metre | None) -
         tuplet = opening.get(start, tuplet if tuplet and start < tuplet.end else None)
         if tuplet and tuplet.actual > 3:
             value = _value(tuplet.end - tuplet.start) // tuplet.normal
-            yield Figure(event, start, end, value, tuplet)
+            yield WrittenValue(event, start, end, value, tuplet)
             continue
         plain = _plain_values(start, end, metre, rests[event])
         for value in _triplet_values(end - start) if tuplet else plain:
             ticks = value if tuplet else value * 3 // 2
-            yield Figure(event, start, start + ticks, value, tuplet)
+            yield WrittenValue(event, start, start + ticks, value, tuplet)
             start += ticks
 
 
@@ -184,12 +186,12 @@ def _beams(counts: Sequence[int], index: int) -> Iterator[str]:
 @lru_cache(maxsize=4096)
 def write_rhythm(
     edges: tuple[int, ...], rests: tuple[bool, ...], metre: Metre | None
-) -> tuple[Figure, ...]:
+) -> tuple[WrittenValue, ...]:
     """One voice's bar, whose notes and `rests` lie between successive `edges`."""
     figures = list(_figures(edges, rests, metre))
     only_eighths = all(flags(figure.value) < 2 for figure in figures)
 
-    def beam_key(figure: Figure) -> object:
+    def beam_key(figure: WrittenValue) -> object:
         if rests[figure.event] or not flags(figure.value):
             return figure
         tuplet = figure.tuplet
@@ -197,7 +199,7 @@ def write_rhythm(
             return tuplet
         return _beam_group(figure.start, metre, only_eighths)
 
-    written: list[Figure] = []
+    written: list[WrittenValue] = []
     for _, members in groupby(figures, beam_key):
         group = list(members)
         counts = [flags(figure.value) for figure in group] if len(group) > 1 else [0]

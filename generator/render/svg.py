@@ -1,12 +1,14 @@
 """Verovio's SVG, cut to half its size and made fit to stand in a page.
 
-Verovio escapes the angle brackets of all text, so patterns that start at one meet only markup.
+The angle brackets of all text are escaped, so patterns that start at one meet only markup.
 """
 
 import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from generator.render.lettering import StandIns
+from generator.render.typography import FONT_FAMILY
 from generator.render.xmlnotes import MARK_COLOUR
 
 GLYPH_SCALE = 0.72
@@ -22,12 +24,17 @@ _UNSEEN = re.compile(
     r'| id-\w+(?= spanning">)'  # a tie that goes on in the next system names a random id
 )
 _NOTE = re.compile(r'<g id="(n(\d)-\d+)" class="note"( color="[^>]*)?>')
+_OF_A_VOICE = re.compile(
+    r'<g (?:id="\w+" )?class="(tie|slur)[^"]*" data-startid="#n(\d)[^>]*>'
+    r'|<g id="n(\d)-\d+" class="(rest|mRest)">'
+)
 _MARK = re.compile(rf'<g id="\w+" class="dir">(<text[^>]*><tspan[^>]*) fill="{MARK_COLOUR}"')
 _NAMED = re.compile(r'<(g|tspan) id="\w+" class="([^"]*)"')
 _LINE = re.compile(r'<path d="M(-?\d+) (-?\d+) L(-?\d+) (-?\d+)" stroke-width="(\d+)"/>')
 _STAFF_LINES = re.compile(r'(?:<path d="[^"]*" stroke-width="13"/>){5}')
-# Verovio turns an underscore into a larger sign from its music font, which is not embedded.
-_ELISION = re.compile(r'<tspan font-family="Leipzig" font-size="(\d+)px">\ue551')
+_STAFF_END = re.compile(r'class="staff"><path d="M-?\d+ \d+ L(\d+)')
+_VIEW_BOX = re.compile(r'viewBox="0 0 (\d+) (\d+)"')
+_MARGIN = re.compile(r'class="page-margin" transform="translate\((\d+)')
 
 
 class Drawing(NamedTuple):
@@ -51,17 +58,29 @@ def _named(found: re.Match[str]) -> str:
     return "<tspan" if tag == "tspan" else f'<g class="{name}"{italic}'
 
 
-def _underscore(found: re.Match[str]) -> str:
-    return f'<tspan font-size="{int(found[1]) * 9 // 16}px">_'
+def staff_ends(page: str) -> list[int]:
+    """Return the x at which each bar of each staff ends, on a page as Verovio wrote it."""
+    return [int(x) for x in _STAFF_END.findall(page)]
 
 
-def tidy(page: str, voices: Sequence[str], coloured: bool) -> Drawing:
-    """Only notes keep an id, and each gains its voice as a class. Marks are red if `coloured`."""
+def page_height(page: str) -> int:
+    return int(_VIEW_BOX.findall(page)[0][1])
+
+
+def tidy(page: str, voices: Sequence[str], stand_ins: StandIns, coloured: bool = False) -> Drawing:
+    """Draw the words on a page of Verovio's, and shorten its markup.
+
+    Only notes keep an id. They, rests, ties and slurs gain their voice as a class. Marks are red
+    if `coloured`.
+    """
     red = f' color="{MARK_COLOUR}" fill="currentColor" stroke="currentColor"' if coloured else ""
 
     def note(found: re.Match[str]) -> str:
         marked = f' marked"{red}' if found[3] else '"'
         return f'<g id="{found[1]}" class="note {voices[int(found[2])]}{marked}>'
+
+    def of_a_voice(found: re.Match[str]) -> str:
+        return f'<g class="{found[1] or found[4]} {voices[int(found[2] or found[3])]}">'
 
     def use(found: re.Match[str]) -> str:
         glyph, x, y, scale = found[1], found[2], found[3], float(found[4]) / GLYPH_SCALE
@@ -74,22 +93,33 @@ def tidy(page: str, voices: Sequence[str], coloured: bool) -> Drawing:
     opening, _, body = rest.partition(">")
     width, height = map(int, re.findall(r"\d+", opening)[-2:])
     body = _UNSEEN.sub("", body[: body.rindex("</svg></svg>")])
-    body = _MARK.sub(rf'<g class="mark"{red}>\1', _NOTE.sub(note, body))
-    body = _USE.sub(use, _NAMED.sub(_named, body))
+    body = _MARK.sub(rf'<g class="mark"{red}>\1', body)
+    margin = int(_MARGIN.findall(body[:200])[0])
+    body = stand_ins.draw(body, -margin, width - margin)
+    body = _USE.sub(use, _NAMED.sub(_named, _OF_A_VOICE.sub(of_a_voice, _NOTE.sub(note, body))))
     body = _STAFF_LINES.sub(
         lambda found: found[0].replace('" stroke-width="13"/><path d="', ""), _LINE.sub(_line, body)
     )
-    return Drawing(_ELISION.sub(_underscore, body), width, height, dict(_GLYPH.findall(head)))
+    return Drawing(body, width, height, dict(_GLYPH.findall(head)))
 
 
 def document(attributes: str, body: str, glyphs: dict[str, str]) -> str:
-    """Ink follows the page's colour. There is no <style>, which would act on the whole page."""
+    """Wrap markup as an SVG file. It has no <style>, which would act on a whole web page."""
     outlines = "".join(
         f'<path id="{name}" transform="scale({GLYPH_SCALE} -{GLYPH_SCALE})" d="{outline}"/>'
         for name, outline in sorted(glyphs.items())
     )
     return (
         f'<svg xmlns="http://www.w3.org/2000/svg" {attributes} fill="currentColor" '
-        f'stroke="currentColor" stroke-width="0" font-family="Times, serif">'
+        f'stroke="currentColor" stroke-width="0" font-family="{FONT_FAMILY}">'
         f"<defs>{outlines}</defs>{body}</svg>"
     )
+
+
+def on_paper(
+    width: float, height: float, units_a_millimetre: float, body: str, glyphs: dict[str, str]
+) -> str:
+    """Wrap markup as an SVG file of black ink on a white sheet, with a size for printing."""
+    size = f'width="{width / units_a_millimetre:g}mm" height="{height / units_a_millimetre:g}mm"'
+    paper = '<rect width="100%" height="100%" fill="#fff"/>'
+    return document(f'viewBox="0 0 {width:g} {height:g}" {size} color="#000"', paper + body, glyphs)

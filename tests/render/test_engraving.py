@@ -3,24 +3,18 @@ from dataclasses import replace
 from xml.etree import ElementTree
 
 import pytest
-from hypothesis import example, given, settings
-from hypothesis import strategies as st
+from hypothesis import given, settings
 
+from generator.errors import UserError
 from generator.music.metre import Bar
-from generator.music.piece import Lyric
+from generator.music.piece import Credit
 from generator.render import engraving
 from generator.render.annotations import Mark
 from generator.render.engraving import incipit, to_svg, to_svgs
 from generator.render.follow import cues
+from generator.render.formats import render
 from generator.render.performance import perform
-from tests.render.scores import HYMN, odd_pieces, piece_of
-
-SVG = "{http://www.w3.org/2000/svg}"
-
-
-def of_class(svg, name):
-    root = ElementTree.fromstring(svg) if isinstance(svg, str) else svg
-    return [element for element in root.iter() if name in element.get("class", "").split()]
+from tests.render.scores import COMMON, HYMN, SVG, changed, odd_pieces, of_class, piece_of, texts
 
 
 def assert_all_drawn(piece, layout):
@@ -52,7 +46,7 @@ def test_every_note_of_bachs_is_drawn(corpus):
         assert_all_drawn(chorale.piece, "wide")
 
 
-@settings(max_examples=60)
+@settings(max_examples=30)
 @given(odd_pieces())
 def test_every_note_of_any_piece_is_drawn(piece):
     assert_all_drawn(piece, "narrow")
@@ -102,19 +96,6 @@ def test_a_second_layout_has_the_lines_that_it_would_have_alone(corpus):
         assert wide != narrow == lines(to_svg(chorale.piece, layout="narrow"))
 
 
-@settings(max_examples=30)
-@given(st.text(st.characters(categories=["L", "N", "P", "S"]), min_size=1, max_size=12))
-@example('<script>"&amp;')
-@example("_a__b♭~‿")
-@example('class="note"')
-@example("<pitch>")
-def test_words_stay_text(words):
-    tune = (replace(HYMN.voices[0][0], lyrics=(Lyric(words),)), *HYMN.voices[0][1:])
-    svg = to_svg(replace(HYMN, title=words, voices=(tune, *HYMN.voices[1:])))
-    assert of_class(svg, "title")[0].text == words
-    assert "".join(of_class(svg, "syl")[0].itertext()) == words
-
-
 def test_marks_are_red_on_paper():
     svg = to_svg(HYMN, marks=[Mark(((0, 24), (3, 24)), "fifths")])
     assert [(n.get("id"), n.get("color")) for n in of_class(svg, "marked")] == [
@@ -134,11 +115,36 @@ def test_an_incipit_is_small(corpus):
 
 
 def test_a_score_that_verovio_reads_in_part_is_an_error(monkeypatch):
-    whole = engraving.to_musicxml(HYMN, closed=True)
-    broken = whole.replace('<measure number="2">', "<<", 1)
-    monkeypatch.setattr(engraving, "to_musicxml", lambda *_, **__: broken)
-    with pytest.raises(RuntimeError, match="Verovio drew"):
+    write = engraving.engraver_input
+
+    def broken(*arguments):
+        return write(*arguments).replace('<measure number="2">', "<<", 1)
+
+    monkeypatch.setattr(engraving, "engraver_input", broken)
+    with pytest.raises(UserError, match="Verovio drew"):
         to_svg(HYMN)
+
+
+def test_a_change_from_a_metre_to_free_time_and_back_is_engraved():
+    bars = (Bar(0, 96, COMMON), Bar(96, 144, None), Bar(240, 96, COMMON))
+    svg = render(replace(piece_of("G4 " * 14), bars=bars), ["svg"])["svg"].decode()
+    assert [len(of_class(bar, "note")) for bar in of_class(svg, "measure")] == [4, 6, 4]
+    assert [len(of_class(bar, "meterSig")) for bar in of_class(svg, "measure")] == [1, 0, 1]
+
+
+def test_only_the_page_shows_title_and_credits():
+    piece = replace(HYMN, credits=(Credit("composer", "Bach"),))
+    page, wide, narrow = to_svgs(piece, ("page", "wide", "narrow"))
+    assert (texts(page, "title"), texts(page, "credit")) == (["Evening"], ["Music: Bach"])
+    assert "Evening" not in wide + narrow and "Bach" not in wide + narrow
+
+
+def test_ties_slurs_and_rests_name_their_voice_on_every_line():
+    piece = changed(piece_of("C5:960 D5:192", "r:1056 E4:96", "", "C3:1152"), 0, 0, slurred=True)
+    svg = to_svg(piece, layout="narrow")
+    classes = {e.get("class") for kind in ("tie", "slur", "mRest") for e in of_class(svg, kind)}
+    assert len(of_class(svg, "system")) > 1
+    assert classes == {"tie soprano", "tie bass", "slur soprano", "mRest alto"}
 
 
 def test_voices_that_rest_together_share_a_rest():

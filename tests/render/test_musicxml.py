@@ -1,14 +1,17 @@
 from dataclasses import replace
+from io import BytesIO
 from xml.etree import ElementTree
 
 import music21
 import pytest
 from hypothesis import given, settings
+from mido import MidiFile
 
-from generator.music.piece import Lyric, Repeat
+from generator.music.piece import ChordLabel, Credit, Dynamic, Lyric, PhraseEnd, Repeat, Verse
 from generator.render.annotations import Mark
+from generator.render.formats import Sound, rehearsal, render
 from generator.render.musicxml import to_musicxml
-from tests.render.scores import HYMN, line, odd_pieces, piece_of
+from tests.render.scores import HYMN, changed, line, odd_pieces, piece_of, sung
 
 
 def read_back(piece):
@@ -111,3 +114,101 @@ def test_a_mark_colours_the_notes_that_sound_at_its_places():
     score = tree(HYMN, marks=[Mark(((0, 24), (3, 30)), "fifths")])
     assert [n.get("id") for n in score.iter("note") if n.get("color")] == ["n0-24", "n3-24"]
     assert [words.text for words in score.iter("words")] == ["fifths"]
+
+
+def test_every_voice_keeps_its_own_words():
+    score = read_back(sung(HYMN, "Now the day", voices=range(4)))
+    assert [[n.lyric for n in p.flatten().notes[:3]] for p in score.parts] == [
+        ["Now", "the", "day"]
+    ] * 4
+
+
+def test_a_slur_runs_from_its_first_note_to_the_end_of_its_last_tie():
+    piece = changed(changed(piece_of("C5 D5 E5 F5:48 G5"), 0, 1, slurred=True), 0, 2, slurred=True)
+    (slur,) = read_back(piece).flatten().getElementsByClass("Slur")
+    assert [(n.step, n.measureNumber) for n in (slur.getFirst(), slur.getLast())] == [
+        ("D", 1),
+        ("F", 2),
+    ]
+
+
+def test_only_a_word_that_is_held_within_its_phrase_has_an_extender():
+    piece = sung(piece_of("C5 " * 9, phrase_ends=(PhraseEnd(120, 144),)), "A- _ men _ so be _ it _")
+    held = [w.findtext("text") for w in tree(piece).iter("lyric") if w.find("extend") is not None]
+    assert held == ["men"]
+
+
+def test_a_syllable_on_the_second_note_of_a_tie_has_its_own_head():
+    words = (Lyric("saints"), Lyric("all", 2), Lyric("the", 2, offset=24))
+    piece = changed(piece_of("C5:48 D5:48"), 0, 0, lyrics=words)
+    notes = read_back(piece).flatten().notes
+    assert [[(w.number, w.text) for w in n.lyrics] for n in notes] == [
+        [(1, "saints"), (2, "all")], [(2, "the")], [],
+    ]  # fmt: skip
+    assert_comes_back(piece)
+
+
+def test_breaths_and_dynamics_come_back_in_each_part():
+    signs = (Dynamic(24, 24, "mf"), Dynamic(48, 96, "crescendo"))
+    for part in read_back(changed(replace(HYMN, dynamics=signs), 1, 2, breath=True)).parts:
+        flat = part.flatten()
+        assert [(d.offset, d.value) for d in flat.getElementsByClass("Dynamic")] == [(1, "mf")]
+        assert len(flat.getElementsByClass("Crescendo")) == 1
+        breaths = [(n.offset, a.name) for n in flat.notes for a in n.articulations]
+        assert breaths == ([(2, "breath mark")] if part.partName == "Alto" else [])
+
+
+def test_credits_rights_and_verses_of_text_come_back():
+    credits = {"composer": "A & B", "lyricist": "C", "rights": "Free", "source": "Encoded by D"}
+    piece = replace(
+        HYMN,
+        credits=tuple(map(Credit._make, credits.items())),
+        verses=(Verse("4", ("One", "two")),),
+    )
+    score = read_back(piece)
+    facts = score.metadata
+    assert (facts.composer, facts.lyricist, facts.copyright) == ("A & B", "C", "Free")
+    assert "Fermata" in facts.software
+    assert tree(piece).findtext("identification/source") == "Encoded by D"
+    assert "4. One\ntwo" in [box.content for box in score.getElementsByClass("TextBox")]
+
+
+def test_chord_symbols_come_back_with_their_notes_and_places():
+    labels = {0: "Bb7", 36: "F#m/A", 96: "Cadd9", 120: "", 144: "Fine"}
+    piece = piece_of(
+        "C5:96 C5:96", chord_labels=tuple(ChordLabel(*pair) for pair in labels.items())
+    )
+    found = read_back(piece).flatten().getElementsByClass("ChordSymbol")
+    assert [(c.offset, c.bass().name, {p.name for p in c.pitches}) for c in found] == [
+        (0, "B-", {"B-", "D", "F", "A-"}), (1.5, "A", {"F#", "A", "C#"}), (4, "C", set("CEGD")),
+    ]  # fmt: skip
+    assert [words.text for words in tree(piece).iter("words")] == ["Fine"]
+
+
+def test_figures_stand_before_their_bass_note_with_their_durations():
+    labels = (ChordLabel(168, "6/4", "figures"), ChordLabel(192, "7/#", "figures"))
+    bass = tree(replace(HYMN, chord_labels=labels)).findall("part")[-1]
+    stacks = [
+        [[sign.text for sign in f] for f in s.iter("figure")] for s in bass.iter("figured-bass")
+    ]
+    assert stacks == [[["6"], ["4"]], [["7"], ["sharp"]]]
+    elements = list(bass.find("measure[figured-bass]"))
+    assert [e.findtext("duration") for e in elements[-3:]] == ["24", "24", "48"]
+    assert elements[-1].get("id") == "n3-168"
+
+
+def test_numerals_stand_below_the_bass():
+    data = render(HYMN, ["musicxml"], numerals=[(0, "G: I"), (48, "V")])["musicxml"]
+    bass = music21.converter.parseData(data, format="musicxml").parts[-1].flatten()
+    words = [(w.offset, w.content, w.placement) for w in bass.getElementsByClass("TextExpression")]
+    assert words == [(0, "G: I", "below"), (2, "V", "below")]
+
+
+def test_a_choir_of_three_has_three_parts_in_every_format():
+    piece = replace(HYMN, voices=(*HYMN.voices[:2], (), HYMN.voices[3]), choir="sab")
+    names = ["Soprano", "Alto", "Baritone"]
+    assert [part.partName for part in read_back(piece).parts] == names
+    files = render(piece, ["mid", "svg"])
+    assert [track.name for track in MidiFile(file=BytesIO(files["mid"])).tracks[1:]] == names
+    assert b"tenor" not in files["svg"]
+    assert list(rehearsal(piece, Sound(tempo=240))) == [name.lower() for name in names]
