@@ -9,7 +9,7 @@ import re
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from itertools import pairwise
-from math import ceil
+from math import ceil, inf
 from typing import NamedTuple
 
 from generator.render.typography import plain, text_element, text_width
@@ -115,6 +115,19 @@ class StandIns:
             )
         return _Placed(x, 0, width, baseline, size, index)
 
+    def _centred(self, line: list[_Placed], heads: dict[tuple[int, int], int]) -> list[_Placed]:
+        """Move back to their notes, as far as room allows, syllables that Verovio nudged left."""
+        limit = inf
+        for index, item in reversed(list(enumerate(line))):
+            text = self._texts[item.number]
+            if isinstance(text, Syllable):
+                gap = _WORD_GAP if text.ends_word else _HYPHEN_GAP
+                middle = heads.get((text.voice, text.tick), 0) + _HEAD_WIDTH / 2
+                x = max(item.x, min(middle, limit - item.after - 0.8 * gap * item.size))
+                line[index] = item._replace(x=x)
+            limit = line[index].x - item.before
+        return line
+
     def _connector(
         self, item: _Placed, following: _Placed | None, heads: dict[tuple[int, int], int], end: int
     ) -> str:
@@ -157,7 +170,8 @@ class StandIns:
             return system
         heads = {(int(voice), int(tick)): int(x) for voice, tick, x in _HEAD.findall(system)}
         end = max(map(int, _STAFF_END.findall(system)))
-        lines = [list(_narrowed(sorted(line), left, right)) for line in by_baseline.values()]
+        centred = (self._centred(sorted(line), heads) for line in by_baseline.values())
+        lines = [list(_narrowed(line, left, right)) for line in centred]
         drawn = defaultdict(str, self._verse_numbers(lines))
         for line in lines:
             for item, following in zip(line, [*line[1:], None], strict=True):

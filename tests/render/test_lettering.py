@@ -54,7 +54,7 @@ def test_words_are_narrowed_where_one_bar_cannot_hold_them():
 
 
 def test_a_syllable_is_centred_under_its_note():
-    for note in of_class(to_svg(sung(HYMN, "a lamp burns")), "soprano")[:3]:
+    for note in of_class(to_svg(sung(HYMN, "a lamp is")), "soprano")[:3]:
         (word,), head = syllables(note), of_class(note, "notehead")[0][0]
         middle = int(word.get("x")) + int(word.get("textLength")) / 2
         assert middle - int(head.get("x")) == pytest.approx(113, abs=5)
