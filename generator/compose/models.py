@@ -84,6 +84,7 @@ class ModelSpec:
 _FOUR_PARTS: tuple[Kind, ...] = ("chorale", "harmonization")
 REGISTRY = (
     ModelSpec("cantor", "a recurrent network sampled under the rules of part-writing", _FOUR_PARTS),
+    ModelSpec("hymnal", "chords and voices learned from hymnals", ("harmonization",), "plain"),
     ModelSpec("bachbot", "the LSTM of Liang et al. (2017)", _FOUR_PARTS, is_baseline=True),
     ModelSpec("crbm", "B. D. Smith's conditional RBM (2017)", ("melody",)),
 )

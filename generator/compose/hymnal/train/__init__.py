@@ -1,0 +1,1 @@
+"""Training `hymnal` on a folder of hymns."""
