@@ -1,6 +1,6 @@
 """What every published piece must satisfy, applied alike by the build and by a model's selection.
 
-Parallels and copying aside, about nine in ten of Bach's ordinary chorales pass.
+Parallels and copying aside, more than eight in ten of Bach's ordinary chorales pass.
 """
 
 from collections.abc import Iterator, Sequence
@@ -8,13 +8,15 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from generator.music.analysis import analyse
+from generator.music.chords import members, requested_chords
 from generator.music.copying import CopyIndex
-from generator.music.harmony import Cadence, Chord
+from generator.music.harmony import Cadence, Chord, approaches_final, last_two_chords
 from generator.music.key import Key
 from generator.music.melody_statistics import longest_loop
 from generator.music.metre import QUARTER
-from generator.music.piece import BASS, Piece
-from generator.music.rules import PARALLELS, Fault
+from generator.music.piece import BASS, SOPRANO, Piece
+from generator.music.progression import IS_CHORD, mask_of
+from generator.music.rules import CLASHES, PARALLELS, Fault, find_faults
 from generator.music.task import Task
 
 LONGEST_COPY = 12  # beats
@@ -27,9 +29,11 @@ CELLO_RANGE = (36, 81)
 IN_KEY_SHARE = 0.8  # of a melody's notes
 LONGEST_LOOP = 32  # notes
 
-_TRIADS = [
-    (root, {root, (root + third) % 12, (root + 7) % 12}) for root in range(12) for third in (3, 4)
+_CONSONANT_TRIADS = [
+    (root, set(members(root, quality))) for root in range(12) for quality in ("major", "minor")
 ]
+# What `check` lets pass with a caution, but a composer has no need to write.
+_NEEDLESS = (*PARALLELS, "unison passage", "out of range")
 
 
 def _where(piece: Piece, tick: int) -> str:
@@ -41,18 +45,17 @@ def _sounding(piece: Piece, tick: int) -> list[int]:
 
 
 def _consonant_roots(pitches: Sequence[int], bass: int | None) -> set[int]:
-    """The roots of the major and minor triads that hold these notes, without the fifth as bass."""
+    """Return the roots of the major and minor triads that hold these notes, six-fours aside."""
     classes = {pitch % 12 for pitch in pitches}
     return {
         root
-        for root, triad in _TRIADS
+        for root, triad in _CONSONANT_TRIADS
         if classes <= triad and (bass is None or (bass - root) % 12 != 7)
     }
 
 
 def _is_forbidden(fault: Fault) -> bool:
-    # Parallels count between phrases too, where a teacher would let them pass.
-    return fault.is_error or fault.kind in PARALLELS
+    return fault.is_error or fault.kind in _NEEDLESS
 
 
 def _dissonant_close(piece: Piece, end: int) -> Iterator[str]:
@@ -62,7 +65,15 @@ def _dissonant_close(piece: Piece, end: int) -> Iterator[str]:
 
 
 def _is_home(key: Key, piece: Piece) -> bool:
-    return (key.pitch_class, key.is_minor) == (piece.key.pitch_class, piece.key.is_minor)
+    """Tell whether a key of the analysis is the piece's. A mode is also heard in its signature."""
+    same_tonic = (key.pitch_class, key.is_minor) == (piece.key.pitch_class, piece.key.is_minor)
+    return same_tonic or (piece.key.is_modal and key.signature == piece.key.signature)
+
+
+def _is_cadence(piece: Piece, close: Cadence) -> bool:
+    """Accept the cadences that have names and, in a mode, any close on its final."""
+    bass = min(_sounding(piece, close.end - 1), default=-1) % 12
+    return close.kind != "other" or (piece.key.is_modal and bass == piece.key.pitch_class)
 
 
 def _phrasing(piece: Piece, closes: Sequence[Cadence]) -> Iterator[str]:
@@ -73,14 +84,16 @@ def _phrasing(piece: Piece, closes: Sequence[Cadence]) -> Iterator[str]:
             beats = (end - start) / beat
             yield f"the phrase that ends in {_where(piece, end - 1)} is {beats:g} beats long"
         yield from _dissonant_close(piece, end)
-    unnamed = [_where(piece, close.start) for close in closes if close.kind == "other"]
+    unnamed = [_where(piece, close.start) for close in closes if not _is_cadence(piece, close)]
     if len(unnamed) > max(1, len(closes) // 3):
         yield f"no cadence ends the phrases in {' and '.join(unnamed)}"
 
 
 def _tonal_plan(piece: Piece, harmony: Sequence[Chord], closes: Sequence[Cadence]) -> Iterator[str]:
-    tonic, last = piece.key.pitch_class, harmony[-1]
+    tonic, (before, last) = piece.key.pitch_class, last_two_chords(harmony)
     final = closes[-1].kind in ("perfect authentic", "imperfect authentic", "plagal")
+    if piece.key.is_modal:
+        final = approaches_final(before, piece.key)
     if not (final and last.root == tonic and last.inversion == 0 and closes[-1].end > last.start):
         yield f"it does not end with a full cadence in {piece.key}"
     at_home = [chord for chord in harmony if _is_home(chord.key, piece)]
@@ -88,7 +101,13 @@ def _tonal_plan(piece: Piece, harmony: Sequence[Chord], closes: Sequence[Cadence
     if not early or sum(chord.end - chord.start for chord in at_home) < HOME_SHARE * piece.length:
         yield f"it does not establish {piece.key}"
     # Three phrases or fewer leave no room to go away and come back.
-    if len(closes) > 3 and all(_is_home(close.key, piece) for close in closes):
+    keys = {close.key for close in closes}
+    if (
+        len(closes) > 3
+        and len(keys) == 1
+        and _is_home(closes[0].key, piece)
+        and not piece.key.is_modal
+    ):
         yield f"it never leaves {piece.key} for a cadence in another key"
 
 
@@ -111,26 +130,47 @@ def _chorale(piece: Piece, index: CopyIndex | None) -> Iterator[str]:
         yield "it has hardly a passing note or suspension"
 
 
-def _harmonization(piece: Piece, task: Task) -> Iterator[str]:
-    def is_open(voice: int, tick: int) -> bool:
-        return any(start <= tick < end for start, end in task.open[voice])
+def _is_open(task: Task, voice: int, tick: int) -> bool:
+    return any(start <= tick < end for start, end in task.open[voice])
 
-    for fault in filter(_is_forbidden, analyse(piece).faults):
-        if any(is_open(voice, note.start) for voice, note in fault.notes(piece)):
-            yield str(fault)
+
+def _was_avoidable(piece: Piece, task: Task, fault: Fault) -> bool:
+    """Tell whether other made notes could have spared a harmonization this fault."""
+    if fault.kind in CLASHES:
+        # A given note that clashes with the made ones needed another chord.
+        given = mask_of(_sounding(task.given, fault.tick))
+        return IS_CHORD[given] and given != mask_of(_sounding(piece, fault.tick))
+    made = any(_is_open(task, voice, note.start) for voice, note in fault.notes(piece))
+    # A tune may end anywhere, so its last chord is judged by `_closes`.
+    return made and fault.kind != "wrong final cadence"
+
+
+def _closes(piece: Piece, task: Task) -> Iterator[str]:
+    """Check the phrase ends at which the composer chose the chord."""
+    asked, _ = requested_chords(piece)
     for close in piece.phrase_ends:
         tick = close.end - 1
         bass = task.given.note_at(BASS, tick)
         possible = _consonant_roots(_sounding(task.given, tick), bass.pitch if bass else None)
-        if not possible or not any(is_open(voice, tick) for voice in range(len(piece.voices))):
+        made = any(_is_open(task, voice, tick) for voice in range(len(piece.voices)))
+        if not possible or not made or any(chord.start <= tick < chord.end for chord in asked):
             continue
         yield from _dissonant_close(piece, close.end)
         tonic, pitches = piece.key.pitch_class, _sounding(piece, tick)
-        if close is piece.phrase_ends[-1] and pitches and tonic in possible and is_open(BASS, tick):
+        is_last = close is piece.phrase_ends[-1]
+        if is_last and pitches and tonic in possible and _is_open(task, BASS, tick):
             # A tune that ends on the fifth may be Phrygian or Mixolydian, and close on that note.
             finals = {tonic} | ({(tonic + 7) % 12} & possible)
             if min(pitches) % 12 not in finals & _consonant_roots(pitches, None):
                 yield f"it does not end on the chord of {piece.key}"
+
+
+def _harmonization(piece: Piece, task: Task) -> Iterator[str]:
+    given = (voice for voice, notes in enumerate(task.given.voices) if notes)
+    for fault in find_faults(piece, tune=next(given, SOPRANO)):
+        if _is_forbidden(fault) and _was_avoidable(piece, task, fault):
+            yield str(fault)
+    yield from _closes(piece, task)
 
 
 def _melody(piece: Piece) -> Iterator[str]:
@@ -152,7 +192,7 @@ def _melody(piece: Piece) -> Iterator[str]:
 def failed_checks(
     piece: Piece, index: CopyIndex | None = None, task: Task | None = None
 ) -> list[str]:
-    """Why a piece may not be published; nothing if it may.
+    """List the reasons why a piece may not be published.
 
     With a `task`, the piece is a harmonization, and is blamed only for what its made notes could
     have avoided. Otherwise it is a new chorale, held against the pieces in `index`, or a melody.

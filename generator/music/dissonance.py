@@ -6,6 +6,7 @@ import numpy as np
 
 from generator.music.grid import REST
 from generator.music.piece import Piece, remembered
+from generator.music.progression import STEP, is_chord, masks
 from generator.music.slices import Slices, slice_piece
 
 _CLASHES = np.isin(np.arange(12), (1, 2, 6, 10, 11))
@@ -54,6 +55,81 @@ def ornamental_shapes(piece: Piece) -> dict[str, np.ndarray]:
         "anticipation": step_in & (out == 0) & (beats < 1) & ~on_beat,
     }
     return {kind: shape & (slices.pitches != REST) for kind, shape in shapes.items()}
+
+
+class Lines(NamedTuple):
+    """Each voice's line, with repeated notes and octave leaps joined, shaped (slices, voices).
+
+    `first` and `last` are the slices in which the pitch begins and ends, `into` and `out` the
+    semitones by which it is reached and left, and `beats` its whole length. It is `held` in
+    every slice but its first.
+    """
+
+    first: np.ndarray
+    last: np.ndarray
+    into: np.ndarray
+    out: np.ndarray
+    beats: np.ndarray
+    held: np.ndarray
+
+
+@remembered
+def lines_of(piece: Piece) -> Lines:
+    slices = slice_piece(piece)
+    pitches, count = slices.pitches, len(slices.ticks)
+    rows, edge = np.arange(count)[:, None], np.full((1, pitches.shape[1]), REST)
+    padded = np.r_[edge, pitches, edge]
+    classes = np.where(padded == REST, REST, padded % 12)
+    new, ending = classes[1:-1] != classes[:-2], classes[1:-1] != classes[2:]
+    first = np.maximum.accumulate(np.where(new, rows, 0))
+    last = np.minimum.accumulate(np.where(ending, rows, count - 1)[::-1])[::-1]
+    moves = np.where(
+        (padded[1:] == REST) | (padded[:-1] == REST), _NO_NOTE, np.diff(padded, axis=0)
+    )
+    into, out = (np.take_along_axis(moves, at, 0) for at in (first, last + 1))
+    elapsed = np.append(0, slices.beats.cumsum())
+    beats = (elapsed[last + 1] - elapsed[first]).round(6)
+    return Lines(first, last, into, out, beats, ~new & (pitches != REST))
+
+
+def _among(pitches: np.ndarray, mask: np.ndarray) -> np.ndarray:
+    return (mask >> pitches % 12 & 1 == 1) & (pitches != REST)
+
+
+def may_embellish(piece: Piece, accented: np.ndarray) -> np.ndarray:
+    """(slices, 4): the notes that move so that they may lie outside the chord.
+
+    These are passing and neighbour notes, appoggiaturas, escape notes, suspensions, retardations,
+    anticipations and pedals. `accented` marks the slices that are heard as chords.
+    """
+    pitches, lines = slice_piece(piece).pitches, lines_of(piece)
+    count, rows = len(pitches), np.arange(len(pitches))[:, None]
+    step_in, step_out = abs(lines.into) <= STEP, abs(lines.out) <= STEP
+    short, weak = lines.beats < 1, ~accented[lines.first]
+    following = (lines.last + 1).clip(max=count - 1)
+
+    # A note that comes and goes with all the others is heard as part of their chord.
+    heard = masks(pitches)[:, None]
+    staying = (_among(pitches, np.roll(heard, 1)) & (rows > 0)).sum(axis=1)
+    enough = np.where(short, 1, ((pitches != REST).sum(axis=1, keepdims=True) // 2).clip(min=1))
+    enters_alone, leaves_alone = staying[lines.first] >= enough, staying[following] >= enough
+    falling_seventh = _among(pitches + 1, heard) & _among(pitches + 5, heard) & (lines.out < 0)
+    passing_or_neighbour = step_in & step_out & (enters_alone | leaves_alone | falling_seventh)
+    appoggiatura = step_out & leaves_alone
+    escape = step_in & weak & (lines.beats <= 1) & enters_alone & (lines.out != _NO_NOTE)
+
+    # A suspension may touch one other note on the way to its resolution.
+    onward = np.take_along_axis(lines.out, following, 0) + lines.out
+    quickly = np.take_along_axis(short, following, 0)
+    suspension = lines.held & (step_out | (quickly & (onward < 0) & (onward >= -STEP)))
+
+    # Pedals and anticipations last until a chord takes them in.
+    chordal = is_chord(pitches) & accented
+    next_chord = np.minimum.accumulate(np.where(chordal[:, None], rows, count)[::-1])[::-1]
+    absorbed = (lines.last >= next_chord) & (lines.held | weak | enters_alone)
+    free_anticipation = short & weak & _among(pitches, heard[following, 0])
+    free = passing_or_neighbour | appoggiatura | escape | suspension | absorbed | free_anticipation
+    return free & (pitches != REST)
 
 
 def _clashes(pitches: np.ndarray) -> np.ndarray:

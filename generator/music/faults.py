@@ -1,45 +1,66 @@
-"""The kinds of voice-leading fault, and one fault in its place."""
+"""The kinds of fault in part-writing and harmony, and one fault in its place."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
-from generator.music.piece import VOICES, Note, Piece
+from generator.music.piece import Note, Piece
 
 Severity = Literal["error", "caution"]
 
 
 class Rule(NamedTuple):
-    """An error is what Bach all but never writes; a caution is what he allows for a reason."""
+    """How a kind of fault counts: by Bach's practice, and in a classroom.
+
+    By Bach's practice, an error is what he all but never writes, and a caution what he allows
+    for a reason.
+    """
 
     severity: Severity
-    explanation: str
+    strict: Severity
 
 
+_ERROR, _CLASSROOM_ERROR = Rule("error", "error"), Rule("caution", "error")
+_CAUTION = Rule("caution", "caution")
 KINDS = {
-    "parallel fifths": Rule("error", "Two voices move together from one perfect fifth to another."),
-    "parallel octaves": Rule("error", "Two voices move together in octaves or in unison."),
-    "contrary fifths": Rule("caution", "One perfect fifth follows another by contrary motion."),
-    "contrary octaves": Rule("caution", "One octave follows another by contrary motion."),
-    "hidden fifths": Rule(
-        "caution", "The outer voices move the same way into a fifth, and the soprano leaps."
-    ),
-    "hidden octaves": Rule(
-        "caution", "The outer voices move the same way into an octave, and the soprano leaps."
-    ),
-    "crossing": Rule("caution", "A voice goes below the one that is written under it."),
-    "overlap": Rule("caution", "A voice leaps past the note that its neighbour has just left."),
-    "wide spacing": Rule("caution", "Neighbouring upper voices are more than an octave apart."),
-    "out of range": Rule("error", "The note lies outside the voice's range."),
-    "augmented interval": Rule("error", "The voice moves by an augmented second or wider."),
-    "awkward leap": Rule("caution", "The voice leaps a seventh, or more than an octave."),
-    "doubled leading note": Rule("caution", "Two voices have the leading note of a dominant."),
-    "unresolved leading note": Rule(
-        "caution", "The leading note, in an outer voice, leaps away as its chord resolves."
-    ),
-    "unresolved seventh": Rule("caution", "The seventh of a chord does not fall by step."),
-    "missing third": Rule("caution", "The chord is a bare fifth or octave."),
+    "parallel fifths": _ERROR,
+    "parallel octaves": _ERROR,
+    "contrary fifths": _CLASSROOM_ERROR,
+    "contrary octaves": _CLASSROOM_ERROR,
+    "hidden fifths": _CLASSROOM_ERROR,
+    "hidden octaves": _CLASSROOM_ERROR,
+    "unison passage": _CAUTION,
+    "crossing": _CLASSROOM_ERROR,
+    "overlap": _CLASSROOM_ERROR,
+    "wide spacing": _CLASSROOM_ERROR,
+    "out of range": _ERROR,
+    "augmented interval": _ERROR,
+    "awkward leap": _CLASSROOM_ERROR,
+    "unexplained dissonance": _ERROR,
+    "unprepared dissonance": _CAUTION,
+    "unresolved dissonance": _ERROR,
+    "doubled leading note": _CLASSROOM_ERROR,
+    "doubled seventh": _CLASSROOM_ERROR,
+    "unresolved leading note": _CLASSROOM_ERROR,
+    "unresolved seventh": _CLASSROOM_ERROR,
+    "unraised leading note": _CLASSROOM_ERROR,
+    "missing third": _CLASSROOM_ERROR,
+    "false relation": _CLASSROOM_ERROR,
+    "misused six-four": _CLASSROOM_ERROR,
+    "retrogression": _CLASSROOM_ERROR,
+    "weak final cadence": _CLASSROOM_ERROR,
+    "wrong final cadence": _ERROR,
+    "wrong chord": _ERROR,
 }
 PARALLELS = ("parallel fifths", "parallel octaves")
+# The dissonances that no passing note, suspension or the like accounts for.
+CLASHES = ("unexplained dissonance", "unresolved dissonance")
+
+
+def listed(words: Iterable[str]) -> str:
+    """Join words as in "soprano, alto and bass"."""
+    *others, last = words
+    return f"{', '.join(others)} and {last}" if others else last
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,37 +68,31 @@ class Fault:
     """A fault of one of the `KINDS`, which leads from the tick `start` to `tick`.
 
     The two are equal for a fault within one chord, and `start` is the later across a repeat sign.
-    `bar` and `beat` are the place of `tick`. An `excuse` makes a caution of an error.
+    `bar` and `beat` are the place of `tick`, and `voice_names` go with `voices`. `explanation` is
+    a sentence that names the notes. An `excuse` says why an error is only a caution here.
     """
 
     kind: str
+    severity: Severity
     voices: tuple[int, ...]
+    voice_names: tuple[str, ...]
     start: int
     tick: int
     bar: int
     beat: float
+    explanation: str
     excuse: str = ""
-
-    @property
-    def severity(self) -> Severity:
-        return "caution" if self.excuse else KINDS[self.kind].severity
 
     @property
     def is_error(self) -> bool:
         return self.severity == "error"
 
-    @property
-    def explanation(self) -> str:
-        return KINDS[self.kind].explanation
-
     def notes(self, piece: Piece) -> list[tuple[int, Note]]:
-        """The notes at fault, each with its voice."""
+        """Return the notes at fault, each with its voice."""
         found = ((v, piece.note_at(v, t)) for t in (self.start, self.tick) for v in self.voices)
         return [(voice, note) for voice, note in dict.fromkeys(found) if note]
 
     def __str__(self) -> str:
-        *others, last = (VOICES[voice] for voice in self.voices)
-        voices = f"{', '.join(others)} and {last}" if others else last
         remarks = filter(None, [self.excuse, "at the repeat" * (self.start > self.tick)])
-        text = f"bar {self.bar}, beat {round(self.beat, 2):g}: {self.kind} in {voices}"
-        return text + "".join(f", {remark}" for remark in remarks)
+        place = f"bar {self.bar}, beat {round(self.beat, 2):g}"
+        return ", ".join([f"{place}: {self.kind} in {listed(self.voice_names)}", *remarks])

@@ -4,6 +4,7 @@ from bisect import bisect_left
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from generator.music.chords import SEVENTHS
 from generator.music.grid import REST
 from generator.music.key import Key
 from generator.music.modulation import leads_to, local_keys
@@ -53,6 +54,23 @@ class Chord:
     def label(self) -> str:
         """Such as "I", "iiø65" or "V42/IV"."""
         return self.numeral + self.figure + (self.target and f"/{self.target}")
+
+    @property
+    def full_label(self) -> str:
+        return f"{self.label} in {self.key}"
+
+    def label_in(self, key: Key) -> str:
+        """Name the chord in another key than the analysis gave it, with no secondary function."""
+        mode = "minor" if key.is_minor else "major"
+        return _numeral(self.root, self.quality, Key(key.tonic, mode), "") + self.figure
+
+    @property
+    def bass(self) -> int:
+        return self.pitch_classes[self.inversion]
+
+    @property
+    def seventh(self) -> int | None:
+        return self.pitch_classes[3] if self.quality in SEVENTHS else None
 
     @property
     def degree(self) -> int:
@@ -118,12 +136,12 @@ def _target(chord: Sonority, following: Sonority | None, key: Key) -> str:
     return "" if melodic else _TARGETS[key.mode][goal]
 
 
-def _numeral(chord: Sonority, key: Key, target: str) -> str:
-    numeral = _NUMERALS[key.mode][(chord.root - key.pitch_class) % 12]
+def _numeral(root: int, quality: str, key: Key, target: str) -> str:
+    numeral = _NUMERALS[key.mode][(root - key.pitch_class) % 12]
     if target:
-        numeral = "VII" if "diminished" in chord.quality else "V"
-    has_minor_third = QUALITIES[chord.quality][0][1] == 3
-    return (numeral.lower() if has_minor_third else numeral) + _SIGNS.get(chord.quality, "")
+        numeral = "VII" if "diminished" in quality else "V"
+    has_minor_third = QUALITIES[quality][0][1] == 3
+    return (numeral.lower() if has_minor_third else numeral) + _SIGNS.get(quality, "")
 
 
 @remembered
@@ -141,11 +159,34 @@ def chords(piece: Piece) -> tuple[Chord, ...]:
         start, end = ticks[chord.first], ticks[chord.last]
         picardy = end in closes and (chord.root, chord.quality) == (key.pitch_class, "major")
         target = "" if picardy else _target(chord, following, key)
-        numeral = _numeral(chord, key, target)
+        numeral = _numeral(chord.root, chord.quality, key, target)
         named.append(
             Chord(start, end, key, numeral, target, chord.root, chord.quality, chord.inversion)
         )
     return tuple(named)
+
+
+def last_two_chords(phrase: Sequence[Chord]) -> tuple[Chord, Chord]:
+    """Return the chord that leads to the last one, and the last; both the same if none does."""
+    last = phrase[-1]
+    return next((chord for chord in reversed(phrase) if chord.root != last.root), last), last
+
+
+def _is_plagal(before: Chord, tonic: int) -> bool:
+    """Tell IV, or ii over the fourth or sixth degree, which is IV with an added sixth."""
+    root, bass = (before.root - tonic) % 12, (before.bass - tonic) % 12
+    return root == 5 or (root == 2 and bass != 2)
+
+
+def approaches_final(before: Chord, key: Key) -> bool:
+    """Tell whether a chord can lead to the last tonic chord of a piece in a key or a mode."""
+    root = (before.root - key.pitch_class) % 12
+    # Modes also close from the step below the final, and the Phrygian from the step above.
+    modal = {"dorian": (10,), "mixolydian": (10,), "phrygian": (10, 1), "lydian": (2, 11)}
+    dominant = root == 7 or (root == 11 and "diminished" in before.quality)
+    phrygian = key.is_minor and root == 10 and before.quality.startswith("minor")
+    usual = dominant or phrygian or _is_plagal(before, key.pitch_class)
+    return usual or root in modal.get(key.mode, ())
 
 
 def _cadence_kind(before: Chord, last: Chord, top: int | None) -> str:
@@ -156,7 +197,7 @@ def _cadence_kind(before: Chord, last: Chord, top: int | None) -> str:
     if last.degree == 0 and consonant and dominant:
         rooted = approach == 7 and before.inversion == last.inversion == 0
         return "perfect authentic" if rooted and top == last.root else "imperfect authentic"
-    if last.degree == 0 and consonant and approach in (2, 5):
+    if last.degree == 0 and consonant and _is_plagal(before, last.root):
         return "plagal"
     if last.degree == 7 and last.quality in ("major", "dominant seventh"):
         fall = before.pitch_classes[before.inversion] - last.pitch_classes[last.inversion]
@@ -171,8 +212,7 @@ def _cadence(piece: Piece, harmony: Sequence[Chord], close: PhraseEnd, opening: 
     phrase = harmony[first:stop]
     if not phrase:
         return Cadence(close.start, close.end, piece.key, "other")
-    last = phrase[-1]
-    before = next((chord for chord in reversed(phrase) if chord.root != last.root), last)
+    before, last = last_two_chords(phrase)
     top = piece.note_at(SOPRANO, close.end - 1)
     kind = _cadence_kind(before, last, top.pitch % 12 if top else None)
     return Cadence(close.start, close.end, last.key, kind)

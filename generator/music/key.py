@@ -60,6 +60,10 @@ class Key:
         return MODES[self.mode] <= -2
 
     @property
+    def is_modal(self) -> bool:
+        return self.mode not in ("major", "minor")
+
+    @property
     def scale(self) -> set[int]:
         """The seven pitch classes of the signature."""
         return {pitch_class(self.signature + fifths) for fifths in range(-1, 6)}

@@ -74,8 +74,13 @@ def hidden(before_top: Pitches, before_bass: Pitches, top: Pitches, bass: Pitche
 def overlapping(
     before_upper: Pitches, before_lower: Pitches, upper: Pitches, lower: Pitches, slack: int = 2
 ) -> np.ndarray:
-    """Find where a voice goes over `slack` semitones past its neighbour's last note."""
-    past = (lower > before_upper + slack) | (upper < before_lower - slack)
+    """Find where a voice goes over `slack` semitones past its neighbour's last note.
+
+    There is no slack where both leap, and one of them by more than a fifth.
+    """
+    up, down = abs(upper - before_upper), abs(lower - before_lower)
+    allowed = slack * ((np.minimum(up, down) <= 2) | (np.maximum(up, down) <= 7))
+    past = (lower > before_upper + allowed) | (upper < before_lower - allowed)
     in_order = (upper >= lower) & (before_upper >= before_lower)
     return past & in_order & _sounding(upper, lower) & _sounding(before_upper, before_lower)
 

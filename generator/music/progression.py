@@ -106,6 +106,11 @@ def _moves(before: Sonorities, now: Sonorities) -> np.ndarray:
     return np.where((before == REST) | (now == REST), 99, now - before)
 
 
+def _held(before: Sonorities, now: Sonorities) -> np.ndarray:
+    """(..., 4): the voices that keep their note, in any octave."""
+    return _moves(before, now) % 12 == 0
+
+
 def _contains(mask: np.ndarray, pitches: Sonorities) -> np.ndarray:
     return np.expand_dims(mask, -1) & _bits(pitches) != 0
 
@@ -114,26 +119,36 @@ def is_chord(pitches: Sonorities) -> np.ndarray:
     return IS_CHORD[masks(pitches)]
 
 
-def readings(pitches: Sonorities, free: np.ndarray, most: PerSonority) -> np.ndarray:
-    """(..., 16): the ways to leave a chord by setting aside at `most` so many `free` voices."""
-    chord = IS_CHORD[_union(_bits(pitches)[..., None, :] * ~_ASIDE)]
+def readings(
+    pitches: Sonorities, free: np.ndarray, most: PerSonority, instead: Sonorities | None = None
+) -> np.ndarray:
+    """(..., 16): the ways to leave a chord by setting aside at `most` so many `free` voices.
+
+    A voice that is set aside is heard as its note in `instead`, if it has one there.
+    """
+    substitutes = 0 if instead is None else _bits(instead)[..., None, :]
+    chord = IS_CHORD[_union(np.where(_ASIDE, substitutes, _bits(pitches)[..., None, :]))]
     allowed = _ASIDE @ (1, 2, 4, 8) & ~np.expand_dims(free @ (1, 2, 4, 8), -1) == 0
     return chord & allowed & (_ASIDE.sum(axis=1) <= np.expand_dims(most, -1))
 
 
-def non_chord_notes(pitches: Sonorities, free: np.ndarray, most: PerSonority) -> np.ndarray:
-    """(..., 4): the fewest `free` voices that leave a chord when set aside, or none if none do."""
-    return _ASIDE[readings(pitches, free, most).argmax(axis=-1)]
+def non_chord_notes(ways: np.ndarray) -> np.ndarray:
+    """(..., 4): the voices that the simplest of the `readings` sets aside."""
+    return _ASIDE[ways.argmax(axis=-1)]
 
 
 def most_non_chord_notes(accented: PerSonority) -> np.ndarray:
     return np.where(accented, 2, 3)
 
 
+def _has_no_reading(pitches: Sonorities, free: np.ndarray, most: PerSonority) -> np.ndarray:
+    return np.asarray(~readings(pitches, free, most).any(axis=-1))
+
+
 def unprepared(before: Sonorities, now: Sonorities, accented: PerSonority = True) -> np.ndarray:
     """Find sonorities with a note outside the chord that is neither held nor reached by step."""
-    free = abs(_moves(before, now)) <= STEP
-    return ~readings(now, free, most_non_chord_notes(accented)).any(axis=-1)
+    free = _held(before, now) | (abs(_moves(before, now)) <= STEP)
+    return _has_no_reading(now, free, most_non_chord_notes(accented))
 
 
 def unresolved(before: Sonorities, now: Sonorities) -> np.ndarray:
@@ -143,13 +158,13 @@ def unresolved(before: Sonorities, now: Sonorities) -> np.ndarray:
     """
     heard = masks(now)
     may_hold = np.expand_dims(~IS_CHORD[heard] | (heard & ~masks(before) != 0), -1)
-    free = (abs(_moves(before, now)) <= STEP) & ((now != before) | may_hold)
-    return ~readings(before, free, 3).any(axis=-1)
+    free = np.where(_held(before, now), may_hold, abs(_moves(before, now)) <= STEP)
+    return _has_no_reading(before, free, 3)
 
 
 def struck_clash(before: Sonorities, now: Sonorities) -> np.ndarray:
     """Find sonorities that no suspension or pedal explains. One may not last a whole beat."""
-    return ~readings(now, now == before, 3).any(axis=-1)
+    return _has_no_reading(now, _held(before, now), 3)
 
 
 def sevenths(pitches: Sonorities) -> np.ndarray:
@@ -175,13 +190,13 @@ def fails_to_fall(before: Sonorities, now: Sonorities) -> np.ndarray:
     """(..., 4): the voices that would be at fault if they had a seventh in `before`.
 
     Another voice may take the note over, and in V43 to I6 it may rise with the bass. A German
-    sixth, which sounds like a seventh, opens by semitones to an octave.
+    sixth, which sounds like a seventh, opens by semitones, and a bass may climb chromatically.
     """
     moves, bass = _moves(before, now), np.expand_dims(lowest(before), -1)
     rise = np.expand_dims(lowest(now), -1) - bass
     in_tenths = ((before - bass) % 12 == 3) & (np.minimum(moves, rise) > 0)
     in_tenths &= np.maximum(moves, rise) <= STEP
-    opens = (moves == 1) & (rise == -1)
+    opens = (moves == 1) & ((rise == -1) | (before == bass))
     falls = (moves <= 0) & (moves >= -STEP)
     return ~(falls | in_tenths | opens | _contains(masks(now), before)) & (now != REST)
 

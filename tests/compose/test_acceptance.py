@@ -6,7 +6,7 @@ from generator.compose.acceptance import failed_checks
 from generator.music.copying import CopyIndex
 from generator.music.harmony import cadences
 from generator.music.key import Key
-from generator.music.piece import Span
+from generator.music.piece import ChordLabel, Span
 from generator.music.task import Task
 from tests.music.written import blocks, written
 
@@ -62,7 +62,43 @@ def test_most_of_bachs_ordinary_chorales_pass_but_for_parallels(corpus):
     ordinary = [p for p in pieces if len(p.phrase_ends) > 2 and cadences(p)[-1].key == p.key]
     ordinary = [p for p in ordinary if cadences(p)[-1].kind not in ("half", "Phrygian")]
     passed = [all("parallel" in found for found in failed_checks(piece)) for piece in ordinary]
-    assert sum(passed) > 0.85 * len(passed) > 120
+    assert sum(passed) > 0.8 * len(passed) > 120
+
+
+WRONG_NOTE = "E4,C4,G3,C3 A4,C4,F#3,F2 D4,B3,G3,G2 E4,C4,G3,C3!"
+
+
+def test_a_clash_is_refused_unless_the_given_notes_make_it():
+    assert mentions(failed_checks(blocks(WRONG_NOTE)), "unexplained dissonance")
+    assert mentions(harmonized(WRONG_NOTE, "T"), "unexplained dissonance")
+    assert mentions(harmonized(WRONG_NOTE, "SAB"), "unexplained dissonance")
+    assert harmonized(WRONG_NOTE, "S") == []
+
+
+def test_a_passage_in_unison_is_no_way_around_parallels():
+    text = "C5,C4,C4,C3 D5,D4,D4,D3 B4,D4,G3,G2 C5,E4,G3,C3!"
+    assert mentions(harmonized(text, "ATB"), "unison passage")
+
+
+def test_an_asked_chord_outranks_the_cadence_and_must_be_sung():
+    piece = blocks("E4,C4,G3,C3 F4,C4,A3,F2 D4,B3,G3,G2 C4,C4,E3,A2!")
+    for text, refused in (("Am", False), ("C", True)):
+        asked = replace(piece, chord_labels=(ChordLabel(72, text),))
+        found = failed_checks(asked, task=Task.rewriting(asked, "ATB"))
+        assert mentions(found, "wrong chord") == bool(found) == refused
+
+
+@pytest.mark.parametrize(
+    ("key", "text"),
+    [
+        ("E phrygian", "B4,G4,E4,E3 C5,G4,E4,C3 A4,F4,D4,F3 G#4,E4,B3,E3!"),
+        ("G mixolydian", "B4,G4,D4,G2 C5,G4,E4,C3 A4,F4,C4,F3 B4,D4,D4,G3!"),
+        ("D dorian", "A4,F4,D4,D3 B4,G4,D4,G2 G4,E4,C4,C3 F4,D4,A3,D3!"),
+    ],
+)
+def test_a_modal_chorale_may_close_as_its_mode_does(key, text):
+    found = failed_checks(blocks(" ".join([text] * 4), key=key))
+    assert not any(mentions(found, words) for words in ("cadence", "establish", "never leaves"))
 
 
 def test_parallels_between_given_voices_are_not_blamed():

@@ -12,6 +12,7 @@ from generator.music.chords import (
     parse_symbol,
     requested_chords,
     symbol_text,
+    transposed_labels,
 )
 from generator.music.key import Key, pitch_class, spelling_name
 from generator.music.metre import QUARTER, Metre, regular_bars
@@ -132,6 +133,16 @@ def test_unfigured_notes_on_beats_are_triads_and_quick_ones_pass():
         (72, 96, "G B D"),
         (96, 192, "C E G"),
     ]
+
+
+@pytest.mark.parametrize("semitones", [-3, 1, 3, 4])
+def test_transposed_labels_ask_for_the_transposed_chords(semitones):
+    figures = [ChordLabel(24, "#", "figures"), ChordLabel(48, "7/b", "figures")]
+    piece = bass_line(ChordLabel(0, "C/E"), *figures, ChordLabel(96, "f:V", "numeral"))
+    moved = piece.transposed(semitones)
+    moved = replace(moved, chord_labels=transposed_labels(piece, moved.key.tonic))
+    for old, new in zip(requested_chords(piece)[0], requested_chords(moved)[0], strict=True):
+        assert new.pitch_classes == tuple((note + semitones) % 12 for note in old.pitch_classes)
 
 
 def test_a_chord_lasts_until_the_next_label_and_problems_name_their_bar():

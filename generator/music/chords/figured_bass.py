@@ -40,6 +40,17 @@ def _written(text: str) -> dict[int, str]:
     return figures
 
 
+def transposed_figures(text: str, bass: int, signature: int, fifths: int) -> str:
+    """Rewrite the accidentals of figures for a bass and signature that move by `fifths`."""
+    figures = []
+    for figure, sign in _written(text).items():
+        if sign and sign not in "+\\":
+            note = _altered(scale_note(bass, figure, signature), sign) + fifths
+            sign = "#" * alteration(note) + "b" * -alteration(note) or "n"
+        figures.append(sign if sign and figure == 3 and "3" not in text else f"{sign}{figure}")
+    return "/".join(figures)
+
+
 def parse_figures(text: str, bass: int, signature: int) -> ChordTones:
     """Read figures such as "6/4", "7 #" or "b6" over the spelling `bass`, or raise ValueError.
 

@@ -65,8 +65,8 @@ def _seventh(root: int, triad: str, sign: str, mark: str, key: Key) -> int:
 def _chord(text: str, key: Key) -> ChordTones | None:
     """Read a numeral that has no key prefix and no secondary function."""
     if found := re.fullmatch(r"(It|Fr|Ger|Gr)\.?\+?(6|43|65|)", text):
-        intervals = AUGMENTED_SIXTHS[found[1].replace("Gr", "Ger")]
-        notes = tuple(key.tonic + interval for interval in intervals)
+        nation = found[1].replace("Gr", "Ger")
+        notes = tuple(key.tonic + interval for interval in AUGMENTED_SIXTHS[nation])
         return ChordTones(notes, notes, None, notes[0])
     text = re.sub(r"^N(6|53|5|64)?$", lambda n: f"bII{n[1] or 6}", text)
     text = re.sub(r"^(?i:cad)\.?(64)?$", "i64" if key.is_minor else "I64", text)

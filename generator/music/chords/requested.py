@@ -4,13 +4,13 @@ from collections.abc import Iterable
 from contextlib import suppress
 from typing import Literal, NamedTuple
 
-from generator.music.chords.figured_bass import parse_figures
+from generator.music.chords.figured_bass import parse_figures, transposed_figures
 from generator.music.chords.numerals import parse_numeral
 from generator.music.chords.qualities import ChordTones
 from generator.music.chords.symbols import parse_symbol
-from generator.music.key import Key, pitch_class
+from generator.music.key import Key, pitch_class, printable, spelling_name
 from generator.music.metre import QUARTER
-from generator.music.piece import BASS, ChordLabel, Piece
+from generator.music.piece import BASS, ChordLabel, Note, Piece
 
 # Where labels of several kinds share a tick, the last of these counts.
 _PRECEDENCE = ("figures", "symbol", "numeral")
@@ -46,6 +46,30 @@ def label_kind(text: str) -> Literal["symbol", "numeral"]:
         f"{text!r} is not a chord; write a symbol like 'Em7' or 'D/F#', "
         "or a Roman numeral like 'IV' or 'V65/V'"
     )
+
+
+def transposed_labels(piece: Piece, fifths: int) -> tuple[ChordLabel, ...]:
+    """Return the labels that `piece` has when it moves by `fifths`: symbols, figures and keys."""
+
+    def moved(label: ChordLabel) -> ChordLabel:
+        prefix, colon, numeral = label.text.rpartition(":")
+        with suppress(ValueError):  # what is not understood stays, to be named by its bar
+            if label.kind == "numeral" and colon:
+                key = Key.parse(prefix)
+                mode = "" if key.mode == "major" else "m" if key.mode == "minor" else f" {key.mode}"
+                tonic = key.tonic + printable(key.signature + fifths) - key.signature
+                return label._replace(text=f"{spelling_name(tonic)}{mode}:{numeral}")
+            if label.kind == "figures" and (bass := _bass_at(piece, label.tick)):
+                signature = piece.bars[piece.bar_index(label.tick)].signature
+                text = transposed_figures(label.text, bass.spelling, signature, fifths)
+                return label._replace(text=text)
+        return label.transposed(fifths)
+
+    return tuple(map(moved, piece.chord_labels)) if fifths else piece.chord_labels
+
+
+def _bass_at(piece: Piece, tick: int) -> Note | None:
+    return piece.note_at(len(piece.voices) - 1, tick)
 
 
 def _unfigured(piece: Piece) -> Iterable[ChordLabel]:
@@ -92,7 +116,7 @@ def requested_chords(piece: Piece) -> tuple[list[RequestedChord], list[str]]:
             elif label.kind == "numeral":
                 tones, key = parse_numeral(label.text, key)
                 end = min(end, bar.end)
-            elif bass := piece.note_at(min(BASS, len(piece.voices) - 1), label.tick):
+            elif bass := _bass_at(piece, label.tick):
                 tones = parse_figures(label.text, bass.spelling, bar.signature)
                 end = min(end, bass.end)
             else:
