@@ -6,28 +6,33 @@ PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check
 TORCH := torch==2.13.0
 CPU_INDEX := https://download.pytorch.org/whl/cpu
 
-.PHONY: site serve install install-test system lint test pins
+.PHONY: site serve install-site install install-test system lint test pins
 
-site: install
+site: install-site
 	$(BIN)/python -m generator build $(ARGS)
 
-serve: install
+serve: install-site
 	$(BIN)/python -m generator serve $(ARGS)
 
+install-site: $(VENV)/.installed-site
 install: $(VENV)/.installed
 install-test: $(VENV)/.installed-test
 
-# On Linux, PyPI's torch is a 3 GB build for CUDA, so the CPU build is tried first.
-$(VENV)/.installed: pyproject.toml
+$(VENV)/.installed-site: pyproject.toml
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and \
 		"Fermata needs Python 3.11 or newer; name one, as in: make site PYTHON=python3.12")'
 	test -x $(BIN)/pip || $(PYTHON) -m venv $(VENV)
-	@echo "Installing torch and the other libraries; this takes a minute or two"
+	@echo "Installing the libraries; this takes a minute"
+	$(PIP) --editable .
+	@$(BIN)/python -m compileall -q generator
+	touch $@
+
+# Only training needs torch. On Linux, PyPI's is a 3 GB build for CUDA, so the CPU build is tried first.
+$(VENV)/.installed: $(VENV)/.installed-site
 	@$(BIN)/python -m pip show --quiet torch 2>/dev/null \
 		|| $(PIP) --no-deps --retries 1 --timeout 10 --index-url $(CPU_INDEX) '$(TORCH)+cpu' 2>/dev/null \
 		|| { echo "No CPU build at $(CPU_INDEX); taking PyPI's"; $(PIP) --no-deps '$(TORCH)' || true; }
-	$(PIP) --editable .
-	@$(BIN)/python -m compileall -q generator
+	$(PIP) --editable '.[train]'
 	touch $@
 
 $(VENV)/.installed-test: $(VENV)/.installed

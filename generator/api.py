@@ -1,134 +1,101 @@
-"""Harmonizing and checking from Python. The commands of the same names call these functions.
+"""Harmonizing, checking and composing from Python. The commands call these same functions.
 
 Every fault in the input is a `UserError` whose message names the cause and the remedy.
 """
 
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
-from dataclasses import dataclass
+import io
+from collections.abc import Callable, Iterable
 from functools import cache
 from pathlib import Path
-from typing import TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
-from generator.compose.models import Composer, load_composer
+from threadpoolctl import threadpool_limits
+
+from generator.compose.models import Composer, load_composer, model_for
 from generator.errors import UserError
 from generator.harmonize.options import MOST_VARIANTS, HarmonizeOptions, parse_transposition
+from generator.harmonize.results import Findings, Harmonization
 from generator.harmonize.saving import save_set
-from generator.harmonize.summary import row
+from generator.harmonize.settings import make_settings
 from generator.harmonize.tasks import prepare
-from generator.harmonize.variants import distinct_settings
-from generator.music.faults import Fault
+from generator.music.chords import requested_chords
 from generator.music.key import Key
 from generator.music.metre import Metre
-from generator.music.piece import VOICES, Piece
+from generator.music.piece import CHOIRS, VOICES
 from generator.music.rules import find_faults
+from generator.readers import melody
 from generator.readers.finishing import Overrides
-from generator.readers.melody import read_choir, read_melody
-from generator.render import formats as rendering
-from generator.render.annotations import Mark
-from generator.render.formats import FORMATS, Sound, parse_formats
-from generator.wording import counted
+from generator.readers.melody import Reading
+from generator.readers.source import File, Source
+from generator.render.formats import Sound
+from generator.site.quiz.results.spreadsheet import to_csv
 
-__all__ = ["Findings", "Harmonization", "Sound", "UserError", "check", "harmonize", "read_melody"]
+if TYPE_CHECKING:
+    from music21.stream import Stream
+    from pretty_midi import PrettyMIDI
+
+__all__ = [
+    "Findings", "Harmonization", "Sound", "UserError", "check", "harmonize",
+    "read_melody", "save_csv",
+]  # fmt: skip
 
 T = TypeVar("T")
+CSV_COLUMNS = ("file", "bar", "beat", "severity", "kind", "voices", "explanation")
 
 
-@dataclass(frozen=True)
-class Harmonization:
-    """The settings of one file, and the lines that say what was understood of it."""
+def _source(music: "File | Stream | PrettyMIDI", name: str | None) -> Source:
+    """Take a path, bytes, or an object of music21 or pretty_midi, without importing either."""
+    libraries = {kind.__module__.partition(".")[0] for kind in type(music).__mro__}
+    given: Any = music
+    if "music21" in libraries:
+        from music21.musicxml.m21ToXml import GeneralObjectExporter
 
-    name: str
-    pieces: tuple[Piece, ...]
-    summary: tuple[str, ...]
-
-    @property
-    def piece(self) -> Piece:
-        return self.pieces[0]
-
-    def save(
-        self,
-        folder: Path | str,
-        formats: Iterable[str] = FORMATS,
-        *,
-        rehearsal: bool = False,
-        sound: Sound | None = None,
-    ) -> list[Path]:
-        """Write every setting in every format, replacing no file; return the paths."""
-        files, formats, sound = {}, _formats(formats), sound or Sound()
-        for number, piece in enumerate(self.pieces, 1):
-            variant = f"-v{number}" if len(self.pieces) > 1 else ""
-            for suffix, data in rendering.render(piece, formats, sound).items():
-                files[f"{variant}.{suffix}"] = data
-            for voice, data in rendering.rehearsal(piece, sound).items() if rehearsal else ():
-                files[f"{variant}-{voice}.mp3"] = data
-        return save_set(Path(folder), self.name, files)
-
-
-@dataclass(frozen=True)
-class Findings:
-    """A score's faults in order of time; `remarks` say what was inferred in reading it."""
-
-    name: str
-    piece: Piece
-    faults: tuple[Fault, ...]
-    remarks: tuple[str, ...]
-
-    def save(self, folder: Path | str, formats: Iterable[str] = ("svg", "musicxml")) -> list[Path]:
-        """Write the score with its faults marked, replacing no file; return the paths."""
-        marks = [
-            Mark(tuple((voice, note.start) for voice, note in fault.notes(self.piece)), fault.kind)
-            for fault in self.faults
-        ]
-        files = rendering.render(self.piece, _formats(formats), marks=marks)
-        named = {f".{suffix}": data for suffix, data in files.items()}
-        return save_set(Path(folder), f"{self.name}-marked", named)
+        return Source.of(GeneralObjectExporter(given).parse(), name)
+    if "pretty_midi" in libraries:
+        given.write(buffer := io.BytesIO())
+        return Source.of(buffer.getvalue(), name)
+    if not isinstance(music, Source | str | bytes | bytearray | memoryview) and not hasattr(
+        music, "__fspath__"
+    ):
+        raise UserError(
+            f"a {type(music).__name__} is not music; "
+            "give a path, a file's bytes, a music21 Stream or a PrettyMIDI"
+        )
+    return Source.of(given, name)
 
 
 @cache
-def _default_composer() -> Composer:
-    return load_composer()
+def _composer_for(style: str) -> Composer:
+    return load_composer(model_for("harmonization", style).name)
 
 
-@contextmanager
-def _one_thread() -> Iterator[None]:
-    """The search's steps are too small to share: on a busy machine, threads wait for each other."""
-    import torch
-
-    threads = torch.get_num_threads()
-    torch.set_num_threads(1)
+def _parsed(parse: Callable[[str], T], value: T | str) -> T:
     try:
-        yield
-    finally:
-        torch.set_num_threads(threads)
-
-
-def _read(parse: Callable[[str], T], text: str) -> T:
-    try:
-        return parse(text)
+        return parse(value) if isinstance(value, str) else value
     except ValueError as error:
         raise UserError(str(error)) from None
-
-
-def _parsed(key: Key | str | None, metre: Metre | str | None = None) -> Overrides:
-    return Overrides(
-        _read(Key.parse, key) if isinstance(key, str) else key,
-        _read(Metre.parse, metre) if isinstance(metre, str) else metre,
-    )
-
-
-def _formats(formats: Iterable[str]) -> tuple[str, ...]:
-    return parse_formats(formats if isinstance(formats, str) else ",".join(formats))
 
 
 def _text(value: str | int | None) -> str | None:
     return None if value is None else str(value)
 
 
-def harmonize(
-    file: Path | str,
+def read_melody(
+    file: "File | Stream | PrettyMIDI",
+    part: str | int | None = None,
+    tune: str | int | None = None,
     *,
-    voice: str = "soprano",
+    name: str | None = None,
+) -> Reading:
+    """Read the tune of a file as a one-voice piece."""
+    return melody.read_melody(_source(file, name), _text(part), _text(tune))
+
+
+def harmonize(
+    file: "File | Stream | PrettyMIDI",
+    *,
+    name: str | None = None,
+    voice: str | None = None,
     part: str | int | None = None,
     tune: str | int | None = None,
     key: Key | str | None = None,
@@ -136,46 +103,76 @@ def harmonize(
     fermatas: str | None = None,
     transpose: int | Key | str = 0,
     style: str = "bach",
+    choir: str | None = None,
+    chords: str | None = None,
     keep: bool = False,
+    redo: str | int | None = None,
     variants: int = 1,
     seed: str | int = 0,
     composer: Composer | None = None,
 ) -> Harmonization:
-    """Set the tune of a file in four parts. The keywords are the flags of `harmonize`.
+    """Set the tune of a file for a choir. The keywords are the flags of `harmonize`.
 
-    The model is loaded on first use, after the file is found to be readable, and then kept.
+    `name` stands for the file's name where `file` is no path. The style's model is loaded on
+    first use, after the file is found to be readable, and then kept.
     """
     if not 1 <= variants <= MOST_VARIANTS:
         raise UserError(f"--variants takes a number from 1 to {MOST_VARIANTS}")
-    said = _parsed(key, metre)
-    way = _read(parse_transposition, transpose) if isinstance(transpose, str) else transpose
     options = HarmonizeOptions(
-        voice, _text(part), _text(tune), said.key, said.metre, fermatas, way, style, keep
+        voice=voice,
+        part=_text(part),
+        tune=_text(tune),
+        key=_parsed(Key.parse, key),
+        metre=_parsed(Metre.parse, metre),
+        fermatas=fermatas,
+        transpose=_parsed(parse_transposition, transpose),
+        style=style,
+        keep=keep,
+        chords=chords,
+        redo=_text(redo),
+        choir=choir,
     )
-    prepared = prepare(Path(file), options)
-    with _one_thread():
-        composer = composer or _default_composer()
-        pieces = distinct_settings(composer, prepared.task, str(seed), variants)
-    summary = prepared.summary
-    if len(pieces) < variants:
-        found = f"only {counted(len(pieces), 'setting')}, since no more really differed"
-        summary = [*summary, row("note", found)]
-    return Harmonization(Path(file).stem, tuple(pieces), tuple(summary))
+    source = _source(file, name)
+    prepared = prepare(source, options)
+    # The sampler's steps are too small to share: on a busy machine, threads wait for each other.
+    with threadpool_limits(1):
+        settings = make_settings(composer or _composer_for(style), prepared, str(seed), variants)
+    return Harmonization(source.stem or "harmonization", *settings)
 
 
 def check(
-    file: Path | str,
+    file: "File | Stream | PrettyMIDI",
     *,
+    name: str | None = None,
     tune: str | int | None = None,
     key: Key | str | None = None,
     errors_only: bool = False,
+    strict: bool = False,
+    numerals: bool = False,
+    csv: Path | str | None = None,
 ) -> Findings:
-    """Find the voice-leading faults of a four-part score."""
-    reading = read_choir(Path(file), _text(tune), _parsed(key))
-    if sum(map(bool, reading.piece.voices)) < 2:
-        raise UserError(f"{Path(file)}: it has one voice only; `harmonize` writes the other three")
-    faults = [fault for fault in find_faults(reading.piece) if fault.is_error or not errors_only]
-    remarks = reading.remarks
-    if absent := [v for v, notes in zip(VOICES, reading.piece.voices, strict=True) if not notes]:
+    """Find the faults of harmony and voice leading in a score of two to four voices."""
+    source = _source(file, name)
+    reading = melody.read_choir(source, _text(tune), Overrides(_parsed(Key.parse, key)))
+    piece, remarks = reading.piece, (*reading.remarks, *requested_chords(reading.piece)[1])
+    if sum(map(bool, piece.voices)) < 2:
+        raise UserError(f"{source.name}: it has one voice only; `harmonize` writes the other three")
+    faults = [fault for fault in find_faults(piece, strict) if fault.is_error or not errors_only]
+    if absent := [VOICES[voice] for voice in CHOIRS[piece.choir] if not piece.voices[voice]]:
         remarks += (f"it has no {' or '.join(absent)}; `harmonize --keep` writes what is missing",)
-    return Findings(Path(file).stem, reading.piece, tuple(faults), remarks)
+    findings = Findings(source.stem or "score", piece, tuple(faults), remarks, numerals)
+    if csv:
+        save_csv([(source.name, findings)], csv)
+    return findings
+
+
+def save_csv(findings: Iterable[tuple[str, Findings]], path: Path | str) -> Path:
+    """Write a row for each fault of each named file, replacing no file; return the path."""
+    rows: list[tuple[object, ...]] = [CSV_COLUMNS]
+    for name, found in findings:
+        for fault in found.faults:
+            voices = ", ".join(fault.voice_names)
+            place = fault.bar, float(f"{fault.beat:.3g}")
+            rows.append((name, *place, fault.severity, fault.kind, voices, fault.explanation))
+    path = Path(path)
+    return save_set(path.parent, path.stem, {path.suffix: to_csv(rows)})[0]

@@ -1,4 +1,3 @@
-import shutil
 from pathlib import Path
 
 import pytest
@@ -6,7 +5,7 @@ from hypothesis import settings
 
 from generator.cli.main import main
 from generator.compose.models import MODEL_NAMES
-from generator.paths import CACHE_VARIABLE, current_cache
+from generator.paths import CACHE_VARIABLE
 from generator.readers.corpus import load_corpus
 from tests.doubles import LittleComposer
 
@@ -41,8 +40,7 @@ def composers(monkeypatch):
 def product_cache(tmp_path_factory, corpus):
     """One cache for the builds of a test run, so that the articles' scores are engraved once."""
     folder = tmp_path_factory.mktemp("cache")
-    for parsed in current_cache().glob("corpus-*"):
-        shutil.copy(parsed, folder)
+    load_corpus(folder)
     return folder
 
 

@@ -1,12 +1,12 @@
 from itertools import combinations
 
 import pytest
-import torch
+from threadpoolctl import threadpool_info, threadpool_limits
 
 from generator import api
 from generator.harmonize.options import HarmonizeOptions
+from generator.harmonize.settings import LEAST_DIFFERENCE, difference
 from generator.harmonize.tasks import prepare
-from generator.harmonize.variants import LEAST_DIFFERENCE, difference
 from generator.music.rules import find_parallels
 from tests.doubles import LittleComposer
 from tests.readers.samples import EXAMPLE, abc, saved
@@ -31,19 +31,19 @@ def test_keywords_take_what_the_flags_take(tmp_path):
         api.harmonize(tune, transpose="up")
 
 
-def test_the_search_takes_one_thread_and_gives_the_others_back(tmp_path):
+def test_the_sampler_takes_one_thread_and_gives_the_others_back(tmp_path):
+    def threads():
+        return {pool["num_threads"] for pool in threadpool_info() if pool["user_api"] == "blas"}
+
     class Watching(LittleComposer):
         def complete(self, tasks, seeds, raw=False):
-            self.threads = torch.get_num_threads()
+            self.threads = threads()
             return super().complete(tasks, seeds)
 
-    composer, before = Watching(), torch.get_num_threads()
-    torch.set_num_threads(2)
-    try:
+    composer = Watching()
+    with threadpool_limits(2):
         api.harmonize(saved(tmp_path, PHRASE), composer=composer)
-        assert (composer.threads, torch.get_num_threads()) == (1, 2)
-    finally:
-        torch.set_num_threads(before)
+        assert (composer.threads, threads()) == ({1}, {2})
 
 
 def test_a_plain_setting_moves_on_the_beat(tmp_path):

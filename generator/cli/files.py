@@ -7,6 +7,30 @@ from pathlib import Path
 from generator.errors import UserError
 
 
+def music_files(paths: Iterable[Path]) -> list[Path]:
+    """Replace each folder by the music files in it and in its folders, naming any other file."""
+    from generator.readers.formats.files import SUFFIXES
+
+    files = []
+    for path in paths:
+        if not path.is_dir():
+            files.append(path)
+            continue
+        found = [
+            file
+            for file in sorted(path.rglob("*"))
+            if file.is_file()
+            and not any(part.startswith(".") for part in file.relative_to(path).parts)
+        ]
+        music = [file for file in found if file.suffix.lower() in SUFFIXES]
+        if not music:
+            raise UserError(f"{path} holds no MusicXML, MIDI, ABC, kern or MEI file; name another")
+        for other in sorted(set(found) - set(music)):
+            print(f"{other}: passed over, as it is not named as a score", file=sys.stderr)
+        files += music
+    return files
+
+
 def for_each_file(files: Iterable[Path], work: Callable[[Path], None]) -> int:
     """The exit status. A bad file does not hold up the others; any other fault stops them all."""
     status = 0

@@ -1,9 +1,11 @@
 """Where the voices to be written sing, and where they rest with the given ones."""
 
+from bisect import bisect_left
 from collections.abc import Iterable, Iterator
 
+from generator.harmonize.places import beat_length
 from generator.music.metre import QUARTER
-from generator.music.piece import Piece, Span
+from generator.music.piece import CHOIRS, Piece, Span
 
 
 def _gaps(spans: Iterable[tuple[int, int]], length: int) -> Iterator[Span]:
@@ -15,6 +17,13 @@ def _gaps(spans: Iterable[tuple[int, int]], length: int) -> Iterator[Span]:
         reached = max(reached, end)
 
 
+def joined(spans: Iterable[Span]) -> tuple[Span, ...]:
+    """Merge the spans that touch or overlap."""
+    spans = list(spans)
+    length = max((span.end for span in spans), default=0)
+    return tuple(_gaps(_gaps(spans, length), length))
+
+
 def _silences(piece: Piece) -> Iterator[Span]:
     """The stretches in which no given voice sounds."""
     return _gaps(((n.start, n.end) for voice in piece.voices for n in voice), piece.length)
@@ -23,22 +32,28 @@ def _silences(piece: Piece) -> Iterator[Span]:
 def _beat_and_bar(piece: Piece, tick: int) -> tuple[int, int]:
     """The tick of the beat in which `tick` falls, and the length of a full bar there."""
     bar = piece.bars[piece.bar_index(tick)]
-    beat = bar.metre.beat if bar.metre else QUARTER
+    beat = beat_length(bar)
     since = (tick - bar.start + bar.offset) % min(beat, QUARTER if beat % QUARTER == 0 else beat)
     return max(tick - since, bar.start), bar.metre.length if bar.metre else 4 * QUARTER
 
 
-def under_tune(piece: Piece) -> tuple[Span, ...]:
-    """The choir breathes with the tune between phrases and in long rests, and sings through
-    short ones. It comes back on a beat, even where the tune comes in after it.
+def under_tune(piece: Piece, syllabic: bool) -> tuple[Span, ...]:
+    """Find where the choir sings under a tune.
+
+    In a `syllabic` setting it rests whenever the tune does, unless a new chord is asked for in a
+    short rest. Otherwise it breathes between phrases and in long rests, sings through short
+    ones, and comes back on a beat even where the tune comes in after it.
     """
     breaths = {0, *(close.end for close in piece.phrase_ends)}
+    changes = [label.tick for label in piece.chord_labels if label.text]
     rests = []
     for start, end in _silences(piece):
         beat, bar = _beat_and_bar(piece, min(end, piece.length - 1))
-        if end == piece.length:
+        is_break = start in breaths or end - start >= bar
+        has_chord = bisect_left(changes, start) < bisect_left(changes, end)
+        if end == piece.length or (syllabic and (is_break or not has_chord)):
             rests.append((start, end))
-        elif (start in breaths or end - start >= bar) and beat > start:
+        elif is_break and beat > start:
             rests.append((start, beat))
     return tuple(_gaps(rests, piece.length))
 
@@ -55,5 +70,7 @@ def around_notes(piece: Piece) -> tuple[tuple[Span, ...], ...]:
             rests.append((start, end))
     return tuple(
         tuple(_gaps([*rests, *((note.start, note.end) for note in voice)], piece.length))
-        for voice in piece.voices
+        if number in CHOIRS[piece.choir]
+        else ()
+        for number, voice in enumerate(piece.voices)
     )

@@ -19,13 +19,15 @@ class Task:
     `given` has four voices and fixes the key, bars, phrases and repeats. A composer writes
     into each voice's `open` spans, which hold no given note; all else, rests too, is kept.
     A `plain` setting is in a hymnal's style. One `for_choir` is to be sung by amateurs: it keeps
-    to comfortable ranges and near keys, and follows the words.
+    to comfortable ranges and near keys, and follows the words. It should differ from the settings
+    that it is `unlike`.
     """
 
     given: Piece
     open: tuple[tuple[Span, ...], ...]
     plain: bool = False
     for_choir: bool = False
+    unlike: tuple[Piece, ...] = ()
 
     @property
     def is_syllabic(self) -> bool:

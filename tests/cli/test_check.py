@@ -6,9 +6,9 @@ FIFTHS = abc("V:1\n[EG]2 [FA]2 | [DB]2 [Ec]2 |\nV:2\n[C,C]2 [D,A,]2 | [G,,G,]2 [
 def test_faults_are_listed_by_bar_beat_and_voices(fermata, tmp_path):
     status, said = fermata("check", saved(tmp_path, FIFTHS), "--errors-only")
     assert status == 0
-    assert said.splitlines()[1:] == [
-        "  error    bar 1, beat 3: parallel fifths in soprano and bass"
-    ]
+    heading, sentence = said.splitlines()[1:]
+    assert heading == "  error    bar 1, beat 3: parallel fifths in soprano and bass"
+    assert all(note in sentence for note in ("G4", "A4", "C3", "D3"))
     assert [path.name for path in tmp_path.iterdir()] == ["tune"]
 
 

@@ -15,10 +15,10 @@ def loads(monkeypatch):
     from generator import api
 
     loaded = []
-    monkeypatch.setattr(api, "load_composer", lambda: loaded.append(1) or LittleComposer())
-    api._default_composer.cache_clear()
+    monkeypatch.setattr(api, "load_composer", lambda name: loaded.append(1) or LittleComposer())
+    api._composer_for.cache_clear()
     yield loaded
-    api._default_composer.cache_clear()
+    api._composer_for.cache_clear()
 
 
 def names(folder):

@@ -48,7 +48,8 @@ def test_every_library_that_the_product_imports_is_declared():
         return re.match(r"[\w-]+", name)[0].lower().replace("_", "-")
 
     project = tomllib.loads((CHECKOUT / "pyproject.toml").read_text())["project"]
-    declared, providers = set(map(plain, project["dependencies"])), packages_distributions()
+    required = [*project["dependencies"], *project["optional-dependencies"]["train"]]
+    declared, providers = set(map(plain, required)), packages_distributions()
     imported = set()
     for source in (CHECKOUT / "generator").rglob("*.py"):
         for node in ast.walk(ast.parse(source.read_bytes())):

@@ -1,4 +1,4 @@
-"""Set your own melody in four parts, from MusicXML, MIDI, ABC, kern or MEI."""
+"""Set your own melody for a choir, from MusicXML, MIDI, ABC, kern or MEI."""
 
 import argparse
 import textwrap
@@ -11,12 +11,12 @@ from generator.harmonize.options import MOST_VARIANTS, STYLES, parse_transpositi
 from generator.harmonize.summary import row
 from generator.music.key import Key
 from generator.music.metre import Metre
-from generator.music.piece import VOICES
-from generator.render.formats import FORMATS, parse_formats
+from generator.music.piece import CHOIRS, VOICES
+from generator.render.formats import FORMATS, PAPERS, parse_formats, warm_up
 
 _CONTROLS = (
     "voice", "part", "tune", "key", "metre", "fermatas",
-    "transpose", "style", "keep", "variants", "seed",
+    "transpose", "style", "choir", "chords", "keep", "redo", "variants", "seed",
 )  # fmt: skip
 
 
@@ -24,7 +24,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add, checked = parser.add_argument, options.checked
     add("files", type=Path, nargs="+", metavar="FILE")
     add("--out", type=Path, default=Path("harmonized"), metavar="DIR", help="default: %(default)s")
-    add("--format", default=",".join(FORMATS), metavar="LIST", help="default: %(default)s")
+    add("--format", default=",".join(FORMATS), metavar="LIST", help="pdf too; default: %(default)s")
+    add("--paper", type=str.lower, choices=PAPERS, default=PAPERS[0], help="default: %(default)s")
     add("--rehearsal", action="store_true", help="also an MP3 for each voice, with it forward")
     add(
         "--config",
@@ -41,10 +42,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--fermatas", metavar="LIST", help="bars (4,8), bars and beats (4:3,8:1), all or none")
 
     add = parser.add_argument_group("the setting").add_argument
-    add("--voice", type=str.lower, choices=VOICES, default="soprano", help="who sings the tune")
+    add("--voice", type=str.lower, choices=VOICES, help="who sings the tune; default: soprano")
     way = checked(parse_transposition)
     add("--transpose", type=way, default=0, metavar="N", help="by semitones (-3), or to a key (Eb)")
-    add("--style", type=str.lower, choices=STYLES, default="bach", help="plain: one chord a beat")
+    add("--style", type=str.lower, choices=STYLES, default="bach", help="plain: as in a hymnal")
+    add("--choir", type=str.lower, choices=CHOIRS, help="sab: soprano, alto and baritone")
+    add("--chords", metavar="LIST", help="such as '4=D 7:3=V7'; 'ignore' drops the file's own")
+    add("--redo", metavar="BARS", help="write bars of a whole setting anew, such as 7-8")
     add("--keep", action="store_true", help="hold every note of a four-part sketch, fill the rest")
     variants = options.whole_number(1, MOST_VARIANTS)
     add("--variants", type=variants, default=1, metavar="N", help="settings that really differ")
@@ -56,11 +60,19 @@ def run(arguments: argparse.Namespace) -> int:
     sound = load_config(arguments.config).sound(options.use_cache(None))
     controls = {name: getattr(arguments, name) for name in _CONTROLS}
 
+    warm_up(formats)
+
     from generator.api import harmonize
 
     def set_file(file: Path) -> None:
         result = harmonize(file, **controls)
-        paths = result.save(arguments.out, formats, rehearsal=arguments.rehearsal, sound=sound)
+        paths = result.save(
+            arguments.out,
+            formats,
+            rehearsal=arguments.rehearsal,
+            sound=sound,
+            paper=arguments.paper,
+        )
         lines = [*result.summary, *(row("wrote", str(path), wrap=False) for path in paths)]
         print(file, textwrap.indent("\n".join(lines), "  "), sep="\n", flush=True)
 

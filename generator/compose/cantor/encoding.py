@@ -19,6 +19,7 @@ from generator.music.piece import Piece
 from generator.music.task import Task
 
 PLAIN_MOTION = 1
+CHOIR_TEMPERATURE = 0.75  # the network is less sure of itself under a tune that is no chorale
 QUICKEST_NOTE = 0.2  # seconds; a choir is not asked for less under a tune with a tempo
 
 
@@ -69,6 +70,8 @@ def encode_task(task: Task, targets: Sequence[CadenceTarget] = ()) -> EncodedTas
         open=constraints.open
     )
     conditioning.setting[2] = PLAIN_MOTION if task.plain else 0
+    if task.for_choir:
+        constraints.temperature[:] = CHOIR_TEMPERATURE
     if targets:
         follow_plan(targets, piece, time, constraints)
         conditioning = aimed(conditioning, piece, time, [target.goal for target in targets])

@@ -12,7 +12,7 @@ from generator.compose.sampling.frames import (
     open_frames,
     sung_voices,
 )
-from generator.compose.sampling.sonorities import MOST
+from generator.compose.sampling.sonorities import MOST, bits
 from generator.music import motion
 from generator.music.chords import requested_chords
 from generator.music.grid import REST, Grid, sample_at
@@ -29,8 +29,8 @@ FORBIDDEN, REQUIRED, AVOIDED, FROWNED_ON = 60.0, 40.0, 25.0, 1.5
 FALSE_RELATION = 4.5
 ASKED_LATER = 6.0  # leaving an asked chord on a beat after its first, in Bach's style
 # A note outside the key of a user's tune, by how many fifths it lies beyond the signature.
-SHARP_SIDE = (0.3, 1.2, 0.8, 5.0, 9.0)
-FLAT_SIDE = (1.0, 6.0, 9.0)
+SHARP_SIDE = (0.5, 2.0, 1.5, 6.0, 9.0)
+FLAT_SIDE = (2.0, 7.0, 9.0)
 
 
 class FrameConstraints(NamedTuple):
@@ -48,6 +48,7 @@ class FrameConstraints(NamedTuple):
     struck: np.ndarray  # whether it begins a note, or must
     entering: np.ndarray  # whether it starts afresh, after a rest or a phrase
     reprised: np.ndarray  # whether it sings again what it sang at the frame `reprise`
+    stale: np.ndarray  # the pitch classes that it had in the settings to differ from
     lowest: np.ndarray  # the comfortable range
     highest: np.ndarray
     # (frames,)
@@ -56,8 +57,9 @@ class FrameConstraints(NamedTuple):
     silent: np.ndarray  # whether the open voices rest, which they do nowhere else
     closing: np.ndarray  # whether this is the last beat of a phrase
     full: np.ndarray  # whether the chord needs its third, as a closing one does
+    temperature: np.ndarray  # multiplies the sampler's own
     caution: np.ndarray  # the cost of what `check` calls a caution
-    ahead: np.ndarray  # given notes that will be leapt to while this frame's notes are held
+    ahead: np.ndarray  # given notes that the notes chosen here must make a chord with
     asked: np.ndarray  # the notes of the chord that is asked for, or 0
     asked_before: np.ndarray  # the same of the frame before
     asked_bass: np.ndarray  # its bass, or all its notes
@@ -128,17 +130,32 @@ def _chromatic_costs(piece: Piece) -> np.ndarray:
     return costs
 
 
-def _leapt_to_ahead(piece: Piece, frames: Frames) -> np.ndarray:
-    """Collect, for each frame on a beat, the given notes that are leapt to before voices move."""
+def _held_against(piece: Piece, frames: Frames) -> np.ndarray:
+    """Collect the given notes that must fit each frame's chord, as the voices cannot move for them.
+
+    Those are the notes that are leapt to and from, and those against which a chord is long held.
+    """
     ticks, ahead = frames.ticks, np.zeros(len(frames.ticks), int)
-    chances = np.flatnonzero(frames.movable)
+    chances, beats = np.flatnonzero(frames.movable), np.cumsum(frames.on_beat)
+    is_long = np.diff(beats[chances], append=beats[-1] + 1) > 1
     for voice in piece.voices:
-        for before, note, after in zip(voice, voice[1:], voice[2:], strict=False):
-            if abs(note.pitch - before.pitch) > 2 and abs(after.pitch - note.pitch) > 2:
-                last = np.searchsorted(ticks[chances], note.start, side="right") - 1
-                if last >= 0 and ticks[chances[last]] < note.start:
-                    ahead[chances[last]] |= 1 << note.pitch % 12
+        for before, note, after in zip((None, *voice), voice, (*voice[1:], None), strict=False):
+            last = np.searchsorted(ticks[chances], note.start, side="right") - 1
+            if last < 0:
+                continue
+            leaps = all(not other or abs(other.pitch - note.pitch) > 2 for other in (before, after))
+            if is_long[last] if ticks[chances[last]] == note.start else leaps:
+                ahead[chances[last]] |= 1 << note.pitch % 12
     return ahead
+
+
+def _stale(task: Task, frames: Frames) -> np.ndarray:
+    """Collect the notes that the lowest open voice had on the beats of other settings."""
+    stale = np.zeros((len(frames.ticks), 4), int)
+    for other in task.unlike:
+        voice = max(voice for voice, spans in enumerate(task.open) if spans)
+        stale[:, voice] |= bits(sample_at(other, frames.ticks).pitches[:, voice], False)
+    return stale * frames.on_beat[:, None]
 
 
 def _ask_chords(task: Task, frames: Frames, constraints: FrameConstraints) -> None:
@@ -201,6 +218,7 @@ def frame_constraints(task: Task, frames: Frames) -> FrameConstraints:
         struck=np.where(is_open, entering | syllables[:, None], given.struck),
         entering=entering,
         reprised=np.zeros_like(is_open),
+        stale=_stale(task, frames),
         lowest=np.tile(ranges[:, 0], (count, 1)),
         highest=np.tile(ranges[:, 1], (count, 1)),
         on_beat=frames.on_beat,
@@ -208,8 +226,9 @@ def frame_constraints(task: Task, frames: Frames) -> FrameConstraints:
         silent=silent,
         closing=np.zeros(count, bool),
         full=task.plain | (frames.on_beat & (piece.choir == "sab")),
+        temperature=np.ones(count),
         caution=np.full(count, FROWNED_ON * (4 if task.plain else 2 if task.for_choir else 1)),
-        ahead=_leapt_to_ahead(piece, frames),
+        ahead=_held_against(piece, frames),
         asked=np.zeros(count, int),
         asked_before=np.zeros(count, int),
         asked_bass=np.zeros(count, int),

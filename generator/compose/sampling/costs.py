@@ -105,6 +105,8 @@ def melodic_costs(context: FrameContext) -> np.ndarray:
         cost += constraints.pitch_costs[:, CHOICES % 12] * _IS_NOTE
     if constraints.stake.any():
         cost += _asked_notes(constraints)
+    if constraints.stale.any():
+        cost += FROWNED_ON * (constraints.stale[:, :, None] & _CHOICE_BITS != 0)
     if constraints.reprised.any():
         reprised = context.reprised[:, :, None]
         cost += AVOIDED * ((reprised != REST) & (reprised != CHOICES))
@@ -230,7 +232,11 @@ def _dissonances(
         cost[some] += DISSONANCE * (lasted & progression.struck_clash(before_beat, beat))
     if constraints.ahead.any():
         held = progression.masks(np.where(is_open, now, REST)) | constraints.ahead[rows]
-        cost += DISSONANCE / 2 * (~progression.IS_CHORD[held] & (constraints.asked[rows] == 0))
+        cost += DISSONANCE * (
+            ~progression.IS_CHORD[held]
+            & (constraints.asked[rows] == 0)
+            & (constraints.ahead[rows] != 0)
+        )
     return cost
 
 

@@ -237,7 +237,9 @@ class _Sampler:
                 continue
             logits = self.proposal.logits(frame, voice, rows[some], pitches[some], struck[some])
             possible = constraints.silent[some, None] == (CHOICES[voice] == REST)
-            chances = self.probabilities(logits.notes, possible)
+            chances = self.probabilities(
+                logits.notes / constraints.temperature[some, None], possible
+            )
             if melodic is not None:
                 chances *= np.exp(-logits.costs)
                 _apply_rules(chances, voice, some, pitches, melodic[:, voice], context)

@@ -1,0 +1,76 @@
+"""Finished settings of a prepared task, which really differ from each other."""
+
+import hashlib
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from generator.compose.models import Composer
+from generator.harmonize.chords import unmet_chords
+from generator.harmonize.summary import row
+from generator.harmonize.tasks import PreparedTask
+from generator.harmonize.underlay import underlay
+from generator.music.grid import to_grid
+from generator.music.metre import QUARTER
+from generator.music.piece import Piece
+from generator.music.task import Task
+from generator.wording import counted
+
+LEAST_DIFFERENCE = 0.3
+ROUNDS = 4
+
+
+class Settings(NamedTuple):
+    pieces: tuple[Piece, ...]
+    summary: tuple[str, ...]
+
+
+def difference(task: Task, first: Piece, second: Piece) -> float:
+    """The share of open beats that have another chord or another note in the lowest open voice.
+
+    The same harmony with its inner parts exchanged is no new setting.
+    """
+    a, b = (to_grid(piece, QUARTER).pitches for piece in (first, second))
+    is_open = (to_grid(task.given, QUARTER).pitches != a).any(1)
+    lowest = max(voice for voice, spans in enumerate(task.open) if spans)
+    chords = [np.bitwise_or.reduce(np.where(p < 0, 0, 1 << p % 12), axis=1) for p in (a, b)]
+    differs = (chords[0] != chords[1]) | ((a[:, lowest] - b[:, lowest]) % 12 != 0)
+    return float(differs[is_open].mean()) if is_open.any() else 0.0
+
+
+def _seed(text: str, number: int) -> int:
+    return int.from_bytes(hashlib.sha256(f"{text}/{number}".encode()).digest()[:4])
+
+
+def _distinct(composer: Composer, prepared: PreparedTask, seed: str, count: int) -> list[Piece]:
+    """Draw up to `count` settings: fewer if the given notes leave room for no more."""
+    task, original = prepared.task, [prepared.original] if prepared.original else []
+    kept: list[Piece] = []
+    drawn: list[Piece] = []
+    for attempt in range(ROUNDS):
+        wanted = (count - len(kept)) * (2 if attempt else 1)
+        seeds = [_seed(seed, len(drawn) + number) for number in range(wanted)]
+        drawn += composer.complete([replace(task, unlike=(*original, *kept))] * wanted, seeds)
+        for piece in drawn[-wanted:]:
+            if all(difference(task, piece, other) >= LEAST_DIFFERENCE for other in original + kept):
+                kept.append(piece)
+            if len(kept) == count:
+                return kept
+    return kept or [max(drawn, key=lambda piece: difference(task, piece, original[0]))]
+
+
+def make_settings(composer: Composer, prepared: PreparedTask, seed: str, count: int) -> Settings:
+    """Write the settings with their words and labels, and complete the summary."""
+    task, remarks = prepared.task, []
+    drawn = _distinct(composer, prepared, seed, count)
+    for number, piece in enumerate(drawn, 1):
+        which = f"in setting {number}, " if len(drawn) > 1 else ""
+        remarks += [which + remark for remark in unmet_chords(task, piece)]
+    if len(drawn) < count:
+        remarks.append(f"only {counted(len(drawn), 'setting')}, since no more really differed")
+    pieces = (underlay(task, piece, prepared.original) for piece in drawn)
+    return Settings(
+        tuple(replace(piece, chord_labels=prepared.labels) for piece in pieces),
+        (*prepared.summary, *(row("note", remark) for remark in remarks)),
+    )
