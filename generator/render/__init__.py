@@ -1,1 +1,1 @@
-"""A piece as MusicXML, MIDI, SVG and audio."""
+"""A piece as MusicXML, MIDI, SVG, PDF and audio."""

@@ -17,17 +17,18 @@ LOUDNESS, CEILING = -20.0, -1.5  # decibels below full scale: RMS, and the highe
 ENCODER_DELAY = 1105
 _BACKGROUND = 0.25
 _BLOCK = RATE // 10
-_STRETCH = 120 * RATE  # mixed at a time, so that length costs no memory
+_STRETCH = 120 * RATE  # frames mixed at a time, so that length costs no memory
 
 
 def mix(
     performance: Performance, bank: Bank, first: int = 0, last: int | None = None
 ) -> np.ndarray:
-    """Stereo samples at the bank's own level: all of them, or from `first` up to `last`."""
+    """Sum the notes at the bank's own level, from frame `first` to `last`: (frames, 2) float32."""
     length = round(performance.seconds * RATE)
     last = min(last or length, length)
     sound = np.zeros((last - first, 2), np.float32)
-    for played in performance.notes:
+    # Longest first, so that the bank decodes each pitch once.
+    for played in sorted(performance.notes, key=lambda note: note.start - note.end):
         start, held = round(played.start * RATE), round((played.end - played.start) * RATE)
         if start >= last or start + held + len(bank.release) <= first:
             continue
@@ -39,8 +40,8 @@ def mix(
     return sound
 
 
-def _even_gain(stretches: Iterable[np.ndarray]) -> float:
-    """The factor that brings a sound to `LOUDNESS`, or as near as its highest peak allows."""
+def _normalizing_gain(stretches: Iterable[np.ndarray]) -> float:
+    """Find the factor that brings a sound to `LOUDNESS`, or as near as its peak allows."""
     powers, peak = [], 0.0
     for sound in stretches:
         blocks = sound[: len(sound) // _BLOCK * _BLOCK].reshape(-1, 2 * _BLOCK)
@@ -71,7 +72,7 @@ def _encode(stretches: Iterable[np.ndarray], gain: float) -> bytes:
 def to_mp3(
     piece: Piece, bank: Bank, tempo: float = DEFAULT_TEMPO, forward: int | None = None
 ) -> bytes:
-    """Constant-bitrate MP3 with no tag. With a voice `forward`, the others are 12 dB softer."""
+    """Encode a performance as MP3 with no tag. With a voice `forward`, others are 12 dB softer."""
     performance = perform(piece, tempo)
     if forward is not None:
         notes = (
@@ -85,4 +86,4 @@ def to_mp3(
 
     # Skipping that much of the opening silence puts each note where the performance says.
     firsts = range(ENCODER_DELAY, round(performance.seconds * RATE), _STRETCH)
-    return _encode(map(stretch, firsts), _even_gain(map(stretch, firsts)))
+    return _encode(map(stretch, firsts), _normalizing_gain(map(stretch, firsts)))

@@ -3,7 +3,6 @@
 import hashlib
 import json
 from functools import cache
-from io import BytesIO
 from pathlib import Path
 
 import numpy as np
@@ -17,6 +16,7 @@ BANK_VERSION = 1
 INDEX = "bank.json"
 RATE = 32_000
 RELEASE_SECONDS = 0.8
+_NO_SAMPLES = np.zeros((0, 2), np.int16)
 BUNDLED = {
     program_of(name): Path(__file__).parent / "banks" / name
     for name in ("piano", "organ", "choir", "cello")
@@ -35,7 +35,7 @@ class DamagedBank(UserError):
 
 
 class Bank:
-    """The whole bank is checked at once, and each note is decoded when it is first played."""
+    """The notes of one instrument. All are checked at once, and decoded when first played."""
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder
@@ -57,13 +57,25 @@ class Bank:
                 raise DamagedBank(path)
         self.fingerprint = hashlib.sha256(text).hexdigest()[:12]
         self.release = np.repeat(curve.astype(np.float32)[:, None], 2, axis=1)
-        self._notes: dict[int, np.ndarray] = {}
+        self._decoded: dict[int, tuple[int, np.ndarray]] = {}  # frames asked for, and got
 
     def files(self) -> list[Path]:
         return [self.folder / INDEX, *(self.folder / f"{pitch}.mp3" for pitch in self.pitches)]
 
+    def decoded(self, pitch: int, frames: int) -> np.ndarray:
+        """Return at least the first `frames` of a recording, if it has them: (frames, 2) int16.
+
+        Few notes are held for long, so the rest is decoded only when it is first needed.
+        """
+        asked, samples = self._decoded.get(pitch, (0, _NO_SAMPLES))
+        if len(samples) == asked < frames:
+            asked = max(frames, 2 * asked)
+            samples = soundfile.read(self.folder / f"{pitch}.mp3", asked, dtype="int16")[0]
+            self._decoded[pitch] = asked, samples
+        return samples
+
     def note(self, pitch: int, frames: int, gain: float = 1) -> np.ndarray:
-        """A held note's first `frames` stereo samples, or fewer if it dies away before that.
+        """Play a held note: (frames, 2) float32, or fewer frames if it dies away before that.
 
         A pitch that the instrument lacks is played in the nearest octave that it has.
         """
@@ -71,10 +83,7 @@ class Bank:
             pitch = min(
                 (p for p in self.pitches if p % 12 == pitch % 12), key=lambda p: abs(p - pitch)
             )
-        if pitch not in self._notes:
-            data = BytesIO((self.folder / f"{pitch}.mp3").read_bytes())
-            self._notes[pitch] = soundfile.read(data, dtype="int16")[0]
-        note = self._notes[pitch]
+        note = self.decoded(pitch, frames)
         if self._loop and frames > len(note):
             start, end = self._loop
             note = np.concatenate(
@@ -84,6 +93,7 @@ class Bank:
 
 
 def _made_once(program: int, given: Path | None, cache_folder: Path) -> Bank:
+    """Record a bank into the cache, unless a sound one is there already."""
     from filelock import FileLock
 
     from generator.render.fluidsynth import find_soundfont

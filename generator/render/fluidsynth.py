@@ -21,7 +21,7 @@ _COMPLAINTS = ("error:", "not a SoundFont", "Failed to load", "Instrument not fo
 
 
 def find_soundfont(given: Path | None) -> Path:
-    """The given SoundFont, once it is seen to be whole, or else the system's FluidR3."""
+    """Return the given SoundFont, or else the system's FluidR3, once it is seen to be whole."""
     path = given or next((place for place in FLUID_R3_PLACES if place.is_file()), None)
     if path is None:
         raise UserError(
@@ -43,7 +43,7 @@ def find_soundfont(given: Path | None) -> Path:
 
 
 def synthesize(midi: MidiFile, soundfont: Path, rate: int) -> np.ndarray:
-    """Stereo samples, with FluidSynth's room and without its chorus."""
+    """Play a MIDI file with reverberation and without chorus: (frames, 2) float32."""
     program = shutil.which("fluidsynth")
     if program is None:
         raise UserError(

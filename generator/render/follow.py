@@ -18,7 +18,7 @@ class Cue(NamedTuple):
 
 
 def cues(piece: Piece, performance: Performance) -> list[Cue]:
-    """One cue for each note head and each time that it is played, in order of start."""
+    """List a cue for each note head and each time that it is played, in order of start."""
     heads = [
         head for bar in printed_bars(piece) for voice in bar.voices for head in voice if head.note
     ]

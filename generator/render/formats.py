@@ -1,8 +1,10 @@
 """A piece in any of the formats that Fermata writes. Each one's libraries load when it is used."""
 
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
+from threading import Thread
 from typing import TYPE_CHECKING
 
 from generator.errors import UserError
@@ -18,6 +20,9 @@ if TYPE_CHECKING:
 FORMATS = ("mid", "musicxml", "svg", "mp3")  # written unless others are asked for
 ALL_FORMATS = (*FORMATS, "pdf")
 PAPERS = ("a4", "letter")
+_ENGRAVED = {"svg", "pdf"}
+_CHOIR_RANGE = range(41, 79)  # F2 to F#5, as MIDI pitches
+_USUAL_SECONDS = 3  # a half note and its release
 _ALSO_CALLED = {"midi": "mid", "xml": "musicxml"}
 
 
@@ -34,7 +39,7 @@ class Sound:
         return usual_program(piece, program_of(self.instrument))
 
     def bank(self, piece: Piece) -> "Bank":
-        """A melody is always played on the cello that ships."""
+        """Load the piece's note bank. A melody is always played on the cello that ships."""
         from generator.render.bank import load_bank
 
         soundfont = None if len(piece.voices) == 1 else self.soundfont
@@ -108,22 +113,49 @@ def render(
     """
     if paper not in PAPERS:
         raise UserError(f"there is no paper {paper!r}; choose {' or '.join(PAPERS)}")
-    piece = with_numerals(piece, numerals)
-    return {name: _render_one(piece, name, sound, marks, paper, toolkit) for name in formats}
+    piece, formats = with_numerals(piece, numerals), tuple(formats)
+
+    def one(name: str) -> bytes:
+        return _render_one(piece, name, sound, marks, paper, toolkit)
+
+    if toolkit or "mp3" not in formats or not _ENGRAVED.intersection(formats):
+        return {name: one(name) for name in formats}
+    from concurrent.futures import ThreadPoolExecutor
+
+    # The encoder releases Python's lock, so it works while the helper process engraves.
+    with ThreadPoolExecutor(1) as pool:
+        mp3 = pool.submit(one, "mp3")
+        files = {name: one(name) for name in formats if name != "mp3"} | {"mp3": mp3.result()}
+    return {name: files[name] for name in formats}
 
 
-def warm_up(formats: Iterable[str]) -> None:
-    """Start the engraver's helper process if `formats` need it, and return at once."""
-    if {"svg", "pdf"} & set(formats):
+def _decode_choir_range(program: int) -> None:
+    from generator.render.bank import BUNDLED, RATE, load_bank
+
+    with suppress(UserError):  # `render` meets a damaged bank again, and reports it
+        for pitch in _CHOIR_RANGE if program in BUNDLED else ():
+            load_bank(program).decoded(pitch, _USUAL_SECONDS * RATE)
+
+
+def warm_up(formats: Iterable[str], sound: Sound = Sound()) -> None:
+    """Start the engraver and decode the note bank, as `formats` need them; return at once."""
+    formats = set(formats)
+    if _ENGRAVED & formats:
         from generator.render.toolkit import isolated_toolkit
 
         isolated_toolkit()
+    if "mp3" in formats and sound.soundfont is None:
+        Thread(target=_decode_choir_range, args=[program_of(sound.instrument)]).start()
 
 
 def rehearsal(piece: Piece, sound: Sound = Sound()) -> dict[str, bytes]:
     """Make an MP3 for each voice, by its name, in which that voice stands forward."""
+    from concurrent.futures import ThreadPoolExecutor
+
     from generator.render.audio import to_mp3
     from generator.render.notation import parts
 
-    bank = sound.bank(piece)
-    return {name: to_mp3(piece, bank, sound.tempo, voice) for voice, name in parts(piece).items()}
+    bank, names = sound.bank(piece), parts(piece)
+    with ThreadPoolExecutor(2) as pool:
+        mixes = pool.map(lambda voice: to_mp3(piece, bank, sound.tempo, voice), names)
+        return dict(zip(names.values(), mixes, strict=True))

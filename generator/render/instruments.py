@@ -13,12 +13,12 @@ SHORT_NAMES = {
 
 
 def usual_program(piece: Piece, for_chorales: int = PIANO) -> int:
-    """A melody is always for the cello."""
+    """Choose a piece's program. A melody is always for the cello."""
     return CELLO if len(piece.voices) == 1 else for_chorales
 
 
 def program_of(instrument: str | int) -> int:
-    """The program, from 0, of a number, a short name or a General MIDI name."""
+    """Return the program, from 0, of a number, a short name or a General MIDI name."""
     name = re.sub(r"[\s_-]+", " ", str(instrument).strip().lower())
     if re.fullmatch(r"[0-9]{1,3}", name) and int(name) < 128:
         return int(name)

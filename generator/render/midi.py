@@ -53,7 +53,7 @@ def _key_name(piece: Piece, signature: int) -> str:
 
 
 def _signatures(piece: Piece, performance: Performance) -> Iterator[Event]:
-    """MIDI has no pickups: a bar of an odd length gets a time signature of its own."""
+    """Yield key and time signatures. MIDI has no pickups, so an odd bar gets its own metre."""
     lines: list[list[int]] = []
     signature, place = None, None
     for played in performance.passes:
@@ -105,7 +105,7 @@ def _voice(
 
 
 def to_midi(piece: Piece, tempo: float = DEFAULT_TEMPO, program: int | None = None) -> bytes:
-    """With no General MIDI `program`, a melody is for cello and a chorale for piano."""
+    """Write the file. With no `program`, a melody is for cello and a chorale for piano."""
     if program is None:
         program = usual_program(piece)
     performance = perform(piece, tempo)

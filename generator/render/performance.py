@@ -48,7 +48,10 @@ class Pass(NamedTuple):
 
 @dataclass(frozen=True)
 class TempoMap:
-    """The time at some positions, between which the pace is even, and the breaths before some."""
+    """The seconds at some positions, between which the tempo is even.
+
+    `breaths` holds the seconds of silence before a position.
+    """
 
     positions: tuple[int, ...]
     times: tuple[float, ...]
@@ -66,7 +69,7 @@ class TempoMap:
 
 @dataclass(frozen=True)
 class Performance:
-    """Its seconds are those of the MP3, which opens with `LEAD_IN` of silence."""
+    """A piece as it is played. Seconds are those of the MP3, which opens with `LEAD_IN`."""
 
     notes: tuple[PlayedNote, ...]
     passes: tuple[Pass, ...]
@@ -78,12 +81,12 @@ class Performance:
         return self.clock.times[-1] + RING_OUT
 
     def times(self, tick: int) -> list[float]:
-        """When a written tick is reached, once for each time that it is played."""
+        """List the seconds at which a written tick is reached, once for each pass."""
         return [self.clock.at(p.position_of(tick)) for p in self.passes if p.start <= tick < p.end]
 
 
-def _pulse(piece: Piece) -> int:
-    """The ticks in one beat of the tempo: longer than a quarter in 6/8, 3/2 or long notes."""
+def _tempo_beat(piece: Piece) -> int:
+    """Return the ticks in a beat of the tempo: more than a quarter in 6/8, 3/2 or long notes."""
     lengths = sorted(note.duration for note in piece.voices[0]) or [QUARTER]
     usual = lengths[len(lengths) // 4]
     moves_in = max(value for value in (1, 2 * QUARTER, 4 * QUARTER) if value <= usual)
@@ -91,8 +94,8 @@ def _pulse(piece: Piece) -> int:
 
 
 def quarters_a_minute(piece: Piece, tempo: float = DEFAULT_TEMPO) -> float:
-    """The piece's own tempo if it has one, or else `tempo` beats a minute."""
-    return piece.tempo or tempo * _pulse(piece) / QUARTER
+    """Return the piece's own tempo if it has one, or else `tempo` beats a minute, in quarters."""
+    return piece.tempo or tempo * _tempo_beat(piece) / QUARTER
 
 
 def _passes(piece: Piece) -> tuple[Pass, ...]:
@@ -102,7 +105,7 @@ def _passes(piece: Piece) -> tuple[Pass, ...]:
 
 
 def unfolded(piece: Piece, passes: tuple[Pass, ...], voice: int) -> Iterator[tuple[int, Span]]:
-    """The index of each note of a voice as it is played, with its positions."""
+    """Yield the index of each note of a voice as it is played, with its positions."""
     notes = piece.voices[voice]
     for played in passes:
         first = bisect_right(notes, played.start, key=lambda note: note.end)
@@ -112,7 +115,7 @@ def unfolded(piece: Piece, passes: tuple[Pass, ...], voice: int) -> Iterator[tup
 
 
 def _held_chords(piece: Piece, passes: tuple[Pass, ...]) -> list[Span]:
-    """Each fermata's positions, from when the last voice has come to rest."""
+    """List each fermata's positions, from when the last voice has come to rest."""
     chords = []
     for close in piece.fermatas:
         last = (piece.note_at(voice, close.end - 1) for voice in range(len(piece.voices)))
@@ -125,13 +128,14 @@ def _held_chords(piece: Piece, passes: tuple[Pass, ...]) -> list[Span]:
     return sorted(chords)
 
 
-def _clock(piece: Piece, passes: tuple[Pass, ...], tempo: float) -> TempoMap:
-    pulse, pace = _pulse(piece), 60 / quarters_a_minute(piece, tempo) / QUARTER
+def _tempo_map(piece: Piece, passes: tuple[Pass, ...], tempo: float) -> TempoMap:
+    """Lengthen the fermatas, and slow down over the beats before the final chord."""
+    beat, pace = _tempo_beat(piece), 60 / quarters_a_minute(piece, tempo) / QUARTER
     length = passes[-1].position_of(passes[-1].end)
     chords = _held_chords(piece, passes)
     arrival = max((voice[-1].start for voice in piece.voices if voice), default=0)
     arrival = passes[-1].position_of(arrival)
-    slowing = min(_RITARDANDO * pulse, arrival // 2)
+    slowing = min(_RITARDANDO * beat, arrival // 2)
     steps = range(arrival - slowing, arrival, 2 * SIXTEENTH)
     positions = sorted({0, *steps, arrival, *(p for chord in chords for p in chord), length})
     chord_starts = [chord.start for chord in chords]
@@ -143,16 +147,17 @@ def _clock(piece: Piece, passes: tuple[Pass, ...], tempo: float) -> TempoMap:
         if index >= 0 and start < chords[index].end:
             chord = chords[index]
             added = _HOLD + (_BREATH if chord.end < length else 0)
-            ticks *= 1 + added * pulse / (chord.end - chord.start)
+            ticks *= 1 + added * beat / (chord.end - chord.start)
         times.append(times[-1] + ticks * pace / (1 - (1 - _FINAL_SPEED) * progress))
-    breaths = {chord.end: _BREATH * pulse * pace for chord in chords if chord.end < length}
+    breaths = {chord.end: _BREATH * beat * pace for chord in chords if chord.end < length}
     return TempoMap(tuple(positions), tuple(times), breaths)
 
 
 @remembered
 def perform(piece: Piece, tempo: float = DEFAULT_TEMPO) -> Performance:
+    """Time every note, at `tempo` beats a minute unless the piece has a tempo of its own."""
     passes = _passes(piece)
-    clock = _clock(piece, passes, tempo)
+    clock = _tempo_map(piece, passes, tempo)
     gains = _BALANCE if len(piece.voices) == len(VOICES) else (1.0,)
     notes = []
     for voice, gain in enumerate(gains):

@@ -30,7 +30,7 @@ class Tuplet(NamedTuple):
 
 
 class WrittenValue(NamedTuple):
-    """A note head or rest. `event` counts the bar's notes and rests; tied figures share it."""
+    """A note head or rest. `event` counts the bar's notes and rests; tied heads share it."""
 
     event: int
     start: int
@@ -49,11 +49,12 @@ def nearest_value(ticks: int) -> int:
 
 
 def flags(value: int) -> int:
+    """Count the flags or beams of a written value."""
     return max(0, 5 - value.bit_length())
 
 
 def _irregular_tuplet(edges: Sequence[int], first: int) -> Tuplet | None:
-    """Five or seven equal notes, which ticks can only come near."""
+    """Find five or seven equal notes from edge `first` on. Ticks can only come near those."""
     for count in (5, 7):
         group = edges[first : first + count + 1]
         start, span = group[0], group[-1] - group[0]
@@ -64,7 +65,7 @@ def _irregular_tuplet(edges: Sequence[int], first: int) -> Tuplet | None:
 
 
 def _triplets(run: Sequence[int]) -> list[Tuplet]:
-    """The brackets over a run of edges, of which the inner ones are off the binary grid."""
+    """Place the brackets over a run of edges, of which the inner ones are off the binary grid."""
     start, end = run[0], run[-1]
     off_grid = [edge for edge in run if edge % 3]
     if not off_grid:
@@ -95,7 +96,7 @@ def _tuplets(edges: Sequence[int]) -> list[Tuplet]:
 
 
 def _note_reads_well(place: int, value: int, metre: Metre | None) -> bool:
-    """Whether one head may stand here without hiding a beat that the reader needs."""
+    """Tell whether one head may stand here without hiding a beat that the reader needs."""
     if metre is None:
         return True
     beat, end = _value(metre.beat), place + value
@@ -140,7 +141,7 @@ def _triplet_values(left: int) -> Iterator[int]:
         left -= value
 
 
-def _figures(
+def _written_values(
     edges: Sequence[int], rests: Sequence[bool], metre: Metre | None
 ) -> Iterator[WrittenValue]:
     tuplets = _tuplets(edges)
@@ -187,21 +188,21 @@ def _beams(counts: Sequence[int], index: int) -> Iterator[str]:
 def write_rhythm(
     edges: tuple[int, ...], rests: tuple[bool, ...], metre: Metre | None
 ) -> tuple[WrittenValue, ...]:
-    """One voice's bar, whose notes and `rests` lie between successive `edges`."""
-    figures = list(_figures(edges, rests, metre))
-    only_eighths = all(flags(figure.value) < 2 for figure in figures)
+    """Write one voice's bar, whose notes and `rests` lie between successive `edges`."""
+    heads = list(_written_values(edges, rests, metre))
+    only_eighths = all(flags(head.value) < 2 for head in heads)
 
-    def beam_key(figure: WrittenValue) -> object:
-        if rests[figure.event] or not flags(figure.value):
-            return figure
-        tuplet = figure.tuplet
+    def beam_key(head: WrittenValue) -> object:
+        if rests[head.event] or not flags(head.value):
+            return head
+        tuplet = head.tuplet
         if tuplet and tuplet.end - tuplet.start >= QUARTER:
             return tuplet
-        return _beam_group(figure.start, metre, only_eighths)
+        return _beam_group(head.start, metre, only_eighths)
 
     written: list[WrittenValue] = []
-    for _, members in groupby(figures, beam_key):
+    for _, members in groupby(heads, beam_key):
         group = list(members)
-        counts = [flags(figure.value) for figure in group] if len(group) > 1 else [0]
-        written += (f._replace(beams=tuple(_beams(counts, i))) for i, f in enumerate(group))
+        counts = [flags(head.value) for head in group] if len(group) > 1 else [0]
+        written += (h._replace(beams=tuple(_beams(counts, i))) for i, h in enumerate(group))
     return tuple(written)

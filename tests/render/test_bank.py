@@ -10,7 +10,7 @@ from generator.errors import UserError
 from generator.render import recording
 from generator.render.bank import BUNDLED, RATE, Bank, load_bank
 from generator.render.fluidsynth import FLUID_R3_PLACES
-from generator.render.instruments import CELLO, program_of
+from generator.render.instruments import CELLO, PIANO, program_of
 
 needs_fluidsynth = pytest.mark.skipif(
     not (shutil.which("fluidsynth") and any(place.exists() for place in FLUID_R3_PLACES)),
@@ -49,6 +49,14 @@ def test_organ_and_choir_sustain_through_a_long_fermata(instrument):
     for pitch in range(40, 81, 8):
         seconds = load_bank(instrument).note(pitch, 12 * RATE).reshape(12, -1)
         assert seconds[1:].std(axis=1).min() > 0.6 * seconds[1].std()
+
+
+def test_decoding_a_little_first_changes_nothing_of_a_long_note():
+    piano, other = Bank(BUNDLED[PIANO]), Bank(BUNDLED[PIANO])
+    short = piano.note(60, 100)
+    assert len(piano.decoded(60, 100)) < 3 * RATE
+    assert np.array_equal(piano.note(60, 9 * RATE), other.note(60, 9 * RATE))
+    assert np.array_equal(short, other.note(60, 100)) and len(other.note(60, 9 * RATE)) == 6 * RATE
 
 
 def test_a_pitch_out_of_reach_is_played_in_the_nearest_octave():

@@ -4,7 +4,7 @@ import sys
 import pytest
 
 from generator.errors import UserError
-from generator.render.formats import FORMATS, Sound, parse_formats, render
+from generator.render.formats import FORMATS, Sound, parse_formats, render, warm_up
 from tests.render.scores import HYMN
 
 
@@ -12,6 +12,7 @@ def test_a_piece_always_gives_the_same_files():
     files = render(HYMN, sound=Sound(tempo=200))
     starts = {name: data[:2] for name, data in files.items()}
     assert starts == {"mid": b"MT", "musicxml": b"<?", "svg": b"<s", "mp3": b"\xff\xfb"}
+    warm_up(FORMATS)
     assert render(HYMN, FORMATS, Sound(tempo=200)) == files
 
 
