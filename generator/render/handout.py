@@ -14,7 +14,7 @@ from generator.render import page_text
 from generator.render.annotations import Mark
 from generator.render.engraving import STAFF_HEIGHT, engrave, using, voice_classes
 from generator.render.lettering import StandIns
-from generator.render.line_breaking import break_lines, phrase_starts, segments
+from generator.render.line_breaking import break_lines, natural_breaks, segments
 from generator.render.musicxml import engraver_input
 from generator.render.notation import closed_score_bars
 from generator.render.page_text import PageBlock
@@ -87,7 +87,7 @@ class _Handout:
 
     def _plans(self) -> tuple[list[_PagePlan], int]:
         """Return the best breaks for each staff size, and the most height that a line takes."""
-        piece, cuts = self.piece, phrase_starts(self.piece)
+        piece, cuts = self.piece, natural_breaks(self.piece, self.syllables)
         musicxml = engraver_input(piece, StandIns(self.syllables), self.marks, cuts=cuts)
         line = engrave(self.toolkit, musicxml, _OPTIONS | {"breaks": "none"})[0]
         bars, ends = closed_score_bars(piece, cuts), staff_ends(line)

@@ -4,8 +4,11 @@ The breaks are chosen together by dynamic programming, after Knuth and Plass (19
 "Breaking paragraphs into lines".
 """
 
-from bisect import bisect_left
+import unicodedata
+from bisect import bisect_left, bisect_right
+from collections import defaultdict
 from collections.abc import Sequence
+from itertools import pairwise
 from math import inf, log
 from typing import NamedTuple
 
@@ -14,8 +17,11 @@ from generator.render.notation import PrintedBar
 from generator.render.underlay import Syllable
 
 # The cost of a break that is not between phrases, and what is added inside a word or a bar.
-_INSIDE_PHRASE, _INSIDE_WORD, _INSIDE_BAR = 1.0, 0.5, 0.5
-# A line costs nothing when stretched by `_BEST_STRETCH`, and as much as a bad break at about 1.8.
+_INSIDE_PHRASE, _INSIDE_WORD, _INSIDE_BAR = 1.3, 0.5, 0.5
+# The cost where a phrase ends but the poem goes on, and the other way round.
+_ONLY_MUSIC, _ONLY_TEXT = 0.8, 0.3
+_FAINT_TEXT_BREAK, _CLEAR_TEXT_BREAK = 0.3, 0.6
+# A line costs nothing when stretched by `_BEST_STRETCH`, and as much as a bad break at about 2.
 _BEST_STRETCH, _STRETCH_WEIGHT = 1.22, 6.0
 # In the SVG's units: the room for a clef, for each sharp or flat, and for a time signature.
 _CLEF, _ACCIDENTAL, _TIME_SIGNATURE = 1000, 200, 500
@@ -35,31 +41,52 @@ class Segment(NamedTuple):
     penalty: float
 
 
-def phrase_starts(piece: Piece) -> set[int]:
-    """Find where a line can start a phrase: at a bar line in the rest before it, or its pickup."""
+def _text_breaks(syllables: Sequence[Syllable]) -> dict[int, float]:
+    """Rate each syllable's tick as the start of a line of the poem, from 0 to 1.
+
+    A capital and a punctuation mark before it count half each, averaged over the verses.
+    Inside a word the rating is -1.
+    """
+    ratings, last = defaultdict(list), dict[int, Syllable]()
+    for syllable in (s for s in syllables if s.voice == syllables[0].voice):
+        if before := last.get(syllable.verse):
+            capital = syllable.text.lstrip("\"'“‘(")[:1].isupper()
+            stop = unicodedata.category(before.text[-1]) in ("Po", "Pf", "Pd")
+            ratings[syllable.tick].append((capital + stop) / 2 if before.ends_word else -1)
+        last[syllable.verse] = syllable
+    return {tick: sum(rated) / len(rated) for tick, rated in ratings.items()}
+
+
+def natural_breaks(piece: Piece, syllables: Sequence[Syllable]) -> dict[int, float]:
+    """Find where a phrase or a line of the poem starts; return the cost of a break by tick.
+
+    The break lies at a bar line in the rest before the phrase, or else at its first note.
+    """
     tune = next((voice for voice in piece.voices if voice), ())
-    starts = set()
-    for close in piece.phrase_ends:
-        index = bisect_left(tune, close.end, key=lambda note: note.start)
-        if index < len(tune):
-            bar = piece.bars[piece.bar_index(tune[index].start)]
-            starts.add(bar.start if bar.start >= close.end else tune[index].start)
-    return starts
+    phrase_ends, ratings = [close.end for close in piece.phrase_ends], _text_breaks(syllables)
+    costs = {}
+    for before, note in pairwise(tune):
+        rating = ratings.get(note.start)
+        after_phrase = bisect_left(phrase_ends, before.end) < bisect_right(phrase_ends, note.start)
+        if after_phrase or (rating or 0) >= _CLEAR_TEXT_BREAK:
+            bar = piece.bars[piece.bar_index(note.start)]
+            doubt = _ONLY_MUSIC * (rating is not None and rating < _FAINT_TEXT_BREAK)
+            cost = doubt if after_phrase else _ONLY_TEXT
+            costs[bar.start if bar.start >= before.end else note.start] = cost
+    return costs
 
 
 def segments(
     piece: Piece, bars: Sequence[PrintedBar], widths: Sequence[int], syllables: Sequence[Syllable]
 ) -> list[Segment]:
     """Describe `bars`, which are already split wherever a line may break."""
-    natural = phrase_starts(piece) | {t for r in piece.repeats for t in (r.start, r.end)}
-    words = [s for s in syllables if s[:2] == syllables[0][:2]]  # of one voice and verse
+    repeats = {tick: 0.0 for repeat in piece.repeats for tick in (repeat.start, repeat.end)}
+    natural, ratings = natural_breaks(piece, syllables) | repeats, _text_breaks(syllables)
     found = [Segment(0, widths[0], 0, 0, 0.0)]
     for before, printed, width in zip(bars, bars[1:], widths[1:], strict=False):
         bar, last = printed.bar, before.bar
-        index = bisect_left(words, bar.start, key=lambda syllable: syllable.tick)
-        penalty = _INSIDE_WORD * (0 < index < len(words) and not words[index - 1].ends_word)
-        if bar.start not in natural:
-            penalty += _INSIDE_PHRASE + _INSIDE_BAR * before.runs_on
+        penalty = natural.get(bar.start, _INSIDE_PHRASE + _INSIDE_BAR * before.runs_on)
+        penalty += _INSIDE_WORD * max(0, -ratings.get(bar.start, 0))
         warning = _TIME_SIGNATURE * (bar.metre != last.metre)
         if bar.signature != last.signature:
             warning += _ACCIDENTAL * (abs(bar.signature) + abs(last.signature))

@@ -97,6 +97,8 @@ def tidy(page: str, voices: Sequence[str], stand_ins: StandIns, coloured: bool =
     margin = int(_MARGIN.findall(body[:200])[0])
     body = stand_ins.draw(body, -margin, width - margin)
     body = _USE.sub(use, _NAMED.sub(_named, _OF_A_VOICE.sub(of_a_voice, _NOTE.sub(note, body))))
+    if coloured and ' marked"' in body:  # the words under a red note stay black
+        body = body.replace('<g class="verse">', '<g class="verse" fill="#000" stroke="#000">')
     body = _STAFF_LINES.sub(
         lambda found: found[0].replace('" stroke-width="13"/><path d="', ""), _LINE.sub(_line, body)
     )

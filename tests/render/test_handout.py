@@ -75,6 +75,11 @@ def test_lines_begin_with_a_phrase_even_inside_a_bar_and_show_its_number(phrases
     assert texts(page, "mNum") == [str(tick // 96) for tick in starts[1:]]
 
 
+def test_lines_follow_the_poem_where_no_phrase_is_known():
+    (page,) = to_pages(replace(hymn(), phrase_ends=()))
+    assert line_starts(page) == [0, 2 * PHRASE]
+
+
 def test_an_accidental_holds_across_a_line_that_ends_inside_its_bar():
     piece = piece_of("G4 " * 15 + "F#4 F4 " + "G4 " * 15, pickup=24, phrase_ends=hymn().phrase_ends)
     (page,) = to_pages(sung(piece, VERSE * 4))
