@@ -60,7 +60,7 @@ def run(arguments: argparse.Namespace) -> int:
     sound = load_config(arguments.config).sound(options.use_cache(None))
     controls = {name: getattr(arguments, name) for name in _CONTROLS}
 
-    warm_up(formats)
+    warm_up(formats, sound)
 
     from generator.api import harmonize
 

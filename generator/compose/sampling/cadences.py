@@ -170,6 +170,11 @@ def close_phrases(piece: Piece, frames: Frames, constraints: FrameConstraints) -
         beat = beats[beats < start][-1]
         halfway = np.searchsorted(frames.ticks, frames.ticks[[beat, start]].mean())
         lead = max(chances[chances <= min(halfway, start - 1)], default=0)
+        metre = piece.bars[piece.bar_index(frames.ticks[lead])].metre
+        if metre and metre.is_compound:  # the first chord fills a dotted beat if the tune lets it
+            early = int(np.searchsorted(frames.ticks, frames.ticks[start] - metre.beat))
+            if frames.movable[early] and any(not given[early] & ~c.approach for c in liked):
+                beat = lead = min(early, lead)
         if not constraints.open[lead:end, BASS].all() or constraints.asked[lead:start].any():
             continue
         # The tune's last notes before the close may be passing notes or an anticipation.

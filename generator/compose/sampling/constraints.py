@@ -225,7 +225,7 @@ def frame_constraints(task: Task, frames: Frames) -> FrameConstraints:
         tied=np.full(count, task.is_syllabic),
         silent=silent,
         closing=np.zeros(count, bool),
-        full=task.plain | (frames.on_beat & (piece.choir == "sab")),
+        full=task.plain | ((frames.on_beat | syllables) & (piece.choir == "sab")),
         temperature=np.ones(count),
         caution=np.full(count, FROWNED_ON * (4 if task.plain else 2 if task.for_choir else 1)),
         ahead=_held_against(piece, frames),

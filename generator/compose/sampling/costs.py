@@ -280,7 +280,7 @@ def chord_costs(now: np.ndarray, rows: np.ndarray, context: FrameContext) -> np.
         now, before, rows, context
     )
     on_beat, free = constraints.on_beat[rows], constraints.asked[rows] == 0
-    hollow = np.where(closing | constraints.full[rows], AVOIDED / 2, caution * on_beat)
+    hollow = np.select([constraints.full[rows], closing], [AVOIDED, AVOIDED / 2], caution * on_beat)
     cost += hollow * (progression.missing_third(now) & free)
     # Three voices can sing a whole triad, and four should, except in a cadence's last chord.
     incomplete = np.bitwise_count(progression.masks(now)) < 3

@@ -31,6 +31,7 @@ FRAMES_AT_ONCE = 120_000  # of all particles together, which bounds the memory u
 LEAST_EFFECTIVE_SHARE = 1 / 1.4  # of the particles; a smaller effective sample is resampled
 BELOW_MIN_P = 1e-3  # not 0, since the costs may leave nothing else
 WORTH_PRICING = 1e-4  # of the likeliest choice; a rarer one is presumed to make a faulty chord
+FRAMES_AFTER_A_GAP = 5  # in which given notes may still show a fault of the made ones
 # A row's uniform random numbers for one frame: a pitch and a restrike for each voice, then these.
 _GATE, _RESAMPLE, _DRAWS = 8, 9, 10
 
@@ -262,16 +263,31 @@ class _Sampler:
             self.keep(rows)
         self.weights = weights.ravel()
 
+    def read_opening(self, frames: int) -> None:
+        """Pass over given frames with one row a task, since all its particles are alike there."""
+        firsts = np.arange(0, len(self.tasks), self.config.particles)
+        self.proposal.keep(firsts)
+        for frame in range(frames):
+            self.proposal.begin(frame)
+            self.proposal.advance(frame, self.pitches[firsts, frame], self.struck[firsts, frame])
+        self.proposal.keep(self.tasks)
+
     def run(self, penalty: Penalty | None, resampling_interval: int) -> list[Particles]:
+        is_open = np.flatnonzero(self.constraints.open.any((0, 2))).tolist() or [0]
+        first = min(is_open[0], self.lengths[-1] - 1)
+        lasts = np.minimum(self.lengths - 1, is_open[-1] + FRAMES_AFTER_A_GAP)
+        if first:
+            self.read_opening(first)
         finished = []
-        for frame in range(self.lengths[0]):
+        for frame in range(first, lasts[0] + 1):
             self.step(frame)
             if penalty:
                 self.weights -= penalty(self.pitches[:, : frame + 1])
-            for task in np.flatnonzero(self.lengths == frame + 1)[::-1]:
+            for task in np.flatnonzero(lasts == frame)[::-1]:
                 rows = np.flatnonzero(self.tasks == task)
                 rows = rows[np.argsort(-self.weights[rows], kind="stable")]
-                notes = self.pitches[rows, : frame + 1].astype(int), self.struck[rows, : frame + 1]
+                whole = rows, slice(self.lengths[task])
+                notes = self.pitches[whole].astype(int), self.struck[whole]
                 finished.append(Particles(*notes, self.weights[rows], self.scores[rows]))
                 self.keep(np.flatnonzero(self.tasks < task))
             if (frame + 1) % resampling_interval == 0 and len(self.tasks):
