@@ -27,11 +27,9 @@ def _sung_staves(score: Score) -> list[Staff]:
 
 
 def _plain_voice(staff: list[Placed]) -> Voice:
-    """Without words and grace notes, which the models do not learn."""
+    """Keep the notes alone: the models learn no words, grace notes or marks."""
     notes = sung_notes(written_line(staff), staff)
-    return tuple(
-        Note(n.start, n.duration, n.pitch, n.spelling) if n.lyrics or n.graces else n for n in notes
-    )
+    return tuple(Note(note.start, note.duration, note.pitch, note.spelling) for note in notes)
 
 
 def read_chorale(path: Path) -> Piece:

@@ -2,7 +2,6 @@
 
 import re
 from collections import Counter
-from itertools import combinations
 from statistics import fmean
 from typing import NamedTuple
 
@@ -10,23 +9,37 @@ from generator.errors import UserError
 from generator.music.motion import RANGES
 from generator.music.piece import ALTO, BASS, SOPRANO, TENOR, VOICES, Voice
 from generator.readers.layout import Layout, Placed
-from generator.readers.lines import BOTTOM, TOP, played_line, sung_notes, written_line
+from generator.readers.lines import (
+    BOTTOM,
+    TOP,
+    played_line,
+    printed_rests,
+    sung_notes,
+    with_unisons,
+    written_line,
+)
 from generator.readers.parts import listing, sounding_staves
 from generator.readers.score import Score, Staff
 
 _NAMES = (
-    r"sopr|cant[ou]|^s\d?\.?$",
-    r"alt(o|us|\b)|^a\d?\.?$",
-    r"tenor|^t\d?\.?$",
-    r"bass|^b\d?\.?$",
+    r"sopr|cant[ou]|\bwomen\b|^s ?a?\d?\.?$",
+    r"alt(o|us|\b)|\bwomen\b|^(s ?)?a\d?\.?$",
+    r"tenor|^t ?b?\d?\.?$",
+    r"bass|barit|\bmen\b|^(t ?)?b(ar)?\d?\.?$",
 )
+_THREE_PART_CHOIR = re.compile(r"(?i)\bS\.?A\.?(B|Bar|Men)\b")
+_LOW_VOICE_OF_THREE = re.compile(r"(?i)barit|\bmen\b|^bar\.?$")
+PARTNERS = {SOPRANO: ALTO, ALTO: SOPRANO, TENOR: BASS, BASS: TENOR}  # on a hymnal's staves
+MOSTLY_WRITTEN = 0.75  # of its partner's time; a voice with less is a sketch, and its gaps are open
 
 
 class Choir(NamedTuple):
-    """`spare` holds the notes that no voice could take."""
+    """`spare` holds the notes that no voice could take, and `unisons` those that two now share."""
 
     voices: tuple[Voice, ...]
     spare: list[Placed]
+    unisons: list[Placed]
+    kind: str
 
 
 def _voices_named(staff: Staff) -> tuple[int, ...]:
@@ -34,10 +47,14 @@ def _voices_named(staff: Staff) -> tuple[int, ...]:
 
 
 def choir_staves(score: Score) -> list[Staff]:
-    """The staves that the singers read, from the top down, without any accompaniment."""
+    """List the staves that the singers read, from the top down, without any accompaniment."""
     sounding = sounding_staves(score)
     named = [staff for staff in score.staves if _voices_named(staff)]
-    if sorted(v for staff in named for v in _voices_named(staff)) == [SOPRANO, ALTO, TENOR, BASS]:
+    seats = sorted(voice for staff in named for voice in _voices_named(staff))
+    # Of four staves, the one whose name is not known is the tenor's.
+    if seats == [SOPRANO, ALTO, TENOR, BASS] or (
+        seats == [SOPRANO, ALTO, BASS] and len(score.staves) != len(VOICES)
+    ):
         return sorted(named, key=_voices_named)
     if len(sounding) > len(VOICES):
         raise UserError(
@@ -45,7 +62,7 @@ def choir_staves(score: Score) -> list[Staff]:
             "name four of them Soprano, Alto, Tenor and Bass, or save those alone"
         )
     if score.notated:  # an empty staff is a voice yet to be written
-        return score.staves if len(score.staves) in (2, 4) else sounding
+        return score.staves if len(score.staves) <= len(VOICES) else sounding
     return sorted(sounding, key=lambda staff: -fmean(tone.pitch or 0 for tone in staff.notes))
 
 
@@ -67,16 +84,15 @@ def _seating(staves: list[Staff], tones: list[list[Placed]]) -> list[tuple[int, 
         return named
     if len(staves) == 4:
         return [(SOPRANO,), (ALTO,), (TENOR,), (BASS,)]
-    if not deep and len(staves) != 2:
-        heights = [fmean([tone.pitch or 0 for tone in staff.notes]) for staff in staves]
+    if not deep and len(staves) == 3:
+        return [(SOPRANO,), (ALTO,), (BASS,)]
+    if not deep and len(staves) == 1:
+        height = fmean([tone.pitch or 0 for tone in staves[0].notes] or [0])
 
-        def strain(voices: tuple[int, ...]) -> float:
-            pairs = zip(voices, heights, strict=True)
-            return sum(
-                abs(fmean(RANGES[v]) - height) - 3 * (v in (SOPRANO, BASS)) for v, height in pairs
-            )
+        def strain(voice: int) -> float:
+            return abs(fmean(RANGES[voice]) - height) - 3 * (voice in (SOPRANO, BASS))
 
-        return [(voice,) for voice in min(combinations(range(4), len(staves)), key=strain)]
+        return [(min(range(len(VOICES)), key=strain),)]
     if len(staves) == 2:
         upper = 3 if depths[0] > 2 > depths[1] else 1 if depths[1] > 2 > depths[0] else 2
         return [tuple(range(upper)), tuple(range(upper, 4))]
@@ -85,42 +101,101 @@ def _seating(staves: list[Staff], tones: list[list[Placed]]) -> list[tuple[int, 
     return [tuple(range(sum(counts[:i]), sum(counts[: i + 1]))) for i in range(len(staves))]
 
 
-def _in_unison(outer: list[Placed], inner: list[Placed]) -> list[Placed]:
-    """The inner line, doubling the outer wherever a bar of chords shows a single note."""
-    chordal = {(placed.bar, placed.tone.layer) for placed in inner}
-    shared = [placed for placed in outer if (placed.bar, placed.tone.layer) in chordal]
-    busy = {tick for placed in inner for tick in range(placed.start, placed.end)}
-    lone = [placed for placed in shared if busy.isdisjoint(range(placed.start, placed.end))]
-    return sorted(inner + lone, key=lambda placed: placed.start)
+def _without_doublings(staff: list[Placed], outer: list[Placed]) -> list[Placed]:
+    """Drop from a divided voice's chords the note that the outer voice sings anyway."""
+    sung = {(placed.start, placed.pitch) for placed in outer}
+    undoubled = {
+        (placed.start, placed.tone.layer)
+        for placed in staff
+        if placed.pitch >= 0
+        and placed.end > placed.start
+        and (placed.start, placed.pitch) not in sung
+    }
+    return [
+        placed
+        for placed in staff
+        if (placed.start, placed.pitch) not in sung
+        or (placed.start, placed.tone.layer) not in undoubled
+    ]
 
 
 def _divide(
-    staff: list[Placed], seats: tuple[int, ...], notated: bool
+    staff: list[Placed], seats: tuple[int, ...], notated: bool, outer: list[Placed]
 ) -> tuple[dict[int, list[Placed]], list[Placed]]:
-    """Peel a staff's voices off from the outside in; what is left over comes back too."""
+    """Peel a staff's voices off from the outside in, and return what is left over too.
+
+    `outer` is the outer voice next to this staff's, if that has a staff of its own.
+    """
     order = [(seat, TOP) for seat in seats]
     if BASS in seats:
         order.insert(SOPRANO in seats, (BASS, BOTTOM))
         order.pop()
-    lines, left = {}, staff
+    lines, left, spare = {}, staff, []
     for seat, side in order:
-        lines[seat] = (written_line if notated else played_line)(left, side)
-        taken = {(placed.start, id(placed.tone)) for placed in lines[seat]}
+        left = _without_doublings(left, outer) if notated else left
+        outer = lines[seat] = (written_line if notated else played_line)(left, side)
+        taken = {(placed.start, id(placed.tone)) for placed in outer}
         left = [placed for placed in left if (placed.start, id(placed.tone)) not in taken]
-        done = {(placed.bar, placed.tone.layer) for placed in lines[seat]}
+        done = {(placed.bar, placed.tone.layer) for placed in outer}
         left = [p for p in left if p.pitch >= 0 or (p.bar, p.tone.layer) not in done]
-    if notated and len(seats) == 2:
-        (outer, _), (inner, _) = order
-        lines[inner] = _in_unison(lines[outer], lines[inner])
-    return lines, [placed for placed in left if placed.pitch >= 0 and placed.end > placed.start]
+        if len(seats) == 2:  # where the other voice has a layer, this one's chords are divisi
+            apart = {p.start for p in left if p.pitch >= 0 and (p.bar, p.tone.layer) not in done}
+            others = {(p.start, p.pitch) for p in left if (p.bar, p.tone.layer) not in done}
+            divisi = [p for p in left if p.start in apart and (p.bar, p.tone.layer) in done]
+            spare += [placed for placed in divisi if (placed.start, placed.pitch) not in others]
+            dropped = set(map(id, divisi))
+            left = [placed for placed in left if id(placed) not in dropped]
+    return lines, [p for p in spare + left if p.pitch >= 0 and p.end > p.start]
 
 
-def divide_choir(score: Score, staves: list[Staff], layout: Layout) -> Choir:
-    voices: list[Voice] = [()] * len(VOICES)
+def _time(line: list[Placed]) -> int:
+    return sum(placed.end - placed.start for placed in line)
+
+
+def _unison_bars(
+    line: list[Placed], partner: list[Placed], one_staff: bool, sketch: bool
+) -> set[int]:
+    """Find the bars in which a gap in the line means a unison, not a voice yet to be written."""
+    if _time(line) >= MOSTLY_WRITTEN * _time(partner):
+        return {placed.bar for placed in (line if sketch else partner)}
+    layers = {(placed.bar, placed.tone.layer) for placed in partner}
+    return {p.bar for p in line if one_staff and (p.bar, p.tone.layer) in layers}  # bars of chords
+
+
+def _kind(score: Score, staves: list[Staff], voices: tuple[Voice, ...]) -> str:
+    names = [staff.name for staff in staves]
+    said = any(map(_THREE_PART_CHOIR.search, [score.text.title, *names]))
+    said = said or (len(staves) < len(VOICES) and bool(_LOW_VOICE_OF_THREE.search(names[-1])))
+    has_tenor = voices[TENOR] or any(TENOR in _voices_named(staff) for staff in staves)
+    return "sab" if said and not has_tenor else "satb"
+
+
+def divide_choir(score: Score, staves: list[Staff], layout: Layout, sketch: bool = False) -> Choir:
+    """Give each voice its notes. In a `sketch`, a bar that a voice leaves empty stays empty."""
+    seating = _seating(staves, layout.staves)
+    home = {seat: index for index, seats in enumerate(seating) for seat in seats}
+    lines: dict[int, list[Placed]] = {}
     spare: list[Placed] = []
-    for staff, seats in zip(layout.staves, _seating(staves, layout.staves), strict=True):
-        lines, left = _divide(staff, seats, score.notated)
+    outside_first = (home[seat] for seat in (SOPRANO, BASS, ALTO, TENOR) if seat in home)
+    for index in dict.fromkeys(outside_first):
+        seats = seating[index]
+        outer = lines.get(PARTNERS[seats[0]], []) if seats in ((ALTO,), (TENOR,)) else []
+        found, left = _divide(layout.staves[index], seats, score.notated, outer)
+        lines |= found
         spare += left
-        for seat, line in lines.items():
-            voices[seat] = sung_notes(line, staff)
-    return Choir(tuple(voices), sorted(spare, key=lambda placed: placed.start))
+    voices: list[Voice] = [()] * len(VOICES)
+    unisons: list[Placed] = []
+    for seat, line in lines.items():
+        own, partner = home[seat], PARTNERS[seat]
+        if score.notated and partner in home:
+            one_staff = home[partner] == own and len(seating[own]) == 2
+            if one_staff or 0 < staves[own].shared == staves[home[partner]].shared:
+                bars = _unison_bars(line, lines[partner], one_staff, sketch)
+                filled = with_unisons(line, lines[partner], printed_rests(layout.staves[own]), bars)
+                written = set(map(id, line))
+                unisons += [p for p in filled if not one_staff and id(p) not in written]
+                line = filled
+        voices[seat] = sung_notes(line, layout.staves[own])
+    for notes in (spare, unisons):
+        notes.sort(key=lambda placed: placed.start)
+    return Choir(tuple(voices), spare, unisons, _kind(score, staves, tuple(voices)))

@@ -2,17 +2,20 @@
 
 from dataclasses import dataclass, replace
 from itertools import pairwise
+from statistics import median
 
 from generator.errors import UserError
 from generator.music.key import Key
 from generator.music.metre import QUARTER, Bar, Metre
 from generator.music.piece import Note, Piece, Repeat, Voice
-from generator.readers.estimation.key import doubted_key, keyed
+from generator.readers.estimation.key import doubted_key, in_written_key, keyed
 from generator.readers.estimation.metre import draw_bars, find_metre
 from generator.readers.estimation.phrases import Signs, find_phrase_ends
-from generator.readers.layout import Layout, lay_out
+from generator.readers.harmony_text import HIGHEST_BASS
+from generator.readers.layout import Layout, PlacedDirection, lay_out
 from generator.readers.lines import lead
-from generator.readers.remarks import miscounted_bars
+from generator.readers.markings import chord_labels, dynamics
+from generator.readers.remarks import miscounted_bars, omissions
 from generator.readers.score import Score, Staff
 from generator.wording import counted
 
@@ -104,6 +107,26 @@ def _without_empty_bars(piece: Piece, exact_end: bool) -> tuple[Piece, int]:
     return trimmed, shift
 
 
+def _marked(piece: Piece, layout: Layout, shift: int) -> tuple[Piece, list[PlacedDirection]]:
+    """Add the chord labels and dynamics, `shift` ticks earlier, and return the other directions.
+
+    Figures mean nothing without their bass, so a tune keeps them only if it is that bass.
+    """
+    own, harmony = (
+        [direction._replace(tick=direction.tick - shift) for direction in directions]
+        for directions in (layout.directions, layout.harmony)
+    )
+    figures = [direction for direction in harmony if direction.kind == "figures"]
+    if figures and len(piece.voices) == 1:
+        is_bass = len(layout.staves) == 1 or median(n.pitch for n in lead(piece)) < HIGHEST_BASS - 8
+        if not is_bass or figures[0] not in own:
+            own.append(PlacedDirection(figures[0].tick, "omitted", "the figures of the bass"))
+            harmony = [direction for direction in harmony if direction.kind != "figures"]
+    labels = chord_labels([d for d in harmony if d.tick >= 0], piece.length)
+    signs = dynamics([d for d in own if d.tick >= 0], piece.length)
+    return replace(piece, chord_labels=labels, dynamics=signs), own
+
+
 def finish(
     score: Score,
     staff: Staff,
@@ -112,10 +135,13 @@ def finish(
     overrides: Overrides,
     trim: bool,
 ) -> tuple[Piece, list[str]]:
-    """The voices as a whole piece, and remarks on what was inferred or changed."""
+    """Make the voices a whole piece, with remarks on what was inferred, changed or left out."""
     credible = score.tempo and CREDIBLE_TEMPI[0] <= score.tempo <= CREDIBLE_TEMPI[1]
     tempo = score.tempo if credible else None
-    piece = Piece(voices, Key(0), layout.bars, (), layout.repeats, score.title, tempo)
+    text = score.text
+    piece = Piece(voices, Key(0), layout.bars, (), layout.repeats, text.title, tempo)
+    piece = replace(piece, credits=tuple(text.credits), verses=text.verses)
+    _check_notes(piece)
     notes = lead(piece)
     everything = _backing(score)
     accompanied = len(everything) > 1.5 * len(notes)
@@ -126,7 +152,6 @@ def finish(
     bass = min(under) if len(under) > 1 else None
     piece = keyed(piece, score.notated, staff.key, bass, overrides.key)
     remarks += doubted_key(piece, overrides.key) if len(voices) == 1 else []
-    _check_notes(piece)
     shift, bar_count = 0, len(piece.bars)
     if trim or not score.barred:
         piece, shift = _without_empty_bars(piece, exact_end=score.notated)
@@ -136,11 +161,15 @@ def finish(
     placed = [p for tones in layout.staves for p in tones]
     signs = Signs(
         fermatas={p.start - shift for p in placed if p.tone.fermata},
-        breaths={p.start - shift for p in layout.staves[0] if p.tone.breath},
+        breaths={p.start - shift for p in layout.staves[0] if p.tone.breath or p.tone.ends_phrase},
         closes={tick - shift for tick in layout.closes},
     )
     if score.notated and not overrides.metre:
         remarks += miscounted_bars(piece, signs.closes)
     tune = replace(piece, voices=(lead(piece),))
     piece = replace(piece, phrase_ends=find_phrase_ends(tune, signs, overrides.fermatas))
-    return _lined_at_phrases(piece), [*score.remarks, *layout.remarks, *remarks]
+    if len(voices) > 1 and score.notated and not overrides.key:
+        piece = in_written_key(piece, staff.key)
+    piece, directions = _marked(_lined_at_phrases(piece), layout, shift)
+    remarks += omissions(piece, directions, text.omitted)
+    return piece, [*score.remarks, *layout.remarks, *remarks]

@@ -12,9 +12,10 @@ from typing import NamedTuple
 from generator.errors import UserError
 from generator.music.metre import QUARTER, Bar, Metre
 from generator.music.piece import Repeat
-from generator.readers.form import find_sections, write_out
+from generator.readers.form import JUMPS, Page, find_sections, in_order, write_out
 from generator.readers.score import (
     ZERO,
+    DirectionKind,
     FormSign,
     Score,
     Staff,
@@ -40,21 +41,29 @@ class Placed(NamedTuple):
     tone: Tone
 
 
+class PlacedDirection(NamedTuple):
+    tick: int
+    kind: DirectionKind
+    text: str
+
+
 @dataclass
 class Layout:
-    """`closes` holds the ticks of double bars and repeat signs."""
+    """`staves` holds the tones of the staves that are read.
+
+    `others` holds those of any other staff that has words or is printed on one of them. `closes`
+    holds the ticks of double bars and repeat signs. `directions` are those of the staves that are
+    read, and `harmony` the chord labels of every staff.
+    """
 
     staves: list[list[Placed]]
-    bars: tuple[Bar, ...]
-    repeats: tuple[Repeat, ...]
-    closes: set[int]
+    bars: tuple[Bar, ...] = ()
+    repeats: tuple[Repeat, ...] = ()
+    closes: set[int] = field(default_factory=set)
     remarks: list[str] = field(default_factory=list)
-
-
-def _written(staff: Staff) -> list[StaffMeasure]:
-    """Without the measure that a closing bar line opens."""
-    last = staff.measures[-1:]
-    return staff.measures[:-1] if last and not last[0].length else staff.measures
+    others: list[tuple[Staff, list[Placed]]] = field(default_factory=list)
+    directions: list[PlacedDirection] = field(default_factory=list)
+    harmony: list[PlacedDirection] = field(default_factory=list)
 
 
 def _common(
@@ -72,9 +81,10 @@ def _common(
     full = own[0].full_length
     length = max(longest(own), min(longest(others), full or usual))
     length = length or max(measure.length for measure in everyone) or full
-    marks = reduce(or_, (measure.marks for measure in everyone))
+    marks = reduce(or_, (measure.signs for measure in everyone))
     ending = next((measure.ending for measure in everyone if measure.ending), None)
-    return StaffMeasure(own[0].metre, own[0].signature, length, [], marks, ending)
+    section = next((measure.section for measure in everyone if measure.section), "")
+    return StaffMeasure(own[0].metre, own[0].signature, length, [], marks, ending, section)
 
 
 def _nearest_tick(numerator: int, denominator: int) -> int:
@@ -118,11 +128,12 @@ def _regular_metre(lengths: list[int], onsets: list[int]) -> Metre | None:
 def with_upbeats(bars: Sequence[Bar], closes: set[int]) -> tuple[Bar, ...]:
     """A short bar is an upbeat at the start, after another short bar or after a section's end."""
     placed: list[Bar] = []
-    for bar in bars:
+    for bar, after in zip(bars, [*bars[1:], None], strict=False):
         missing = bar.metre.length - bar.length if bar.metre else 0
         last = placed[-1] if placed else None
         room = last.metre.length - last.offset - last.length if last and last.metre else 0
-        opens = bar.start in closes and bar.end not in closes and bar is not bars[-1]
+        opens = bar.start in closes and bar.end not in closes and after is not None
+        opens = opens and not (after and after.length == missing)  # one bar, split at a line's end
         is_upbeat = missing > 0 and (not last or room >= bar.length or opens)
         offset = missing if is_upbeat else 0
         placed.append(bar if offset == bar.offset else replace(bar, offset=offset))
@@ -131,7 +142,7 @@ def with_upbeats(bars: Sequence[Bar], closes: set[int]) -> tuple[Bar, ...]:
 
 def _in_step(staves: Sequence[Staff]) -> list[list[StaffMeasure]]:
     """The staves' measures, with empty ones added to any voice that stops early."""
-    columns = [_written(staff) for staff in staves]
+    columns = [staff.written_measures for staff in staves]
     longest = max(columns, key=len)
     _check_length(longest)
     check_tone_count(len(longest) * len(columns))
@@ -149,28 +160,89 @@ def _check_length(measures: Iterable[StaffMeasure]) -> None:
         )
 
 
+def _page(score: Score, signs: list[StaffMeasure], remarks: list[str]) -> Page:
+    """Write out an order of sections, jumps and third endings."""
+    ordered = in_order(signs, score.order, score.order_is_whole, remarks) if score.order else None
+    if not ordered:
+        return write_out(signs, remarks)
+    unfolded = write_out([sign for _, sign in ordered], remarks)
+    return [(ordered[place][0], sign) for place, sign in unfolded]
+
+
+def _tones(column: list[StaffMeasure], page: Page, bars: Sequence[Bar]) -> list[Placed]:
+    check_tone_count(sum(len(column[index].tones) for index, _ in page) // 2)
+    return [
+        _placed(tone, bars[number], number)
+        for number, (index, _) in enumerate(page)
+        for tone in column[index].tones
+    ]
+
+
+def _directions(staff: Staff, page: Page, bars: Sequence[Bar]) -> list[PlacedDirection]:
+    """Place a staff's directions. After a jump, the chord that was in force there is restated."""
+    if not any(measure.directions for measure in staff.measures):
+        return []
+    in_force, symbol, before_endings = [], "", ""
+    for measure in staff.measures:
+        before_endings = symbol if measure.ending == 1 else before_endings
+        symbol = before_endings if (measure.ending or 0) > 1 else symbol
+        in_force.append(symbol)
+        symbol = _last_symbol(measure, symbol)
+    placed, symbol = [], ""
+    for (index, _), bar in zip(page, bars, strict=True):
+        for measure in staff.measures[index : index + 1]:
+            placed += [
+                PlacedDirection(bar.start + _ticks(start), kind, text)
+                for start, kind, text, _ in measure.directions
+            ]
+            if in_force[index] != symbol:  # after the bar's own, which therefore outranks it
+                placed.append(PlacedDirection(bar.start, "symbol", in_force[index]))
+            symbol = _last_symbol(measure, in_force[index])
+        check_tone_count(len(placed) // 2)
+    return placed
+
+
+def _last_symbol(measure: StaffMeasure, earlier: str) -> str:
+    symbols = [direction for direction in measure.directions if direction.kind == "symbol"]
+    return max(symbols, key=lambda symbol: symbol.start).text if symbols else earlier
+
+
+def _add_surroundings(layout: Layout, score: Score, staves: Sequence[Staff], page: Page) -> None:
+    """Add the directions, and what the staves that are not read hold for those that are."""
+    read = {id(staff) for staff in staves}
+    shared = {staff.shared for staff in staves} - {0}
+    for staff in sorted(score.staves, key=lambda staff: id(staff) not in read):
+        directions = _directions(staff, page, layout.bars)
+        layout.harmony += [d for d in directions if d.kind in ("symbol", "numeral", "figures")]
+        if id(staff) in read:
+            layout.directions += directions
+        elif staff.shared in shared or any(tone.lyrics for tone in staff.notes):
+            missing = max(index for index, _ in page) + 1 - len(staff.measures)
+            column = staff.measures + [StaffMeasure()] * missing
+            layout.others.append((staff, _tones(column, page, layout.bars)))
+
+
 def lay_out(score: Score, staves: Sequence[Staff], unfold: bool = True) -> Layout:
-    """With `unfold`, jumps and third endings are written out."""
+    """Place the tones of `staves` in time. With `unfold`, the form is written out as need be."""
     columns = _in_step(staves)
-    others = [_written(s) for s in score.staves if not any(s is staff for staff in staves)]
+    others = [s.written_measures for s in score.staves if not any(s is own for own in staves)]
     others = [column for column in others if len(column) == len(columns[0])]
     usual = mode(measure.length for measure in columns[0])
     signs = [
         _common([column[i] for column in columns], [column[i] for column in others], usual)
         for i in range(len(columns[0]))
     ]
-    layout = Layout([[] for _ in staves], (), (), set())
-    page = write_out(signs, layout.remarks) if unfold else list(enumerate(signs))
+    layout = Layout([])
+    page = _page(score, signs, layout.remarks) if unfold else list(enumerate(signs))
     page = [(index, sign) for index, sign in page if _ticks(sign.length)]
     _check_length(sign for _, sign in page)
     bars: list[Bar] = []
-    for number, (index, sign) in enumerate(page):
+    for _, sign in page:
         start = bars[-1].end if bars else 0
         bars.append(Bar(start, _ticks(sign.length), sign.metre, sign.signature))
-        if sign.marks & (FormSign.DOUBLE_BAR | FormSign.CLOSES_REPEAT):
+        if sign.signs & (FormSign.DOUBLE_BAR | FormSign.CLOSES_REPEAT):
             layout.closes.add(bars[-1].end)
-        for placed, column in zip(layout.staves, columns, strict=True):
-            placed += [_placed(tone, bars[-1], number) for tone in column[index].tones]
+    layout.staves = [_tones(column, page, bars) for column in columns]
     if rounded := [p.bar + 1 for line in layout.staves for p in line if _is_rounded(p.tone.start)]:
         layout.remarks.append(
             f"notes finer than a 24th of a quarter were rounded, first in measure {min(rounded)}"
@@ -185,4 +257,9 @@ def lay_out(score: Score, staves: Sequence[Staff], unfold: bool = True) -> Layou
         Repeat(bars[start].start, bars[end - 1].end, ending and bars[ending].start)
         for start, end, ending in find_sections([sign for _, sign in page])
     )
+    if page:
+        _add_surroundings(layout, score, staves, page)
+    for bar, (_, sign) in zip(bars, page, strict=True):
+        if not unfold and sign.signs & JUMPS:
+            layout.directions.append(PlacedDirection(bar.start, "omitted", "the D.C. or D.S."))
     return layout

@@ -1,9 +1,10 @@
 """One singable line out of chords and several voices."""
 
-from bisect import bisect_left
+from bisect import bisect_left, bisect_right
 from collections import defaultdict
+from collections.abc import Container
 from dataclasses import replace
-from itertools import groupby, pairwise
+from itertools import accumulate, groupby, pairwise
 from statistics import fmean, median
 
 from generator.music.metre import QUARTER
@@ -126,18 +127,52 @@ def _graces(line: list[Placed], staff: list[Placed]) -> dict[int, list[Note]]:
 
 
 def sung_notes(line: list[Placed], staff: list[Placed]) -> Voice:
-    """The line's notes, with ties joined and the staff's grace notes before them."""
+    """Make the line's notes, with ties joined and the staff's grace notes before them."""
     graces = _graces(line, staff)
     notes: list[Note] = []
     tied = False
-    for start, end, _, pitch, tone in line:
+    for placed in line:
+        start, end, _, pitch, tone = placed
+        lyrics, slurred = tuple(tone.lyrics), tone.slurred and placed is not line[-1]
         if tied and (notes[-1].end, notes[-1].pitch) == (start, pitch) and start not in graces:
-            notes[-1] = replace(notes[-1], duration=end - notes[-1].start)
+            held = notes.pop()
+            later = (lyric._replace(offset=start - held.start) for lyric in lyrics)
+            start, lyrics, leading = held.start, (*held.lyrics, *later), held.graces
+            spelling = held.spelling
         else:
             leading = tuple(graces[start][-MOST_GRACES:]) if start in graces else ()
-            notes.append(Note(start, end - start, pitch, tone.spelling, tone.lyrics, leading))
+            spelling = tone.spelling
+        notes.append(
+            Note(start, end - start, pitch, spelling, lyrics, leading, slurred, tone.breath)
+        )
         tied = tone.tied
     return tuple(notes)
+
+
+def with_unisons(
+    line: list[Placed], partner: list[Placed], rests: list[Placed], bars: Container[int]
+) -> list[Placed]:
+    """Double the voice that shares the staff, in these `bars`, where the line shows nothing.
+
+    Hymnals print one head for a unison, and a file then gives one voice a gap or a hidden rest.
+    """
+    written = sorted(
+        (placed.start, placed.end) for placed in (*line, *rests) if placed.end > placed.start
+    )
+    starts = [start for start, _ in written]
+    reached = list(accumulate((end for _, end in written), max, initial=0))
+    doubled = []
+    for placed in partner:
+        index = bisect_right(starts, placed.start)
+        if placed.bar in bars and reached[index] <= placed.start:
+            end = min([placed.end, *starts[index : index + 1]])
+            tone = replace(placed.tone, lyrics=[], slurred=False)
+            doubled.append(placed._replace(end=end, tone=tone))
+    return sorted(line + doubled, key=lambda placed: placed.start) if doubled else line
+
+
+def printed_rests(staff: list[Placed]) -> list[Placed]:
+    return [placed for placed in staff if placed.pitch < 0]
 
 
 def starting_in(voice: Voice, start: int, end: int) -> Voice:

@@ -4,11 +4,21 @@ from dataclasses import dataclass, replace
 
 from generator.errors import UserError
 from generator.music.piece import VOICES, Piece, Voice
+from generator.readers.bar_lines import align_bar_lines
 from generator.readers.choir import choir_staves, divide_choir
 from generator.readers.finishing import Overrides, finish
 from generator.readers.formats.files import read_score, read_tunes
-from generator.readers.layout import Layout, lay_out
-from generator.readers.lines import played_line, sung_notes, without_accompaniment, written_line
+from generator.readers.harmony_text import resolve_harmony
+from generator.readers.layout import Layout, Placed, PlacedDirection, lay_out
+from generator.readers.lines import (
+    played_line,
+    printed_rests,
+    sung_notes,
+    with_unisons,
+    without_accompaniment,
+    written_line,
+)
+from generator.readers.notation import bind_slurs, drop_unsung_notes, settle_form_signs
 from generator.readers.parts import (
     Part,
     label,
@@ -21,6 +31,7 @@ from generator.readers.parts import (
 from generator.readers.score import Score, Staff, Tune
 from generator.readers.source import File, Source
 from generator.readers.text import plain_text
+from generator.readers.words import with_all_words
 from generator.wording import counted
 
 AS_WRITTEN = Overrides()
@@ -45,9 +56,38 @@ def list_tunes(file: File) -> tuple[Tune, ...]:
 
 
 def _open(source: Source, tune: str | None) -> Score:
+    """Read a file, and settle what its notation leaves to the reader."""
     score = read_score(source.data, tune)
+    score.text.title = score.text.title or plain_text(source.stem.replace("_", " "))
+    if score.notated:
+        align_bar_lines(score)
+        for staff in score.staves:
+            settle_form_signs(staff)
+            resolve_harmony(staff)
+            drop_unsung_notes(staff)
+            bind_slurs(staff)
     sounding_staves(score)
-    return replace(score, title=score.title or plain_text(source.stem.replace("_", " ")))
+    return score
+
+
+def _top_line(score: Score, staff: Staff, layout: Layout) -> list[Placed]:
+    tones = layout.staves[0]
+    if not score.notated:
+        return without_accompaniment(played_line(tones), tones)
+    line = written_line(tones)
+    for other, partner in layout.others:
+        if 0 < staff.shared == other.shared:
+            bars = {placed.bar for placed in line}
+            line = with_unisons(line, written_line(partner), printed_rests(tones), bars)
+    return line
+
+
+def _worded(tune: Voice, layout: Layout) -> Voice:
+    """Give the tune the words of other voices, and note any that it cannot take."""
+    tune, lost = with_all_words(tune, [*layout.staves, *(tones for _, tones in layout.others)])
+    if lost is not None:
+        layout.directions.append(PlacedDirection(lost, "omitted", "the words of other voices"))
+    return tune
 
 
 def _choir_voice(score: Score, part: str) -> tuple[Staff, Layout, Voice]:
@@ -65,7 +105,7 @@ def read_melody(
     tune: str | None = None,
     overrides: Overrides = AS_WRITTEN,
 ) -> Reading:
-    """The tune of a file as a one-voice piece. `part` is a staff's number or name, or a voice."""
+    """Read a file's tune as a one-voice piece. `part` is a staff's number or name, or a voice."""
     source = Source.of(file)
     with source.naming_errors():
         score = _open(source, tune)
@@ -74,9 +114,7 @@ def read_melody(
         in_hymnal = voice in VOICES and len(score.staves) == 2
         if staff and (not in_hymnal or staff.name.lower() == voice):
             layout = lay_out(score, [staff])
-            tones = layout.staves[0]
-            line = written_line(tones) if score.notated else played_line(tones)
-            line = line if score.notated else without_accompaniment(line, tones)
+            tones, line = layout.staves[0], _top_line(score, staff, layout)
             notes, name = sung_notes(line, tones), f"{label(score, staff)} of {len(score.staves)}"
             if sum(placed.pitch >= 0 and placed.end > placed.start for placed in tones) > len(line):
                 name += ", its top line"
@@ -85,6 +123,7 @@ def read_melody(
             name = f"the {part}"
         if not notes:
             raise UserError(f"part {name} has no notes; give --part one of {listing(score)}")
+        notes = _worded(notes, layout) if score.notated else notes
         piece, remarks = finish(score, staff, layout, (notes,), overrides, trim=True)
     guessed = bool(piece.pickup) and not score.barred and notes[0].start == 0
     return Reading(piece, name, tuple(remarks), guessed, list_parts(score))
@@ -96,7 +135,7 @@ def read_choir(
     overrides: Overrides = AS_WRITTEN,
     to_complete: bool = False,
 ) -> Reading:
-    """A four-part score, perhaps partly written.
+    """Read a score for three or four voices, perhaps partly written.
 
     In one that is read `to_complete`, no note may be left out and a da capo is written out.
     Otherwise the bars keep the numbers that they have on the page.
@@ -106,10 +145,18 @@ def read_choir(
         score = _open(source, tune)
         staves = choir_staves(score)
         layout = lay_out(score, staves, unfold=to_complete)
-        voices, spare = divide_choir(score, staves, layout)
+        voices, spare, unisons, kind = divide_choir(score, staves, layout, sketch=to_complete)
         if not any(voices):
             raise UserError(f"its four voices have no notes; its staves are {listing(score)}")
+        if score.notated and voices[0] and not any(note.lyrics for note in voices[0]):
+            voices = (with_all_words(voices[0], layout.staves)[0], *voices[1:])
         piece, remarks = finish(score, staves[0], layout, voices, overrides, trim=False)
+        piece = replace(piece, choir=kind)
+        if unisons:
+            remarks.append(
+                f"took {counted(len(unisons), 'hidden rest')} for unisons on a shared staff, "
+                f"first in bar {piece.place(min(unisons[0].start, piece.length - 1))[0]}"
+            )
         if spare:
             bar = piece.place(min(spare[0].start, piece.length - 1))[0]
             if to_complete:

@@ -1,6 +1,7 @@
 """Which staff carries the tune."""
 
 import re
+from fractions import Fraction
 from itertools import pairwise
 from statistics import median
 from typing import NamedTuple
@@ -9,6 +10,11 @@ from generator.errors import UserError
 from generator.readers.score import Score, Staff
 
 _TUNE = re.compile(r"(?i)melod|\btune\b|sopran|\bcant[ou]|\blead\b(?! ?\d)|vocal|voice|voix|gesang")
+_CHOIR = re.compile(r"(?i)alt[ou]|tenor|\bbass?\b|bari|\b(wo)?men\b|choir|^[satb]{1,4}\d?$")
+_INSTRUMENT = re.compile(
+    r"(?i)fl[uö]te|oboe|clarinet|recorder|sax|trumpet|horn|viol|cello|guitar|harp|bell|instr"
+    r"|piano|organ|orgel|klavier|keyboard"
+)
 _BACKING = re.compile(r"(?i)descant|back|harmon[yi]\b|accomp|chord|bass|drum|perc|\bpad\b|left")
 
 
@@ -80,20 +86,34 @@ def _tunefulness(staff: Staff, is_first: bool, length: float) -> float:
     )
 
 
+def _onsets(staff: Staff, worded: bool = False) -> set[tuple[int, Fraction]]:
+    return {
+        (index, tone.start)
+        for index, measure in enumerate(staff.measures)
+        for tone in measure.tones
+        if tone.pitch is not None and (tone.lyrics or not worded)
+    }
+
+
+def _sings_along(staff: Staff, worded: Staff) -> bool:
+    """Tell whether a staff sings the words that a hymnal files under a lower one."""
+    if _INSTRUMENT.search(staff.name):
+        return bool(_INSTRUMENT.search(worded.name))  # a hymn typed into a keyboard's staves
+    if _TUNE.search(staff.name) or _CHOIR.search(staff.name):
+        return True
+    syllables = _onsets(worded, worded=True)
+    return len(syllables & _onsets(staff)) >= 0.8 * len(syllables)
+
+
 def tune_staff(score: Score) -> Staff:
-    """On paper, the top staff unless a lower one is the singer's; in MIDI, the most tuneful."""
+    """Choose the top staff that is sung or, in MIDI, the most tuneful channel."""
     staves = sounding_staves(score)
-    if score.notated:
-        # A hymnal prints the words between the staves, and files them under any voice.
-        in_choir = any(re.search("(?i)alto|^a$", staff.name) for staff in staves)
-
-        def claim(staff: Staff) -> tuple[bool, bool]:
-            if "descant" in staff.name.lower():
-                return False, False
-            top = staff is staves[0] and _name_fit(staff) > 0
-            sung = top or any(tone.lyrics for tone in staff.notes)
-            return sung and not in_choir, _name_fit(staff) >= 0
-
-        return max(staves, key=claim)
-    length = float(sum(measure.length for measure in staves[0].measures))
-    return max(staves, key=lambda staff: _tunefulness(staff, staff is staves[0], length))
+    if not score.notated:
+        length = float(sum(measure.length for measure in staves[0].measures))
+        return max(staves, key=lambda staff: _tunefulness(staff, staff is staves[0], length))
+    staves = [staff for staff in staves if "descant" not in staff.name.lower()] or staves
+    staves.sort(key=lambda staff: _name_fit(staff) < 0)
+    worded = next((staff for staff in staves if any(tone.lyrics for tone in staff.notes)), None)
+    if worded is None:
+        return staves[0]
+    return next(staff for staff in staves if staff is worded or _sings_along(staff, worded))

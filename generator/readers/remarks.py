@@ -1,9 +1,12 @@
 """Remarks that ask a file's owner to look at it again."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 
 from generator.music.metre import Bar
 from generator.music.piece import Piece
+from generator.readers.layout import PlacedDirection
+from generator.readers.text import quoted
+from generator.wording import counted
 
 MOST_LISTED = 6
 
@@ -11,6 +14,22 @@ MOST_LISTED = 6
 def _lacks(bar: Bar) -> int:
     """Ticks to the end of the metre; negative in an overfull bar."""
     return bar.metre.length - bar.offset - bar.length if bar.metre else 0
+
+
+def omissions(
+    piece: Piece, directions: Iterable[PlacedDirection], more: Iterable[str]
+) -> list[str]:
+    """Name each kind of sign and text that the piece lacks, with the bar where it first stands."""
+    first: dict[str, int] = {}
+    for tick, kind, text in sorted(directions):
+        if kind in ("omitted", "words"):
+            name = text if kind == "omitted" else f"the text {quoted(text)}"
+            first.setdefault(name, piece.place(min(max(tick, 0), piece.length - 1))[0])
+    names = [*(f"{name} (bar {bar})" for name, bar in first.items()), *more]
+    surplus = set([name for name in names if "“" in name][MOST_LISTED:])
+    names = [name for name in names if name not in surplus]
+    names += [counted(len(surplus), "more text or sign", "more texts and signs")] * bool(surplus)
+    return [f"left out {', '.join(names)}"] if names else []
 
 
 def miscounted_bars(piece: Piece, closes: Collection[int]) -> list[str]:

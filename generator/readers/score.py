@@ -9,15 +9,20 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from enum import Flag, auto
 from fractions import Fraction
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from generator.errors import UserError
 from generator.music.key import Key, pitch_class, spelling_of
 from generator.music.metre import QUARTER, Metre
 from generator.music.piece import Lyric
+from generator.readers.page_text import PageText
+from generator.readers.text import plain_text
 
 MOST_TONES = 100_000
+MOST_DIGITS = 9  # in any number of a file
 ZERO = Fraction(0)
+UNNUMBERED = -1  # an ending whose bracket has words, or nothing
+DYNAMICS = re.compile(r"p{1,4}|f{1,4}|m[pf]|sfz?|sfp|fz|fp|rfz?")
 
 
 class FormSign(Flag):
@@ -29,18 +34,56 @@ class FormSign(Flag):
     MANY_PASSES = auto()
     DOUBLE_BAR = auto()
     SEGNO = auto()
+    CODA = auto()  # the sign, on the bar line before the measure
     TO_CODA = auto()
     FINE = auto()
     DA_CAPO = auto()
     DAL_SEGNO = auto()
 
 
+OPENING_SIGNS = FormSign.OPENS_REPEAT | FormSign.SEGNO | FormSign.CODA
+_JUMP_WORDS = {
+    r"d\.\s?c\b|dc al\b|dc$|da\s?capo": FormSign.DA_CAPO,
+    r"d\.\s?s\b|ds al\b|ds$|dal\s?segno": FormSign.DAL_SEGNO,
+    r"fine\.?$": FormSign.FINE,
+    r"(to|al|da)\s?(coda|[\U0001d10c\ue048⊕])": FormSign.TO_CODA,
+}
+Look = Literal["", "hidden", "small", "slash"]  # how a note is printed, if not plainly
+DirectionKind = Literal[
+    "symbol", "numeral", "figures", "harmony", "chord or words", "words",
+    "dynamic", "hairpin", "segno", "coda", "omitted",
+]  # fmt: skip
+
+
+class Direction(NamedTuple):
+    """Something written above or below the staff, at a time in its measure.
+
+    "harmony" is a symbol, a numeral or figures, "chord or words" stands where ABC puts a chord,
+    and "words" is free text; `resolve_harmony` settles those, and moves a symbol by `fifths` to
+    sounding pitch. A hairpin's text is "crescendo", "diminuendo", or empty at its end. The text
+    of an "omitted" one names a sign that a piece has no place for.
+    """
+
+    start: Fraction
+    kind: DirectionKind
+    text: str = ""
+    fifths: int = 0
+
+
+class CarriedAccidental(NamedTuple):
+    """How far an accidental earlier in the measure moves a note from its signature's pitch."""
+
+    since: Fraction
+    semitones: int
+
+
 @dataclass(slots=True)
 class Tone:
     """A note, or a printed rest if it has no `pitch`. A chord is several tones in one `layer`.
 
-    `stem` is 1 for up and -1 for down. `tied` binds the tone to the next of its pitch, and
-    `breath` says that the file marks the end of a phrase here.
+    `stem` is 1 for up and -1 for down. `tied` binds the tone to the next of its pitch. `breath` is
+    a printed breath mark after it, and `ends_phrase` any other sign that a phrase ends with it.
+    Readers name the slurs that open and close on it, from which `bind_slurs` sets `slurred`.
     """
 
     start: Fraction
@@ -53,7 +96,13 @@ class Tone:
     grace: bool = False
     fermata: bool = False
     breath: bool = False
-    lyrics: tuple[Lyric, ...] = ()
+    ends_phrase: bool = False
+    lyrics: list[Lyric] = field(default_factory=list)
+    opens_slurs: tuple[str, ...] = ()
+    closes_slurs: tuple[str, ...] = ()
+    slurred: bool = False
+    look: Look = ""
+    carried: CarriedAccidental | None = None
 
     @property
     def end(self) -> Fraction:
@@ -70,14 +119,19 @@ class Tone:
 
 @dataclass(slots=True)
 class StaffMeasure:
-    """`length` is how much is written in it; `ending` the number of an ending that starts here."""
+    """One staff's share of a bar. `length` is how much is written in it.
+
+    `ending` is the number of an ending that starts here, and `section` the name of a section.
+    """
 
     metre: Metre | None = None
     signature: int = 0
     length: Fraction = ZERO
     tones: list[Tone] = field(default_factory=list)
-    marks: FormSign = FormSign.NONE
+    signs: FormSign = FormSign.NONE
     ending: int | None = None
+    section: str = ""
+    directions: list[Direction] = field(default_factory=list)
 
     @property
     def full_length(self) -> Fraction:
@@ -88,35 +142,59 @@ class StaffMeasure:
         if not tone.grace:
             self.length = max(self.length, tone.end)
 
-    def start_ending(self, numbers: str) -> None:
-        passes = [int(number) for number in re.findall(r"\d+", numbers)]
-        self.ending = min(passes, default=None)
+    def start_ending(self, label: str) -> None:
+        passes = [int(number) for number in re.findall(r"(?<!\d)[1-9]\d?(?!\d)", label)]
+        self.ending = min(passes, default=UNNUMBERED)
         if len(passes) > 1:
-            self.marks |= FormSign.MANY_PASSES
+            self.signs |= FormSign.MANY_PASSES
 
-    def read_words(self, words: str) -> None:
-        """Take note of a direction such as "D.C. al Fine"; other words are passed over."""
-        for pattern, mark in _DIRECTIONS.items():
-            if re.match(pattern, words.strip(), re.IGNORECASE):
-                self.marks |= mark
+    def add_direction(self, start: Fraction, kind: DirectionKind, text: str = "") -> None:
+        self.directions.append(Direction(start, kind, text))
 
+    def omit(self, start: Fraction, what: str) -> None:
+        self.add_direction(start, "omitted", what)
 
-_DIRECTIONS = {
-    r"d\.\s?c\b|dc al\b|da\s?capo": FormSign.DA_CAPO,
-    r"d\.\s?s\b|ds al\b|dal\s?segno": FormSign.DAL_SEGNO,
-    r"fine\.?$": FormSign.FINE,
-    r"segno$": FormSign.SEGNO,
-    r"(to|al|da)\s?coda": FormSign.TO_CODA,
-}
+    def add_text(
+        self, start: Fraction, written: str, kind: DirectionKind = "words", fifths: int = 0
+    ) -> None:
+        """Take text above or below the staff, which may be a jump such as "D.C. al Fine"."""
+        text = plain_text(written)
+        signs = [sign for words, sign in _JUMP_WORDS.items() if re.match(words, text, re.I)]
+        if signs:
+            self.signs |= signs[0]
+        elif re.fullmatch(r"(?i)segno|[\U0001d10b\ue047]", text):
+            self.add_direction(start, "segno")
+        elif re.fullmatch(r"(?i)(coda\W*|[\U0001d10c\ue048⊕] ?){1,2}", text):
+            self.add_direction(start, "coda")
+        elif DYNAMICS.fullmatch(text) and (kind == "words" or text != "f"):
+            self.add_direction(start, "dynamic", text)
+        elif text:
+            self.directions.append(Direction(start, kind, text, fifths))
+
+    def hold_last_notes(self) -> None:
+        """Take a fermata on the closing bar line for one on the notes before it."""
+        last = max((tone.end for tone in self.tones if not tone.grace), default=ZERO)
+        for tone in self.tones:
+            tone.fermata |= tone.end == last
 
 
 @dataclass
 class Staff:
-    """One staff, MIDI channel or ABC voice, at sounding pitch. `key` is the one that it names."""
+    """One staff, MIDI channel or ABC voice, at sounding pitch. `key` is the one that it names.
+
+    ABC voices that are printed on one staff have the same `shared` number, above 0.
+    """
 
     name: str = ""
     measures: list[StaffMeasure] = field(default_factory=list)
     key: Key | None = None
+    shared: int = 0
+
+    @property
+    def written_measures(self) -> list[StaffMeasure]:
+        """The measures, without the empty one that a closing bar line opens."""
+        last = self.measures[-1:]
+        return self.measures[:-1] if last and not last[0].length else self.measures
 
     @property
     def notes(self) -> list[Tone]:
@@ -129,15 +207,47 @@ class Score:
     """Staves from the top down.
 
     What is not `notated` (MIDI) has no spelling and no order of staves to rely on. What is not
-    `barred` has measures that only say which metre and signature the file declares.
+    `barred` has measures that only say which metre and signature the file declares. `order`
+    names the sections in the order of playing; if it is `order_is_whole`, it includes the repeats.
     """
 
     staves: list[Staff]
-    title: str = ""
+    text: PageText = field(default_factory=PageText)
     tempo: float | None = None
     notated: bool = True
     barred: bool = True
     remarks: list[str] = field(default_factory=list)
+    order: list[str] = field(default_factory=list)
+    order_is_whole: bool = False
+
+    def set_tempo(self, tempi: Sequence[float]) -> None:
+        """Take the first of a file's tempi, since a piece has one."""
+        self.tempo = tempi[0] if tempi else None
+        if len(set(tempi)) > 1:
+            self.text.omit("changes of tempo")
+
+
+def whole_number(text: str) -> int:
+    """Read a number of a file, or raise ValueError. Long ones would overflow or take ages."""
+    if not re.fullmatch(rf"\s*[+-]?\d{{1,{MOST_DIGITS}}}\s*", text):
+        raise ValueError(f"{text[:20]!r} is not a whole number of at most {MOST_DIGITS} digits")
+    return int(text)
+
+
+def decimal_number(text: str) -> Fraction:
+    """Read a number that may have decimals, or raise ValueError."""
+    found = re.fullmatch(
+        rf"\s*([+-]?(?=\.?\d)\d{{0,{MOST_DIGITS}}}(\.\d{{0,12}})?)(?(2)\d*)\s*", text
+    )
+    if not found:
+        raise ValueError(f"{text[:20]!r} is not a number of at most {MOST_DIGITS} digits")
+    return Fraction(found[1])
+
+
+def written_tempo(text: str | None, beat: Fraction | int = 1) -> float | None:
+    """Turn beats a minute into quarters a minute. What is no number is no tempo."""
+    found = re.fullmatch(r"\s*(\d{1,4}(\.\d{0,6})?)(?(2)\d*)\s*", text or "")
+    return float(Fraction(found[1]) * beat) if found else None
 
 
 def spelled_pitch(step: str, alter: int, octave: int) -> tuple[int, int]:
@@ -147,7 +257,7 @@ def spelled_pitch(step: str, alter: int, octave: int) -> tuple[int, int]:
 
 def written_metre(count: str, unit: str) -> Metre | None:
     """A time signature whose count may be a sum, like 3+2; None if it cannot be printed."""
-    beats = sum(map(int, re.findall(r"\d+", count)))
+    beats = sum(int(number[:MOST_DIGITS]) for number in re.findall(r"\d+", count))
     known = unit.strip() in ("1", "2", "4", "8", "16", "32")
     return Metre(beats, int(unit)) if known and 0 < beats < 1000 else None
 

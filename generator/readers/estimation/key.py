@@ -8,10 +8,12 @@ import numpy as np
 
 from generator.errors import UserError
 from generator.music.key import Key, printable
-from generator.music.piece import Piece, Voice
+from generator.music.piece import BASS, SOPRANO, Piece, Voice
 from generator.music.spelling import spell
 from generator.music.tonality import Clues, find_melody_key, modulations, share_outside
 from generator.readers.lines import lead, starting_in
+
+MODAL_PHRASES = 4  # a piece with fewer is taken for an exercise
 
 
 def _spelled(voice: Voice, key: Key) -> Voice:
@@ -69,6 +71,46 @@ def keyed(
         )
     if notated:
         piece = replace(piece, key=asked or find_melody_key(closing, Clues(signature, named, bass)))
+    return piece
+
+
+def _sounding(piece: Piece, tick: int) -> set[int]:
+    notes = (piece.note_at(voice, tick) for voice in range(len(piece.voices)))
+    return {note.spelling for note in notes if note}
+
+
+def _closes_in(piece: Piece, key: Key) -> bool:
+    """Tell whether the harmony bears a key out: by a full close, or as a modal tune's final."""
+    tune, bass = piece.voices[SOPRANO], piece.voices[BASS]
+    if bass[-1].spelling != key.tonic:
+        return False
+    arrival = next((note.end for note in reversed(bass) if note.spelling != key.tonic), 0)
+    has_own_fourth = any(note.spelling == key.tonic - 1 for v in piece.voices for note in v)
+    if key.tonic + 5 in _sounding(piece, arrival - 1) and has_own_fourth:
+        return True
+    closing = [piece.note_at(SOPRANO, end.start) for end in piece.phrase_ends]
+    on_final = sum(bool(note and note.spelling == key.tonic) for note in closing)
+    return tune[-1].spelling == key.tonic and len(closing) >= MODAL_PHRASES and on_final > 1
+
+
+def in_written_key(piece: Piece, named: Key | None) -> Piece:
+    """Keep the written key for a setting that opens in it and merely ends somewhere else.
+
+    The written key is the one that the file names, or else its signature's major or minor.
+    """
+    if not piece.voices[SOPRANO] or not piece.voices[BASS]:
+        return piece
+    signature = piece.bars[-1].signature
+    if piece.bars[0].signature != signature or _closes_in(piece, piece.key):
+        return piece
+    if named and abs(named.signature - signature) <= 1:
+        return replace(piece, key=named)
+    for tick in (piece.voices[BASS][0].start, piece.pickup):
+        chord, bass = _sounding(piece, tick), piece.note_at(BASS, tick)
+        for key in (Key(signature), Key(signature + 3, "minor")):
+            triad = {key.tonic, key.tonic + 1, key.tonic + (-3 if key.is_minor else 4)}
+            if bass and bass.spelling == key.tonic and chord <= triad:
+                return replace(piece, key=key)
     return piece
 
 

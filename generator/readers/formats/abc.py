@@ -7,13 +7,21 @@ from functools import lru_cache
 from generator.errors import UserError
 from generator.readers.formats import abc_fields as fields
 from generator.readers.formats.abc_voice import TOKEN, FieldState, VoiceReader, straightened
+from generator.readers.page_text import PageText, real_text
 from generator.readers.score import Score, Tune, check_tone_count, numbered
+from generator.readers.text import LONGEST_PARAGRAPH
 from generator.wording import counted
 
 LONGEST_LINE = 20_000
 MOST_VOICES = 64
 # "G:|" is a note before a repeat sign, not a field.
-_FIELD = re.compile(r"([A-Za-z+]):(?![|:])\s*(.*)")
+_FIELD = re.compile(r"([A-Za-z+]):(?!(?<![wWs]:)[|:])\s*(.*)")
+_DIRECTIVE = re.compile(r"^%%(?=propagate|score\b|staves\b|abc-copyright|footer\b)")
+_TEXT_LINE = re.compile(r"^%%(?:text|center)\b")
+# The role of a field's text, where the text does not name one itself.
+_CREDIT_ROLES = {"C": "composer", "A": "source", "O": "source", "S": "source", "B": "source"}
+_FILE_FIELDS = ("M:", "L:", "I:", "U:", "C:", "S:", "B:", "Z:")  # above the first tune, for all
+_NOTES = "DFGHNRZ"  # fields that describe the tune or its transcription
 
 
 @dataclass
@@ -28,7 +36,7 @@ def _as_field(line: str) -> tuple[str, str] | None:
     found = _FIELD.match(line)
     if not found:
         return None
-    typed_small = found[1] in "xtlkqv" or (found[1] == "m" and "=" not in found[2])
+    typed_small = found[1] in "xtclkqv" or (found[1] == "m" and "=" not in found[2])
     return found[1].upper() if typed_small else found[1], found[2]
 
 
@@ -43,26 +51,36 @@ def _split(text: str) -> list[_Lines]:
 
     A blank line ends a tune, but music that follows one was plainly meant to belong to it.
     """
-    tunes, in_body, in_text = [_Lines()], False, False
+    tunes, in_body, in_text = [_Lines()], False, ""
     for number, written in enumerate(text.split("\n"), 1):
         if len(written) > LONGEST_LINE:
             raise UserError(f"line {number} is over {LONGEST_LINE:,} characters; break it up")
         if written.startswith(("%%begin", "%%end", "X:")):  # verses or PostScript, set as they are
-            in_text = written.startswith("%%begin")
+            in_text = written.split()[0] if written.startswith("%%begin") else ""
+            tunes[-1].lines += [(number, "W:")] * (in_body and written[0] == "%")
+        elif in_text == "%%begintext" and in_body:
+            tunes[-1].lines.append((number, "W:" + written.removeprefix("%%")))
         if in_text:
             continue
-        line = re.sub(r"(?<!\\)%.*", "", re.sub(r"^%%(?=propagate)", "I:", written)).strip()
+        written = _TEXT_LINE.sub("W:", written) if in_body else written
+        line = re.sub(r"(?<!\\)%.*", "", _DIRECTIVE.sub("I:", written)).strip()
         letter, value = _as_field(line) or ("", "")
         if letter == "X":
             tunes.append(_Lines(value.lstrip("0") or value))
         if letter == "T" and not tunes[-1].title:
-            tunes[-1].title = fields.parse_text(value)
+            tunes[-1].title = real_text(fields.parse_text(value))
         if letter == "X" or not written.strip():
             in_body = False
         elif letter or (line and in_body) or _looks_like_music(line):
             tunes[-1].lines.append((number, line))
             in_body = in_body or letter == "K"
     return tunes if tunes[1:] else [_Lines(), *tunes]  # a single tune may lack its X: line
+
+
+def _read_look(value: str, setting: FieldState) -> None:
+    """Take note of a K: or V: field that turns slashes or small notes on or off."""
+    if found := re.search(r"\b(?:style|cue)=(\w+)", value):
+        setting.look = "slash" if found[1] == "rhythm" else "small" if found[1] == "on" else ""
 
 
 class _TuneReader:
@@ -72,20 +90,26 @@ class _TuneReader:
         self.declared: dict[str, str] = {}
         self.current: VoiceReader | None = None
         self.in_body = False
-        self.tempo: float | None = None
-        self.remarks: list[str] = []
+        self.tempi: list[float] = []
+        self.text = PageText()
+        self.notes: set[str] = set()  # the letters of the fields that are left out
+        self.shared: dict[str, int] = {}
+        self.order: list[str] = []
+        self.first_section = ""
 
     def _switch(self, identity: str, properties: str) -> VoiceReader:
         if identity not in self.voices:
             if len(self.voices) == MOST_VOICES:
                 raise ValueError(f"a tune may have {MOST_VOICES} voices at most")
             self.voices[identity] = VoiceReader(identity, replace(self.header))
+            self.voices[identity].measure.section = self.first_section
             properties += " " + self.declared.get(identity, "")
         self.current = voice = self.voices[identity]
         if name := re.search(r'\b(?:name|nm)=(?:"([^"]*)"|(\S+))', properties):
             voice.staff.name = fields.parse_text(name[1] or name[2] or "")
         if (shift := fields.parse_shift(properties)) is not None:
             voice.setting.shift = shift
+        _read_look(properties, voice.setting)
         return voice
 
     @property
@@ -103,9 +127,10 @@ class _TuneReader:
             setting.signature = fields.parse_key(value, setting.signature)
             shift = fields.parse_shift(value)
             setting.shift = setting.shift if shift is None else shift
+            _read_look(value, setting)
             self.in_body = True
         elif letter == "Q":
-            self.tempo = self.tempo or fields.parse_tempo(value)
+            self.tempi += filter(None, [fields.parse_tempo(value)])
         elif letter == "V" and value:
             identity, _, properties = value.replace("\t", " ").partition(" ")
             if self.in_body:
@@ -114,10 +139,51 @@ class _TuneReader:
                 self.declared[identity] = properties
         elif letter == "w" and self.in_body:
             self.voice.read_words(value)
-        elif letter == "I" and (found := re.match(r"propagate-accidentals\s+(\w+)", value)):
-            setting.carry = found[1]
-        elif letter == "P" and not self.in_body and re.fullmatch(r"[A-Z\d(). ]{2,60}", value):
-            self.remarks.append(f"the parts stand as written, not in the order P:{value}")
+        elif letter == "s" and self.in_body:
+            self.voice.read_symbols(value)
+        elif letter == "U" and (found := re.fullmatch(r'([~H-Wh-w])\s*=\s*([!+"].+[!+"])', value)):
+            self.header.shorthands[found[1]] = found[2]  # which every voice shares
+        elif letter == "I":
+            self._instruction(value, setting)
+        elif letter == "P":
+            self._part(value)
+        else:
+            self._text(letter, fields.parse_text(value, LONGEST_PARAGRAPH))
+
+    def _instruction(self, value: str, setting: FieldState) -> None:
+        name, _, rest = " ".join(value.split()).partition(" ")
+        if name == "propagate-accidentals":
+            setting.carry = rest
+        elif name in ("score", "staves"):  # voices in round brackets share a staff
+            groups = enumerate(re.findall(r"\(([^()]*)\)", rest), 1)
+            self.shared = {voice: number for number, group in groups for voice in group.split()}
+        elif name in ("abc-copyright", "footer"):
+            role = "rights" if name == "abc-copyright" else None
+            self.text.add_credits(fields.parse_text(rest.strip('"'), LONGEST_PARAGRAPH), role)
+
+    def _part(self, value: str) -> None:
+        """In the header, P: gives the order of the parts; in the body, it begins one."""
+        if not self.in_body:
+            self.order = fields.parse_order(value)
+        elif self.order and (name := re.match(r"[A-Z](?![a-z])", value)):
+            if self.current:
+                self.current.start_section(name[0])
+            else:
+                self.first_section = name[0]
+        if value and not self.order:
+            self.text.omit("the names of parts (P:)")
+
+    def _text(self, letter: str, text: str) -> None:
+        if letter == "T":
+            self.text.add_title(text)
+        elif letter == "W":
+            self.text.add_verse_lines([text])
+        elif letter in _CREDIT_ROLES:
+            self.text.add_credits(text, _CREDIT_ROLES[letter])
+        elif letter and letter in _NOTES and text:
+            text = re.sub(r"^abc-copyright\b:?", "Copyright:", text)
+            if letter != "Z" or not self.text.add_credits(text, None):
+                self.notes.add(f"{letter}:")
 
     def read(self, line: str) -> None:
         if found := _as_field(line):
@@ -152,7 +218,7 @@ def abc_tunes(text: str) -> list[Tune]:
 def read_abc(text: str, index: int = 0) -> Score:
     header, *tunes = _split(text)
     chosen = tunes[index]
-    shared = [(number, line) for number, line in header.lines if line[:2] in ("M:", "L:", "I:")]
+    shared = [(number, line) for number, line in header.lines if line[:2] in _FILE_FIELDS]
     reader = _TuneReader()
     lines = _joined(shared + chosen.lines)
     for number, line in lines:
@@ -163,12 +229,19 @@ def read_abc(text: str, index: int = 0) -> Score:
         except ValueError as error:
             bar = f" (bar {len(reader.current.staff.measures)})" if reader.current else ""
             raise UserError(f"line {number}{bar} is not ABC: {error}") from error
+    for identity, voice in reader.voices.items():
+        voice.staff.shared = reader.shared.get(identity, 0)
+    score = Score(
+        [voice.staff for voice in reader.voices.values()], reader.text, order=reader.order
+    )
+    score.set_tempo(reader.tempi)
+    if reader.notes:
+        score.text.omit(f"the header's remarks ({' '.join(sorted(reader.notes))})")
     if len(tunes) > 1:
-        reader.remarks.insert(0, f"read X:{chosen.number}, one of {len(tunes)} tunes (--tune)")
+        score.remarks.append(f"read X:{chosen.number[:20]}, one of {len(tunes)} tunes (--tune)")
     if unsung := [words for voice in reader.voices.values() for words in voice.unsung]:
-        reader.remarks.append(
+        score.remarks.append(
             f"left out the end of {counted(len(unsung), 'w: line')} with more syllables than"
             f" notes, first {unsung[0][:40]!r}"
         )
-    staves = [voice.staff for voice in reader.voices.values()]
-    return Score(staves, chosen.title, reader.tempo, remarks=reader.remarks)
+    return score

@@ -9,8 +9,9 @@ from fractions import Fraction
 from generator.music.key import MODES, Key, spelling_of
 from generator.music.metre import Metre
 from generator.readers.score import Tone, signature_alter, written_metre
-from generator.readers.text import plain_text, syllable
+from generator.readers.text import LONGEST_TEXT, plain_text, syllable
 
+MOST_SECTIONS = 200
 ALTERS = {"^^": 2, "^": 1, "=": 0, "_": -1, "__": -2}
 _MODE_WORDS = {mode[:3]: mode for mode in MODES} | {"m": "minor", "aeo": "minor", "ion": "major"}
 _ACCENTS = dict(
@@ -97,7 +98,23 @@ def parse_shift(value: str) -> int | None:
     return 12 * octaves + (int(transpose[1]) if transpose else 0)
 
 
-def parse_text(value: str) -> str:
+def parse_order(value: str) -> list[str]:
+    """Read the order of a P: field in the header, such as "AABA" or "A(BC)2"; else nothing."""
+    if not re.fullmatch(r"(?:[A-Z)]\d{0,2}|[(. ,-])+", value[: MOST_SECTIONS + 1] or "?"):
+        return []
+    groups: list[list[str]] = [[]]
+    for token in re.finditer(r"([A-Z()])(\d*)", value[: MOST_SECTIONS + 1]):
+        if token[1] == "(":
+            groups.append([])
+            continue
+        names = groups.pop() if token[1] == ")" and len(groups) > 1 else [token[1]]
+        groups[-1] += names * int(token[2] or 1)
+        if len(groups[-1]) > MOST_SECTIONS:
+            raise ValueError(f"P: may order {MOST_SECTIONS} parts at most")
+    return [name for group in groups for name in group]
+
+
+def parse_text(value: str, longest: int = LONGEST_TEXT) -> str:
     r"""Text with its escapes resolved: \"u, \ss, \u00fc and &uuml;."""
 
     def resolve(found: re.Match[str]) -> str:
@@ -109,8 +126,11 @@ def parse_text(value: str) -> str:
             return unicodedata.normalize("NFC", found[2][1] + _ACCENTS[found[2][0]])
         return found[2] if found[2] in "%&\\" else found[0]
 
+    value = re.sub(r"(?<!\\)\\[tn]", " ", value)  # a tab or a new line
     escaped = re.sub(r"\\(?:u([0-9a-fA-F]{4})|([%&\\]|\S[A-Za-z]))", resolve, value)
-    return plain_text(re.sub(r"&#?\w{1,8};", lambda found: html.unescape(found[0]), escaped))
+    return plain_text(
+        re.sub(r"&#?\w{1,8};", lambda found: html.unescape(found[0]), escaped), longest
+    )
 
 
 def lay_words(line: str, verse: int, notes: list[tuple[int, Tone]]) -> str:
@@ -129,7 +149,8 @@ def lay_words(line: str, verse: int, notes: list[tuple[int, Tone]]) -> str:
         if found[1]:
             goes_on = bool(found[2]) or bool(re.match(r"[\s_*]*-", line[found.end() :][:20]))
             text = parse_text(re.sub(r"(?<!\\)~", " ", found[1]).replace("\\-", "-"))
-            notes[place][1].lyrics += (syllable(text, verse, continues, goes_on),)
+            if text:
+                notes[place][1].lyrics.append(syllable(text, verse, continues, goes_on))
             continues = goes_on
         place += 1
     return ""

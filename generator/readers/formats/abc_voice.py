@@ -6,8 +6,19 @@ from fractions import Fraction
 
 from generator.music.key import Key
 from generator.music.metre import Metre
-from generator.readers.formats.abc_fields import ALTERS, Signature, lay_words
-from generator.readers.score import ZERO, FormSign, Staff, StaffMeasure, Tone, check_tone_count
+from generator.readers.formats.abc_fields import ALTERS, Signature, lay_words, parse_text
+from generator.readers.score import (
+    DYNAMICS,
+    ZERO,
+    CarriedAccidental,
+    FormSign,
+    Look,
+    Staff,
+    StaffMeasure,
+    Tone,
+    check_tone_count,
+)
+from generator.readers.text import checked_verse, quoted
 
 _LENGTH = r"\d{0,4}/{0,6}\d{0,4}"
 _NOTE = re.compile(rf"(\^\^?|__?|=)?([A-Ga-g])([,']*)({_LENGTH})(-?)")
@@ -17,10 +28,30 @@ _FLAT_NAME = re.compile(r"(?<![\^_=])[ABDEG]b")
 # Word processors curl the quotes of chord symbols and the apostrophes of high notes.
 _CURLED = re.compile(r'("[^"]*")|[“”„]|[‘’′]')
 _ENDING = r"\d(?:[,-]\d)*"
+# What single characters stand for, until a U: field says otherwise.
+SHORTHANDS = {
+    "H": "!fermata!", "S": "!segno!", "O": "!coda!", "T": "!trill!", "M": "!mordent!",
+    "P": "!mordent!", "~": "!roll!", "L": "!accent!", ".": "!staccato!", "u": "!upbow!",
+    "v": "!downbow!",
+}  # fmt: skip
+_HAIRPINS = {
+    "crescendo(": "crescendo", "<(": "crescendo", "diminuendo(": "diminuendo", ">(": "diminuendo",
+    "crescendo)": "", "<)": "", "diminuendo)": "", ">)": "",
+}  # fmt: skip
+_OMITTED = {
+    r"trill.?|\w*mordent|pralltriller|roll|\w*turnx?|slide": "ornaments",
+    r">|accent|emphasis|staccato|tenuto|wedge|marcato": "articulations",
+    r"\d|upbow|downbow|open|thumb|snap|plus|\+": "fingerings and bowings",
+}
+_LOOKS: dict[str, Look] = {
+    "invisible": "hidden", "grace": "small", "small": "small", "cue": "small",
+    "style=rhythm": "slash",
+}  # fmt: skip
+_MARKS = r'![^!]*!|"[^"]*"'
 TOKEN = re.compile(
     rf"""(?P<field>\[[A-Za-z]:(?![|:])[^\]]*\])
-    |(?P<words>"[^"]*"|![\w.<>()+/]{{1,30}}!|\+(?:[a-z.]*[h-z][a-z.()]*|D\.[CS]\.|f+|\d)\+)
-    |(?P<bar>:*\[?\|[|\]]*:*(?:\ ?\[?{_ENDING})?|::+|\[{_ENDING}|:\])
+    |(?P<words>"[^"]*"|![\w.<>()+/=]{{1,30}}!|\+(?:[a-z.]*[h-z][a-z.()]*|D\.[CS]\.|f+|\d)\+)
+    |(?P<bar>:*\[?\|[|\]]*:*(?:\ ?\[?{_ENDING})?|::+|\[{_ENDING}|\["[^"]*"(?![^\[\]|]*\])|:\])
     |(?P<tuplet>\(\d(?::\d?){{0,2}})
     |(?P<graces>\{{[^}}]*\}})
     |(?P<chord>(?:\[[^\[\]|]*\]|\+[^+|]*\+){_LENGTH})
@@ -54,6 +85,8 @@ class FieldState:
     signature: Signature = field(default_factory=Signature)
     shift: int = 0
     carry: str = "pitch"
+    look: Look = ""
+    shorthands: dict[str, str] = field(default_factory=SHORTHANDS.copy)
 
 
 class VoiceReader:
@@ -62,16 +95,17 @@ class VoiceReader:
         self.setting = setting
         self.position = ZERO
         self.layer = 1
-        self.accidentals: dict[tuple[str, int], int] = {}
+        self.accidentals: dict[tuple[str, int], tuple[int, Fraction]] = {}  # and since when
         self.last: list[Tone] = []  # the latest note, chord or rest
         self.last_alters: dict[tuple[str, int], tuple[Tone, int]] = {}
         self.tuplet, self.tuplet_left = Fraction(1), 0
         self.broken = Fraction(1)
-        self.fermata = self.breath = False  # signs that await their note
+        self.awaiting = Tone(ZERO, ZERO)  # holds the signs that await their note
         self.in_repeat = False
         self.sections: list[StaffMeasure] = []  # those after a double bar, since the last repeat
         self.sung: list[tuple[int, Tone]] = []  # the notes that the next w: line lies under
         self.verse = 0
+        self.sung_is_closed = False  # by a w: or s: line, so that the next note begins anew
         self.unsung: list[str] = []  # the ends of w: lines that outlast their notes
         self.count = 0
         self.typed: list[str] = []  # the tokens of the bar so far
@@ -91,14 +125,17 @@ class VoiceReader:
         step = note[2].upper()
         octave = 4 + note[2].islower() + note[3].count("'") - note[3].count(",")
         reach = (step, octave if self.setting.carry == "octave" else 0)
-        alter = self.accidentals.get(reach, self.setting.signature.alter(step))
+        usual = self.setting.signature.alter(step)
+        alter, since = self.accidentals.get(reach, (usual, ZERO))
         before, its_alter = self.last_alters.get((step, octave), (None, 0))
         if note[1]:
             alter = ALTERS[note[1]]
             if self.setting.carry != "not" and not tone.grace:
-                self.accidentals[reach] = alter
+                self.accidentals[reach] = alter, tone.start
         elif before and before.tied:
             alter = its_alter
+        elif alter != usual:
+            tone.carried = CarriedAccidental(since, alter - usual)
         tone.set_pitch(step, alter, octave)
         tone.transpose(self.setting.shift, self._fifths)
         return (step, octave), alter
@@ -125,13 +162,17 @@ class VoiceReader:
                 tone.tied, alters[place] = bool(note[5]), (tone, alter)
             self.last.append(tone)
         if notes:
-            if self.verse:
-                self.sung, self.verse = [], 0
+            if self.sung_is_closed:
+                self.sung, self.verse, self.sung_is_closed = [], 0, False
             self.sung.append((len(self.staff.measures), max(self.last, key=lambda t: t.pitch or 0)))
         if not self.measure.length:
             self._stamp()
         self.measure.tones += self.last if printed else []
         self.last_alters = alters
+        for tone in self.last:
+            tone.opens_slurs = self.awaiting.opens_slurs
+            tone.look = self.awaiting.look or self.setting.look
+        self.awaiting.opens_slurs, self.awaiting.look = (), ""
         self._place_signs()
         self.position += duration
         self.measure.length = max(self.measure.length, self.position)
@@ -139,9 +180,10 @@ class VoiceReader:
     def _place_signs(self) -> None:
         """A sign belongs to the next note or, if a bar line or spacer comes first, to the last."""
         for tone in self.last:
-            tone.fermata |= self.fermata
-            tone.breath |= self.breath
-        self.fermata = self.breath = False
+            tone.fermata |= self.awaiting.fermata
+            tone.breath |= self.awaiting.breath
+            tone.ends_phrase |= self.awaiting.ends_phrase
+        self.awaiting.fermata = self.awaiting.breath = self.awaiting.ends_phrase = False
 
     def _stamp(self) -> None:
         self.measure.metre = self.setting.metre
@@ -210,15 +252,15 @@ class VoiceReader:
             self._place_signs()
             self.staff.measures.append(StaffMeasure())
         self.position, self.layer, self.accidentals = ZERO, 1, {}
-        line = text.rstrip("0123456789,-[ ")
+        line = text.partition('"')[0].rstrip("0123456789,-[ ")
         for closed in self.staff.measures[-2:-1]:
             if line.startswith(":"):
                 self._close_repeat(closed, passes=2 + line.startswith("::|"))
             if re.search(r"\|\||\|\]|\[\|(?!\])", line):
-                closed.marks |= FormSign.DOUBLE_BAR
+                closed.signs |= FormSign.DOUBLE_BAR
                 self.sections += [] if self.in_repeat else [self.measure]
         if line.endswith(":"):
-            self.measure.marks |= FormSign.OPENS_REPEAT
+            self.measure.signs |= FormSign.OPENS_REPEAT
             self.in_repeat, self.sections = True, []
         if line != text:
             self.measure.start_ending(text)
@@ -228,32 +270,81 @@ class VoiceReader:
 
         Not so where a short last bar needs an upbeat, and that section has none.
         """
-        closed.marks |= FormSign.CLOSES_REPEAT | (
+        closed.signs |= FormSign.CLOSES_REPEAT | (
             FormSign.MANY_PASSES if passes > 2 else FormSign.NONE
         )
         for opening in [m for m in self.sections if m.length and not m.ending][-1:]:
             if closed.length >= closed.full_length or opening.length < opening.full_length:
-                opening.marks |= FormSign.OPENS_REPEAT
+                opening.signs |= FormSign.OPENS_REPEAT
         self.in_repeat, self.sections = False, []
 
+    def _quoted(self, text: str, measure: StaffMeasure, time: Fraction) -> None:
+        """Read a chord symbol, or an annotation, which begins with its place: ^ _ < > or @."""
+        place = re.match(r"[\^_<>]|@[-\d.]*,[-\d.]*", text)
+        lines = re.split(r"\\n|;", text[place.end() if place else 0 :])
+        for line in (
+            lines if place or text[:1].isdigit() else lines[:1]
+        ):  # the rest are alternatives
+            words = parse_text(line)
+            # A D.C. or D.S. that is written just after a bar line closes the bar before.
+            if not measure.length and re.match(r"(?i)d\.\s?[cs]\b|da\s?capo|dal\s?segno", words):
+                measure = self.staff.measures[-2:][0]
+            measure.add_text(time, words, "words" if place else "chord or words", self._fifths)
+
+    def _decoration(self, name: str, measure: StaffMeasure, time: Fraction, tone: Tone) -> None:
+        if name in ("fermata", "invertedfermata"):
+            tone.fermata = True
+        elif name in ("breath", "caesura"):
+            tone.breath = True
+        elif name.endswith("phrase"):
+            tone.ends_phrase = True
+        elif name in _LOOKS:
+            tone.look = _LOOKS[name]
+        elif name in _HAIRPINS:
+            measure.add_direction(time, "hairpin", _HAIRPINS[name])
+        elif DYNAMICS.fullmatch(name) or re.match(
+            r"(?i)d\.[cs]|da(l?segno|c)|segno|coda|fine", name
+        ):
+            self._quoted(f"^{name.replace('al', ' al ') if '.' in name else name}", measure, time)
+        elif name not in ("nil", "none"):
+            known = (kind for names, kind in _OMITTED.items() if re.fullmatch(names, name))
+            measure.omit(time, next(known, f"the sign {quoted(name)}"))
+
+    def _mark(self, text: str, measure: StaffMeasure, time: Fraction, tone: Tone) -> None:
+        self._tally(1)
+        if text[0] == '"':
+            self._quoted(text[1:-1], measure, time)
+        else:
+            self._decoration(text[1:-1], measure, time, tone)
+
     def _words(self, text: str) -> None:
-        words = text[1:-1].lstrip("^_<>@")
-        self.fermata |= words in ("fermata", "invertedfermata")
-        self.breath |= words == "breath" or words.endswith("phrase")
-        # A D.C. or D.S. that is written just after a bar line closes the bar before.
-        closes = not self.measure.length and len(self.staff.measures) > 1
-        self.staff.measures[-2 if closes and words[:1] in "Dd" else -1].read_words(words)
+        self._mark(text, self.measure, self.position, self.awaiting)
+
+    def _chord(self, text: str) -> None:
+        inside, _, length = text[1:].rpartition("]" if text[0] == "[" else "+")
+        for sign in re.findall(_MARKS, inside):
+            self._words(sign)
+        inside = re.sub(_MARKS, "", inside)
+        if notes := list(_NOTE.finditer(inside)):
+            for sign in {"(", "H"} & set(inside):
+                self._sign(sign)
+            self._strike(notes, _length(length))
+            if ")" in inside:
+                self._sign(")")
 
     def _sign(self, sign: str) -> None:
-        if sign == "-":
+        if sign in self.setting.shorthands:
+            self._words(self.setting.shorthands[sign])
+        elif sign == "-":
             for tone in self.last:
                 tone.tied = True
-        elif sign == "H":
-            self.fermata = True
+        elif sign == "(":
+            self.awaiting.opens_slurs = (*self.awaiting.opens_slurs[:16], "")
+        elif sign == ")":
+            for tone in self.last[:1]:
+                tone.closes_slurs = (*tone.closes_slurs[:16], "")
         elif sign == "y":
             self._place_signs()
-        elif sign == "S":
-            self.measure.marks |= FormSign.SEGNO
         elif sign == "&":
             self.position, self.layer = ZERO, self.layer + 1
 
@@ -267,10 +358,10 @@ class VoiceReader:
         self.typed.append(" " if '"' in text or kind == "words" else " " * spaced + text)
         if kind == "note":
             self._strike(list(_NOTE.finditer(text)), Fraction(1))
-        elif kind == "chord":
-            inside, _, length = text[1:].rpartition("]" if text[0] == "[" else "+")
-            if notes := list(_NOTE.finditer(re.sub(r'![^!]*!|"[^"]*"', "", inside))):
-                self._strike(notes, _length(length))
+        elif text == "." and re.match(r"-|\((?!\d)|\|", token.string[token.end() :][:2]):
+            pass  # a dotted tie, slur or bar line is read as a plain one
+        elif kind == "wrong" and text in self.setting.shorthands:
+            self._sign(text)
         elif kind == "wrong":
             raise ValueError(
                 f"{text} is never closed"
@@ -281,10 +372,29 @@ class VoiceReader:
             {
                 "rest": self._rest, "graces": self._graces, "broken": self._break_rhythm,
                 "tuplet": self._start_tuplet, "bar": self._bar, "words": self._words,
-                "sign": self._sign,
+                "sign": self._sign, "chord": self._chord,
             }[kind](text)  # fmt: skip
 
     def read_words(self, line: str) -> None:
-        self.verse += 1
+        self.verse, self.sung_is_closed = checked_verse(self.verse + 1), True
         if unsung := lay_words(line, self.verse, self.sung):
             self.unsung.append(unsung)
+
+    def read_symbols(self, line: str) -> None:
+        """Read an s: line, whose chord symbols and decorations lie under the notes as words do."""
+        self.sung_is_closed, place = True, 0
+        for text in re.findall(rf"{_MARKS}|\S", line):
+            if text == "|":
+                while 0 < place < len(self.sung) and self.sung[place][0] == self.sung[place - 1][0]:
+                    place += 1
+                continue
+            text = self.setting.shorthands.get(text, text)
+            for count, tone in self.sung[place : place + 1] if len(text) > 1 else ():
+                self._mark(text, self.staff.measures[count - 1], tone.start, tone)
+            place += 1
+
+    def start_section(self, name: str) -> None:
+        """Begin a part of the tune, with a bar line if it begins on an upbeat."""
+        if self.measure.length:
+            self._bar("|")
+        self.measure.section = name

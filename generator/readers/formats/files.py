@@ -26,6 +26,7 @@ SUFFIXES = frozenset(
 LARGEST_TEXT = 2 * MEGABYTE
 LARGEST_MIDI = MEGABYTE
 _EXPORT = "save it as MusicXML, MIDI, ABC, Humdrum kern or MEI"
+_NOT_MUSIC = f"it is not music in a format that Fermata reads; {_EXPORT}"
 _MISTAKEN = {  # by their first bytes
     (b"{\\rtf",): "it is rich text (RTF); save it as plain text",
     (b"%PDF", b"\x89PNG", b"\xff\xd8\xff"): f"it is a PDF or a picture, not notes; {_EXPORT}",
@@ -58,6 +59,14 @@ def _parse_xml(data: bytes) -> ElementTree.Element:
     return root
 
 
+def _indexed(container: bytes) -> list[str]:
+    """List the scores that an .mxl's index names. Some programs leave a ' or & in it unescaped."""
+    try:
+        return [root.get("full-path", "") for root in _parse_xml(container).iter("rootfile")]
+    except UserError:
+        return []
+
+
 def _unzipped(data: bytes) -> bytes:
     """The score in an .mxl. The sizes that a zip file states are not trusted."""
     try:
@@ -73,8 +82,10 @@ def _unzipped(data: bytes) -> bytes:
             present = packed.namelist()
             names = [n for n in present if re.fullmatch(r"(?i)[^/]+\.(music)?xml", n)]
             if "META-INF/container.xml" in present:
-                roots = _parse_xml(member("META-INF/container.xml")).iter("rootfile")
-                names = [root.get("full-path", "") for root in roots] + names
+                names = _indexed(member("META-INF/container.xml")) + names
+            names += [
+                n for n in present if re.fullmatch(r"(?i)(?!META-INF|__MACOSX).+\.(music)?xml", n)
+            ]
             for name in names:
                 if name in present:
                     return member(name)
@@ -103,14 +114,17 @@ def _open_xml(data: bytes) -> _Document:
 
 
 def _open_text(data: bytes) -> _Document:
-    text = re.sub(r"\r+\n?", "\n", data.decode(encoding_of(data), "replace"))
+    try:
+        text = re.sub(r"\r+\n?", "\n", data.decode(encoding_of(data), "replace"))
+    except UserError as error:
+        raise UserError(_NOT_MUSIC) from error
     if re.search(r"(?mi)^(\*\*\w+\t+)*\*\*kern\b", text):
         return _Document(kern_tunes(text), partial(read_kern, text))
     if re.search(r"(?mi)^[ \t]*(X:[ \t]*\d|K:)", text):
         return _Document(abc_tunes(text), partial(read_abc, text))
     if re.fullmatch(r"[A-Ga-gz\d\s,'/^_=#:|\[\]-]+", text) and "|" in text:
         raise UserError("it looks like ABC with no header; put lines M:4/4, L:1/4 and K:C above it")
-    raise UserError(f"it is not music in a format that Fermata reads; {_EXPORT}")
+    raise UserError(_NOT_MUSIC)
 
 
 def _open(data: bytes) -> _Document:

@@ -2,13 +2,23 @@
 
 import re
 from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
+from fractions import Fraction
 from xml.etree.ElementTree import Element
 
 from generator.errors import UserError
-from generator.music.key import MODES, Key
+from generator.music.key import MODES, Key, spelling_of
 from generator.music.metre import Metre
-from generator.readers.formats.mei_events import LayerReader, Spans, chosen_children, pitch_tones
+from generator.readers.formats.mei_controls import CONTROL_EVENTS, ControlReader, text_of
+from generator.readers.formats.mei_events import (
+    ID,
+    LayerReader,
+    Spans,
+    chosen_children,
+    pitch_tones,
+)
+from generator.readers.page_text import PageText, real_text
 from generator.readers.score import (
     FormSign,
     Score,
@@ -16,18 +26,21 @@ from generator.readers.score import (
     StaffMeasure,
     Tune,
     check_tone_count,
+    decimal_number,
+    dotted,
     numbered,
+    signature_alter,
+    whole_number,
     written_metre,
+    written_tempo,
 )
 from generator.readers.text import plain_text
 
 DEEPEST = 60
-_REPEAT_MARKS = {
-    "daCapo": FormSign.DA_CAPO,
-    "dalSegno": FormSign.DAL_SEGNO,
-    "segno": FormSign.SEGNO,
-    "fine": FormSign.FINE,
-}
+_CREDIT_ROLES = {
+    "harmoni|arrang": "arranger", "compos": "composer", "lyric|author|poet|librett": "lyricist",
+    "translat": "translator", "encod|edit": "source",
+}  # fmt: skip
 
 
 @dataclass
@@ -37,6 +50,7 @@ class _Definition:
     metre: Metre | None = None
     signature: int = 0
     mode: str = ""
+    tonic: int | None = None
     semitones: int = 0
     fifths: int = 0
     value: str = "4"
@@ -56,19 +70,26 @@ class _Definition:
             self.metre = {"common": Metre(4, 4), "cut": Metre(2, 2)}.get(said["meter.sym"])
         if found := re.fullmatch(r"(\d)([sf]?)", said.get("keysig", said.get("key.sig", ""))):
             self.signature = int(found[1]) * (-1 if found[2] == "f" else 1)
-            self.mode = ""
+            self.mode, self.tonic = "", None
+        if re.fullmatch("[a-g]", said.get("key.pname", "")):
+            step, sign = said["key.pname"], said.get("key.accid", "")
+            alter = {"s": 1, "f": -1, "n": 0}.get(sign, signature_alter(step, self.signature))
+            self.tonic = spelling_of(step, alter)
         self.mode = said.get("key.mode", self.mode)
         self.value = said.get("dur.default", self.value)
         if "trans.semi" in said:
-            self.semitones = int(said["trans.semi"])
-            octaves = round((self.semitones * 7 / 12 - float(said.get("trans.diat", "0"))) / 7)
-            steps = int(said.get("trans.diat", round(self.semitones * 7 / 12) - 7 * octaves))
+            self.semitones = whole_number(said["trans.semi"])
+            written = round(decimal_number(said.get("trans.diat", "0")))
+            octaves = round((self.semitones * 7 / 12 - written) / 7)
+            steps = (
+                written if "trans.diat" in said else round(self.semitones * 7 / 12) - 7 * octaves
+            )
             self.fifths = 7 * self.semitones - 12 * (steps + 7 * octaves)
 
 
 def _in_order(element: Element) -> Iterator[Element]:
     for child in chosen_children(element):
-        if child.tag in ("scoreDef", "staffDef", "measure", "ending"):
+        if child.tag in ("scoreDef", "staffDef", "measure", "ending", "section"):
             yield child
         if child.tag not in ("scoreDef", "staffDef", "measure"):
             yield from _in_order(child)
@@ -80,14 +101,18 @@ class _MeiReader:
         self.definitions: dict[str, _Definition] = {}
         self.staves: dict[str, Staff] = {}
         self.spans = Spans(music)
-        self.ending = ""
+        self.ending: str | None = None
+        self.section = ""
+        self.controls: list[tuple[Element, Element, int, dict[str, int]]] = []
         self.opens_next = False
         self.count = 0
 
     def _definition(self, number: str) -> _Definition:
         if number not in self.staves:
             earlier = next(iter(self.staves.values()), Staff()).measures
-            self.staves[number] = Staff(measures=[replace(m, tones=[]) for m in earlier])
+            self.staves[number] = Staff(
+                measures=[replace(m, tones=[], directions=[]) for m in earlier]
+            )
             self.definitions[number] = replace(self.common, held={})
         return self.definitions[number]
 
@@ -106,31 +131,38 @@ class _MeiReader:
         left, right = source.get("left", ""), source.get("right", "")
         signs = StaffMeasure()
         if self.opens_next or left in ("rptstart", "rptboth"):
-            signs.marks |= FormSign.OPENS_REPEAT
+            signs.signs |= FormSign.OPENS_REPEAT
         if right in ("rptend", "rptboth"):
-            signs.marks |= FormSign.CLOSES_REPEAT
+            signs.signs |= FormSign.CLOSES_REPEAT
         if right in ("dbl", "end"):
-            signs.marks |= FormSign.DOUBLE_BAR
+            signs.signs |= FormSign.DOUBLE_BAR
         if left in ("rptend", "rptboth"):
             for staff in self.staves.values():
                 for measure in staff.measures[-1:]:
-                    measure.marks |= FormSign.CLOSES_REPEAT
-        signs.start_ending(self.ending)
-        self.ending, self.opens_next = "", right in ("rptstart", "rptboth")
-        for sign in source:
-            if sign.tag in ("dir", "repeatMark"):
-                signs.read_words("".join(sign.itertext()))
-                signs.marks |= _REPEAT_MARKS.get(sign.get("func", ""), FormSign.NONE)
+                    measure.signs |= FormSign.CLOSES_REPEAT
+        if self.ending is not None:
+            signs.start_ending(self.ending)
+        signs.section = self.section
+        self.ending, self.section, self.opens_next = None, "", right in ("rptstart", "rptboth")
         return signs
 
-    def _fill(self, measure: StaffMeasure, source: Element, definition: _Definition) -> None:
+    def begin(self, division: Element) -> None:
+        """Take note of a <section> or <ending>, which begins with the next measure."""
+        self.section = division.get(ID, self.section)
+        if division.tag == "ending":
+            self.ending = division.get("n") or division.get("label") or division.get("type", "")
+
+    def _fill(self, number: str, measure: StaffMeasure, source: Element) -> None:
+        definition = self.definitions[number]
         for sign in source.iter():
             if sign.tag in ("keySig", "meterSig"):
                 definition.update(sign)
         measure.metre, measure.signature = definition.metre, definition.signature
         written = []
         for place, layer in enumerate(source.iter("layer"), 1):
-            reader = LayerReader(measure, layer.get("n", str(place)), definition.value, self.spans)
+            name = layer.get("n", str(place))
+            reader = LayerReader(number, measure, name, definition.value, self.spans)
+            reader.common = {key: layer.attrib[key] for key in {"visible", "cue"} & {*layer.attrib}}
             reader.read(layer)
             written += reader.written
         definition.held = pitch_tones(written, definition.signature, definition.held)
@@ -145,15 +177,23 @@ class _MeiReader:
         for number in sources:
             self._definition(number)
         signs = self._signs(source)
-        rested = max([int(rest.get("num", "1")) for rest in source.iter("multiRest")], default=1)
-        self.count += rested * len(self.staves)
+        rested = max(
+            [whole_number(rest.get("num", "1")) for rest in source.iter("multiRest")], default=1
+        )
+        controls = [sign for sign in source.iter() if sign.tag in CONTROL_EVENTS]
+        index = len(next(iter(self.staves.values()), Staff()).measures)
+        fifths = {number: definition.fifths for number, definition in self.definitions.items()}
+        self.controls += [(source, sign, index, fifths) for sign in controls]
+        self.count += max(rested, 1) * len(self.staves) + len(controls)
         check_tone_count(self.count)
         for number, staff in self.staves.items():
-            measure, content = replace(signs, tones=[]), sources.get(number, Element("staff"))
-            self._fill(measure, content, self.definitions[number])
+            measure, content = (
+                replace(signs, tones=[], directions=[]),
+                sources.get(number, Element("staff")),
+            )
+            self._fill(number, measure, content)
             _repeat_measure(measure, content, staff, self.definitions[number])
             self.count += len(measure.tones)
-            _place_fermatas(source, number, measure)
             staff.measures += [
                 measure,
                 *(StaffMeasure(measure.metre, measure.signature) for _ in range(rested - 1)),
@@ -167,21 +207,11 @@ def _repeat_measure(
     for sign in source.iter():
         counts = {"mRpt": "1", "mRpt2": "2", "multiRpt": sign.get("num", "1")}
         if sign.tag in counts:
-            said.repeated = said.repeats_left = int(counts[sign.tag])
+            said.repeated = said.repeats_left = whole_number(counts[sign.tag])
     if 0 < said.repeats_left <= said.repeated <= len(staff.measures) and not measure.tones:
         model = staff.measures[-said.repeated]
         measure.tones, measure.length = list(map(replace, model.tones)), model.length
     said.repeats_left -= 1
-
-
-def _place_fermatas(source: Element, staff: str, measure: StaffMeasure) -> None:
-    """Those that give a beat, and not a note."""
-    for sign in source.findall("fermata[@tstamp]"):
-        if staff in sign.get("staff", staff).split() and "startid" not in sign.attrib:
-            unit = measure.metre.unit if measure.metre else 4
-            at = (float(sign.attrib["tstamp"]) - 1) * 4 / unit + 0.01
-            for tone in measure.tones:
-                tone.fermata |= tone.start <= at < tone.end
 
 
 def _check_depth(root: Element) -> None:
@@ -192,14 +222,58 @@ def _check_depth(root: Element) -> None:
         raise UserError(f"its elements nest more than {DEEPEST} deep; export it again")
 
 
-def _tempo(music: Element) -> float | None:
+def _tempi(music: Element) -> list[float]:
+    tempi = []
     for element in music.iter():
-        if re.fullmatch(r"\d+(\.\d*)?", element.get("midi.bpm", "")):
-            return float(element.attrib["midi.bpm"])
-        if element.get("mm", "").isdecimal() and element.get("mm.unit") in ("1", "2", "4", "8"):
-            dot = 1.5 if element.get("mm.dots") == "1" else 1
-            return int(element.attrib["mm"]) * dot * 4 / int(element.attrib["mm.unit"])
-    return None
+        unit, dots = element.get("mm.unit", "4"), int(element.get("mm.dots") == "1")
+        beat = dotted(Fraction(4, int(unit)), dots) if unit in ("1", "2", "4", "8") else 0
+        tempi.append(
+            written_tempo(element.get("midi.bpm")) or written_tempo(element.get("mm"), beat)
+        )
+    return list(filter(None, tempi))
+
+
+def _page_text(root: Element, movement: Element, is_only: bool) -> PageText:
+    """Gather the header's title and credits, the page's text, and any verses set as a poem."""
+    text = PageText(real_text(None if is_only else movement.get("label")))
+    for statement in root.findall(".//fileDesc/titleStmt")[:1]:
+        for title in statement.findall("title"):
+            main = title.findtext("titlePart[@type='main']") or (title.text or "").strip()
+            text.add_title((main or text_of(title)).strip('"'))
+        for name in statement.iter():
+            said = name.get("role", "") if name.tag.endswith("Name") else name.tag
+            roles = [role for words, role in _CREDIT_ROLES.items() if re.search(words, said)]
+            if roles and (person := plain_text(text_of(name))):
+                made = "Encoded by " if "encod" in said else "Edited by " * (roles[0] == "source")
+                text.add_credits(made + person, roles[0])
+    for terms in root.findall(".//fileDesc/pubStmt/availability"):
+        text.add_credits(text_of(terms), "rights")
+    for block in (*movement.findall(".//pgHead/rend"), *movement.findall(".//pgFoot/rend")):
+        if not text.title and block.get("halign", "center") == "center":
+            text.add_title(text_of(block))
+        text.add_printed(text_of(block), block.get("halign", ""))
+    poems = root.findall(".//music") if is_only else [movement]
+    for stanza in (stanza for poem in poems for stanza in poem.iter("lg")):
+        if lines := [text_of(line) for line in stanza.findall("l")]:
+            number = stanza.get("n", "")
+            text.add_verse_lines([*[number] * number.isdecimal(), *lines, ""])
+    return text
+
+
+def _order(movement: Element) -> list[str]:
+    """Read the order of sections from an <expansion>, if one alone covers the movement."""
+    expansions = list(movement.iter("expansion"))
+    names = expansions[0].get("plist", "").split() if len(expansions) == 1 else []
+    return [name.lstrip("#") for name in names]
+
+
+@contextmanager
+def _placing_errors(element: Element) -> Iterator[None]:
+    try:
+        yield
+    except (ValueError, ArithmeticError) as error:
+        place = f"bar {element.get('n', '?')[:9]}" if element.tag == "measure" else element.tag
+        raise UserError(f"{place} is damaged ({error}); export it again") from error
 
 
 def _movements(root: Element) -> list[Element]:
@@ -221,21 +295,27 @@ def read_mei(root: Element, chosen: int = 0) -> Score:
     movements = _movements(root)
     reader = _MeiReader(movements[chosen])
     for element in _in_order(movements[chosen]):
-        try:
+        with _placing_errors(element):
             if element.tag == "measure":
                 reader.read_measure(element)
-            elif element.tag == "ending":
-                reader.ending = element.get("n") or element.get("label", "")
+            elif element.tag in ("section", "ending"):
+                reader.begin(element)
             else:
                 reader.define(element)
-        except (ValueError, ArithmeticError) as error:
-            place = f"bar {element.get('n', '?')[:9]}" if element.tag == "measure" else element.tag
-            raise UserError(f"{place} is damaged ({error}); export it again") from error
+    controls = ControlReader(reader.staves, reader.spans.anchors)
+    for measure, sign, index, fifths in reader.controls:
+        with _placing_errors(measure):
+            controls.read(sign, index, fifths)
     for number, staff in reader.staves.items():
         said = reader.definitions[number]
         if said.mode in MODES and said.mode != "major":  # which programs write unasked
-            staff.key = Key(said.signature + said.fifths - MODES[said.mode], said.mode)
-    title = plain_text(root.findtext(".//titleStmt/title")).strip('"')
+            tonic = said.signature - MODES[said.mode]
+            if said.tonic in (None, tonic):  # else the signature is modal, and the notes decide
+                staff.key = Key(tonic + said.fifths, said.mode)
     several = len(movements) > 1
     remarks = [f"read movement {chosen + 1} of {len(movements)} (--tune)"] if several else []
-    return Score(list(reader.staves.values()), title, _tempo(movements[chosen]), remarks=remarks)
+    text = _page_text(root, movements[chosen], is_only=not several)
+    score = Score(list(reader.staves.values()), text, remarks=remarks)
+    score.order, score.order_is_whole = _order(movements[chosen]), True
+    score.set_tempo(_tempi(movements[chosen]))
+    return score

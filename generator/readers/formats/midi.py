@@ -12,6 +12,7 @@ from generator.music.key import Key
 from generator.music.metre import Metre
 from generator.readers.estimation.beat import follow_beat, grid_lag, snap
 from generator.readers.formats.midi_events import Contents, read_events
+from generator.readers.page_text import real_text
 from generator.readers.score import ZERO, Score, Staff, StaffMeasure, Tone, check_tone_count
 from generator.readers.text import syllable
 
@@ -63,7 +64,7 @@ def _add_words(tones: list[Tone], words: list[tuple[float, str]]) -> None:
         goes_on = joined or text.rstrip().endswith("-")
         lyric = syllable(text.strip().strip("-/\\"), 1, continues, goes_on)
         if lyric.text and index < len(onsets) and onsets[index] < time + 0.13:
-            tops[onsets[index]].lyrics, continues = (lyric,), goes_on
+            tops[onsets[index]].lyrics, continues = [lyric], goes_on
 
 
 def _changes(contents: Contents) -> list[tuple[Fraction, Metre]]:
@@ -131,7 +132,7 @@ def _staff(name: str, tones: list[Tone], contents: Contents, end: Fraction) -> S
 def read_midi(data: bytes) -> Score:
     contents = read_events(data)
     channels = {place: np.array(notes) for place, notes in contents.channels.items()}
-    score = Score([], notated=False, barred=False)
+    score = Score([], contents.text, notated=False, barred=False)
     if not channels:
         return score
     onsets = np.concatenate([notes[:, 0] for notes in channels.values()])
@@ -168,5 +169,7 @@ def read_midi(data: bytes) -> Score:
     # The first track's name is the piece's, unless that track is one player among others.
     title = contents.names.get(0, "") if 0 not in tracks or set(tracks) == {0} else ""
     is_unchosen = re.search(r"(?i)track|untitled|tempo|example|piano|karaoke", title)
-    score.title = contents.title or ("" if is_unchosen else title)
+    score.text.title = score.text.title or real_text("" if is_unchosen else title)
+    if len(set(contents.tempi.values())) > 1:
+        score.text.omit("changes of tempo")
     return score

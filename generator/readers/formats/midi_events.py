@@ -11,11 +11,16 @@ import numpy as np
 from generator.errors import UserError
 from generator.music.key import Key
 from generator.music.metre import Metre
+from generator.readers.page_text import PageText
 from generator.readers.score import written_metre
 from generator.readers.text import encoding_of, plain_text
 
 DRUMS = 9
 _BYTES = "latin-1"  # MIDI names no encoding, so mido gives each byte of a text as a character
+_ENCODINGS = ("utf-8", "cp1252", "cp1251", "koi8-r", "cp932")
+# chardet rules Shift-JIS out for 16 bytes or more of plain hiragana, as children's songs are
+# written, so it is shown the text up to the 14th byte that is not ASCII.
+_SAMPLE = re.compile(rb"(?:[\0-\x7f]*+[\x80-\xff]){0,14}[\0-\x7f]*")
 # A key signature of more than seven sharps or flats, or of no known mode, which mido rejects.
 _BAD_KEY = re.compile(rb"\xff\x59\x02(?![\x00-\x07\xf9-\xff][\x00\x01])")
 _SEQUENCER_DATA = b"\xff\x7f\x02"
@@ -26,7 +31,7 @@ class Contents:
     """Times are in the file's quarters. A note is a row of start, end, pitch and velocity."""
 
     encoding: str
-    title: str = ""
+    text: PageText = field(default_factory=PageText)
     is_karaoke: bool = False
     channels: dict[tuple[int, int], list[list[float]]] = field(default_factory=dict)
     names: dict[int, str] = field(default_factory=dict)
@@ -53,6 +58,11 @@ class Contents:
                 self._read_karaoke_header(self._decoded(event.text))
             elif event.type == "lyrics" or (event.type == "text" and self.is_karaoke):
                 self.words.setdefault(number, []).append((now, self._decoded(event.text)))
+            elif event.type == "copyright":
+                self.text.add_credits(self._decoded(event.text), "rights")
+            elif event.type in ("text", "marker") and event.text.strip():
+                if not self.text.add_credits(self._decoded(event.text), None):
+                    self.text.omit("text events and markers")
             elif event.type == "set_tempo" and event.tempo:
                 self.tempi[now] = event.tempo / 1e6
             elif event.type == "key_signature":
@@ -66,8 +76,10 @@ class Contents:
     def _read_karaoke_header(self, text: str) -> None:
         """A .kar file announces itself with @K, and then has its words in plain text events."""
         self.is_karaoke |= text.startswith("@K")
-        if text.startswith("@T"):
-            self.title = self.title or plain_text(text[2:])
+        if text.startswith("@T") and self.text.title:  # the lines after the title name its makers
+            self.text.add_credits(text[2:], "source")
+        elif text.startswith("@T"):
+            self.text.add_title(text[2:])
 
     def _declare(self, now: float, metre: Metre | None) -> None:
         if metre:
@@ -90,8 +102,9 @@ def read_events(data: bytes) -> Contents:
     if quarter < 0:  # frames a second and ticks a frame; a quarter then stands for half a second
         quarter = -(quarter >> 8) * (quarter & 0xFF) // 2
     texts = (vars(e).get("text") or vars(e).get("name") for track in file.tracks for e in track)
-    words = " ".join(filter(None, texts)).replace("\0", "")  # some programs end each with a null
-    contents = Contents(encoding_of(words.encode(_BYTES)))
+    words = re.sub(r"[\0-\x1f]", "", "".join(filter(None, texts))).encode(_BYTES)
+    sample = _SAMPLE.match(words)
+    contents = Contents(encoding_of(words, _ENCODINGS, sample.end() if sample else None))
     for number, track in enumerate(file.tracks):
         contents.read_track(number, track, max(quarter, 1))
     return contents

@@ -5,48 +5,62 @@ from collections import defaultdict
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import lru_cache
+from itertools import accumulate
 from xml.etree.ElementTree import Element
 
 from generator.errors import UserError
 from generator.music.key import MODES, Key
 from generator.music.metre import Metre
 from generator.music.piece import Lyric
+from generator.readers.formats.musicxml_harmony import figures_text, harmony_text
+from generator.readers.harmony_text import shares
+from generator.readers.page_text import PageText
 from generator.readers.score import (
+    DYNAMICS,
+    ZERO,
+    Direction,
     FormSign,
     Score,
     Staff,
     StaffMeasure,
     Tone,
     check_tone_count,
+    decimal_number,
     dotted,
     spelled_pitch,
+    whole_number,
     written_metre,
+    written_tempo,
 )
-from generator.readers.text import plain_text
+from generator.readers.text import checked_verse, plain_text
 
 _TYPES = ("long", "breve", "whole", "half", "quarter", "eighth", "16th", "32nd", "64th")
 _VALUES = {name: Fraction(16, 2**place) for place, name in enumerate(_TYPES)}
 _SOUNDS = {
-    "dacapo": FormSign.DA_CAPO, "dalsegno": FormSign.DAL_SEGNO, "segno": FormSign.SEGNO,
+    "dacapo": FormSign.DA_CAPO, "dalsegno": FormSign.DAL_SEGNO,
     "fine": FormSign.FINE, "tocoda": FormSign.TO_CODA,
 }  # fmt: skip
 _SYLLABICS = ("single", "begin", "middle", "end")
 _STEMS = {"up": 1, "down": -1}
+_OMITTED = {
+    "articulations": "articulations", "ornaments": "ornaments", "arpeggiate": "arpeggios",
+    "technical": "fingerings and bowings", "glissando": "glissandos", "slide": "glissandos",
+    "rehearsal": "rehearsal marks", "pedal": "pedal marks", "frame": "chord diagrams",
+}  # fmt: skip
+_BREATHS = ("breath-mark", "caesura")
+_CREDIT_ROLES = {
+    "composer": "composer", "lyricist": "lyricist", "poet": "lyricist", "author": "lyricist",
+    "translator": "translator", "arranger": "arranger", "rights": "rights",
+}  # fmt: skip
 MOST_STAVES = 8
 
 _quarters = lru_cache(1 << 10)(Fraction)
 
 
-def _number(text: str | None) -> Fraction:
-    if not re.fullmatch(r"\s*[+-]?(\d{1,12}(\.\d*)?|\.\d+)\s*", text or ""):
-        raise ValueError(f"{(text or '')[:20]!r} is not a number")
-    return Fraction(text or "")
-
-
 @lru_cache(1 << 10)
 def _divisions(text: str) -> int | Fraction:
     """Nearly always whole, and integers add far faster than fractions."""
-    number = abs(_number(text))
+    number = abs(decimal_number(text))
     return int(number) if number.denominator == 1 else number
 
 
@@ -54,7 +68,7 @@ def _divisions(text: str) -> int | Fraction:
 def _pitch(step: str, alter: str | None, octave: str) -> tuple[int, int]:
     if not re.fullmatch("[A-Ga-g]", step.strip()):
         raise ValueError(f"{step[:20]!r} is not the name of a note")
-    return spelled_pitch(step.strip(), round(_number(alter or "0")), int(octave))
+    return spelled_pitch(step.strip(), round(decimal_number(alter or "0")), whole_number(octave))
 
 
 def _metre(time: Element) -> Metre | None:
@@ -68,18 +82,76 @@ def _metre(time: Element) -> Metre | None:
     return Metre(sum(metre.count * unit // metre.unit for metre in metres), unit)
 
 
-def _lyrics(note: Element) -> tuple[Lyric, ...]:
+def _lyrics(note: Element) -> list[Lyric]:
     verses: dict[int, Lyric] = {}
+    latest = 0
     for lyric in note.findall("lyric"):
         text = plain_text("‿".join(part.text or "" for part in lyric.findall("text")))
         digits = re.search(r"\d{1,2}$", lyric.get("number", ""))
         verse = max(int(digits[0]), 1) if digits else 1
-        while verse in verses:
-            verse += 1
+        verse = checked_verse(latest + 1 if verse in verses else verse)
         place = lyric.findtext("syllabic", "")
         if text:
             verses[verse] = Lyric(text, verse, place if place in _SYLLABICS else "single")
-    return tuple(verses.values())
+            latest = max(latest, verse)
+    return list(verses.values())
+
+
+def _read_look(note: Element, tone: Tone) -> None:
+    value, head = note.find("type"), note.find("notehead")
+    if head is not None and head.text == "slash":
+        tone.look = "slash"
+    elif note.get("print-object") == "no":
+        tone.look = "hidden"
+    elif value is not None and value.get("size") == "cue":
+        tone.look = "small"
+
+
+def _read_dynamics(sign: Element, measure: StaffMeasure, time: Fraction) -> None:
+    for dynamic in sign:
+        if DYNAMICS.fullmatch(dynamic.tag):
+            measure.add_direction(time, "dynamic", dynamic.tag)
+        else:
+            measure.add_text(time, dynamic.text or dynamic.tag)
+
+
+def _read_notations(note: Element, tone: Tone, measure: StaffMeasure) -> None:
+    for signs in note.findall("tie") + note.findall("notations"):
+        for sign in signs.iter():
+            if sign.tag in ("tie", "tied"):
+                tone.tied |= sign.get("type") in ("start", "continue")
+            elif sign.tag == "slur" and sign.get("type") == "start":
+                tone.opens_slurs = (*tone.opens_slurs[:16], sign.get("number", "1"))
+            elif sign.tag == "slur" and sign.get("type") == "stop":
+                tone.closes_slurs = (*tone.closes_slurs[:16], sign.get("number", "1"))
+            elif sign.tag == "dynamics":
+                _read_dynamics(sign, measure, tone.start)
+            elif sign.tag in _OMITTED and not (len(sign) and all(s.tag in _BREATHS for s in sign)):
+                measure.omit(tone.start, _OMITTED[sign.tag])
+            tone.fermata |= sign.tag == "fermata"
+            tone.breath |= sign.tag in _BREATHS
+
+
+def _read_direction(element: Element, measure: StaffMeasure, time: Fraction, fifths: int) -> None:
+    """Read a <direction>, or the like in a <barline> or <sound>."""
+    words = "".join(sign.text or "" for sign in element.iter("words"))
+    if not (element.find(".//metronome") is not None or re.search(r"= ?\d", words)):
+        for line in words.splitlines():
+            measure.add_text(time, line, fifths=fifths)
+    for sign in element.iter():
+        if sign.tag in ("segno", "coda"):
+            measure.add_text(time, sign.tag)
+        elif sign.tag == "dynamics":
+            _read_dynamics(sign, measure, time)
+        elif sign.tag == "wedge" and (form := sign.get("type", "")) != "continue":
+            measure.add_direction(time, "hairpin", form * (form in ("crescendo", "diminuendo")))
+        elif sign.tag in _OMITTED:
+            measure.omit(time, _OMITTED[sign.tag])
+        elif sign.tag == "sound":
+            for name in _SOUNDS.keys() & sign.attrib.keys():
+                measure.signs |= _SOUNDS[name] if sign.get(name) != "no" else FormSign.NONE
+            if "segno" in sign.attrib and element.find(".//segno") is None:
+                measure.signs |= FormSign.SEGNO
 
 
 @dataclass
@@ -103,17 +175,17 @@ class _Pitching:
 
     def update(self, sign: Element) -> None:
         if sign.tag == "key":
-            self.written_signature = int(sign.findtext("fifths", "0"))
+            self.written_signature = whole_number(sign.findtext("fifths", "0"))
             self.mode = sign.findtext("mode", "").strip().lower()
         else:
-            chromatic = round(_number(sign.findtext("chromatic", "0")))
-            diatonic = int(sign.findtext("diatonic", str(round(chromatic * 7 / 12))))
-            self.semitones = chromatic + 12 * int(sign.findtext("octave-change", "0"))
+            chromatic = round(decimal_number(sign.findtext("chromatic", "0")))
+            diatonic = whole_number(sign.findtext("diatonic", str(round(chromatic * 7 / 12))))
+            self.semitones = chromatic + 12 * whole_number(sign.findtext("octave-change", "0"))
             self.fifths = 7 * chromatic - 12 * diatonic
 
 
 def _staff_number(text: str) -> int:
-    return min(max(int(text), 1), MOST_STAVES)
+    return min(max(whole_number(text), 1), MOST_STAVES)
 
 
 class _PartReader:
@@ -125,12 +197,17 @@ class _PartReader:
         self.metre: Metre | None = None
         self.pitchings = {number: _Pitching() for number in range(1, MOST_STAVES + 1)}
         self.opens_next = False
+        self.slashed = False
+        # Labels that await their note, with their staff if they name one and their length.
+        self.labels: list[tuple[Direction, int | None, Fraction]] = []
 
     def _attributes(self, element: Element) -> None:
         if text := element.findtext("divisions"):
             self.divisions = _divisions(text)
         if (time := element.find("time")) is not None:
             self.metre = _metre(time)
+        for slash in element.findall("measure-style/slash"):
+            self.slashed = slash.get("type") == "start"
         for sign in element.findall("key") + element.findall("transpose"):
             named = sign.get("number")
             for number in [_staff_number(named)] if named else self.pitchings:
@@ -151,42 +228,77 @@ class _PartReader:
             step, octave = pitch.findtext("step", ""), pitch.findtext("octave", "")
             tone.pitch, tone.spelling = _pitch(step, pitch.findtext("alter"), octave)
             tone.stem = _STEMS.get(note.findtext("stem", ""), 0)
-            if note.find("lyric") is not None:
-                tone.lyrics = _lyrics(note)
-        for signs in note.findall("tie") + note.findall("notations"):
-            for sign in signs.iter():
-                if sign.tag in ("tie", "tied"):
-                    tone.tied |= sign.get("type") in ("start", "continue")
-                tone.fermata |= sign.tag == "fermata"
-                tone.breath |= sign.tag in ("breath-mark", "caesura")
+            tone.lyrics = _lyrics(note)
+            _read_look(note, tone)
+            tone.look = "slash" if self.slashed else tone.look
         return tone
 
-    def _signs(self, element: Element, measure: StaffMeasure, begun: bool) -> None:
+    def _add_note(self, note: Element, tone: Tone, staves: dict[int, StaffMeasure]) -> None:
+        number = _staff_number(note.findtext("staff", "1"))
+        measure = staves[number]
+        if self.labels and not tone.grace:
+            self._place_labels(staves, tone.start, tone.duration, number)
+        if note.find("cue") is not None:
+            measure.omit(tone.start, "cue notes")
+        elif tone.pitch is not None or note.get("print-object") != "no":
+            if note.find("unpitched") is not None:
+                measure.omit(tone.start, "notes without pitch")
+            _read_notations(note, tone, measure)
+            tone.transpose(self.pitchings[number].semitones, self.pitchings[number].fifths)
+            measure.tones.append(tone)
+
+    def _await_note(self, element: Element) -> None:
+        """Hold a <harmony> or <figured-bass> until the note comes on which it stands."""
+        kind, text = (
+            harmony_text(element)
+            if element.tag == "harmony"
+            else ("figures", figures_text(element))
+        )
+        offset = decimal_number(element.findtext("offset", "0")) / self.divisions
+        length = Fraction(_divisions(element.findtext("duration", "0")), self.divisions)
+        named = element.findtext("staff")
+        self.labels.append(
+            (Direction(offset, kind, text), _staff_number(named) if named else None, length)
+        )
+
+    def _place_labels(
+        self, staves: dict[int, StaffMeasure], start: Fraction, duration: Fraction, staff: int
+    ) -> None:
+        """Labels of one kind on one note follow each other: as they say, or else evenly."""
+        for kind in dict.fromkeys(label.kind for label, _, _ in self.labels):
+            alike = [waiting for waiting in self.labels if waiting[0].kind == kind]
+            times = shares(duration, len(alike))
+            if any(label.start or length for label, _, length in alike):
+                before = accumulate((length for _, _, length in alike), initial=Fraction(0))
+                times = [w[0].start + time for w, time in zip(alike, before, strict=False)]
+            for (label, named, _), time in zip(alike, times, strict=True):
+                number = named or staff
+                placed = label._replace(
+                    start=max(start + time, Fraction(0)), fifths=self.pitchings[number].fifths
+                )
+                staves[number].directions.append(placed)
+        self.labels = []
+
+    def _bar_line(self, element: Element, measure: StaffMeasure, begun: bool) -> None:
         at_left = element.get("location") == "left"
-        for sign in element.iter():
+        for sign in element:
             if sign.tag == "repeat" and sign.get("direction") == "backward":
-                measure.marks |= FormSign.CLOSES_REPEAT
-                if int(sign.get("times", "2")) > 2:
-                    measure.marks |= FormSign.MANY_PASSES
+                measure.signs |= FormSign.CLOSES_REPEAT
+                if whole_number(sign.get("times", "2")) > 2:
+                    measure.signs |= FormSign.MANY_PASSES
             elif sign.tag == "repeat" and (at_left or not begun):
-                measure.marks |= FormSign.OPENS_REPEAT
+                measure.signs |= FormSign.OPENS_REPEAT
             elif sign.tag == "repeat":
                 self.opens_next = True
             elif sign.tag == "ending" and sign.get("type") == "start":
-                measure.start_ending(sign.get("number") or sign.text or "")
-            elif sign.tag == "bar-style" and not at_left:
-                if sign.text in ("light-light", "light-heavy"):
-                    measure.marks |= FormSign.DOUBLE_BAR
-            elif sign.tag in ("words", "segno"):
-                measure.read_words(sign.text or sign.tag)
-            elif sign.tag == "sound":
-                for name in _SOUNDS.keys() & sign.attrib.keys():
-                    measure.marks |= _SOUNDS[name] if sign.get(name) != "no" else FormSign.NONE
+                measure.start_ending(sign.get("number", "").strip() or sign.text or "")
+            elif sign.text in ("light-light", "light-heavy") and not at_left:
+                measure.signs |= FormSign.DOUBLE_BAR
 
     def read(self, source: Element) -> None:
-        measure = StaffMeasure(marks=FormSign.OPENS_REPEAT if self.opens_next else FormSign.NONE)
+        form = StaffMeasure(signs=FormSign.OPENS_REPEAT if self.opens_next else FormSign.NONE)
         self.opens_next = False
-        tones = defaultdict(list)
+        staves: dict[int, StaffMeasure] = defaultdict(StaffMeasure)
         position: int | Fraction = 0  # these three are in divisions
         onset = length = position
         for element in source:
@@ -196,30 +308,49 @@ class _PartReader:
                 tone = self._tone(element, onset if in_chord else position, duration)
                 if not in_chord:
                     onset, position = position, position if tone.grace else position + duration
-                hidden_rest = tone.pitch is None and element.get("print-object") == "no"
-                if element.find("cue") is None and not hidden_rest:
-                    staff = _staff_number(element.findtext("staff", "1"))
-                    tone.transpose(self.pitchings[staff].semitones, self.pitchings[staff].fifths)
-                    tones[staff].append(tone)
+                self._add_note(element, tone, staves)
             elif element.tag == "attributes":
                 before = self.divisions
                 self._attributes(element)
                 if length and self.divisions != before:
                     scale = Fraction(self.divisions, before)
                     position, onset, length = position * scale, onset * scale, length * scale
-            elif element.tag == "backup":
-                position = max(position - self._duration(element), 0)
-            elif element.tag == "forward":
-                position += self._duration(element)
+            elif element.tag in ("backup", "forward"):
+                self._place_labels(staves, _quarters(position, self.divisions), ZERO, 1)
+                step = self._duration(element)
+                position = position + step if element.tag == "forward" else max(position - step, 0)
+            elif element.tag in ("harmony", "figured-bass"):
+                self._await_note(element)
             elif element.tag in ("barline", "direction", "sound"):
-                self._signs(element, measure, begun=length > 0)
+                number = _staff_number(element.findtext("staff", "1"))
+                time = _quarters(position, self.divisions)
+                _read_direction(element, staves[number], time, self.pitchings[number].fifths)
+                if element.tag == "barline":
+                    self._bar_line(element, form, begun=length > 0)
             length = max(length, position)
-        measure.metre, measure.length = self.metre, _quarters(length, self.divisions)
-        for number in tones.keys() - self.staves.keys():
-            self.staves[number] = [replace(m, tones=[]) for m in self.staves[1]]
+        self._place_labels(staves, _quarters(position, self.divisions), ZERO, 1)
+        form.metre, form.length = self.metre, _quarters(length, self.divisions)
+        self._keep(form, staves)
+        for line in source.findall("barline[fermata]"):
+            for measures in self.staves.values():
+                for measure in measures[-2:-1] if line.get("location") == "left" else measures[-1:]:
+                    measure.hold_last_notes()
+
+    def _keep(self, form: StaffMeasure, staves: dict[int, StaffMeasure]) -> None:
+        """End a measure on every staff. A staff exists from its first note or rest on."""
+        for number, content in sorted(staves.items()):
+            form.signs |= content.signs
+            if content.tones and number not in self.staves:
+                self.staves[number] = [replace(m, tones=[], directions=[]) for m in self.staves[1]]
+            elif number not in self.staves:
+                staves[1].directions += content.directions
         for number, measures in self.staves.items():
-            signature = self.pitchings[number].signature
-            measures.append(replace(measure, signature=signature, tones=tones[number]))
+            signature, content = self.pitchings[number].signature, staves[number]
+            measures.append(
+                replace(
+                    form, signature=signature, tones=content.tones, directions=content.directions
+                )
+            )
 
 
 def _read_part(name: str, measures: list[tuple[str, Element]]) -> list[Staff]:
@@ -240,31 +371,58 @@ def _read_part(name: str, measures: list[tuple[str, Element]]) -> list[Staff]:
     ]
 
 
-def _title(root: Element) -> str:
-    def size(words: Element) -> float:
-        found = re.match(r"\d+", words.get("font-size", ""))
-        return float(found[0]) if found else 0
-
-    headings = sorted(root.findall("credit/credit-words"), key=size, reverse=True)
-    titles = [root.findtext("work/work-title"), root.findtext("movement-title")]
-    return next(filter(None, map(plain_text, titles + [words.text for words in headings])), "")
+def _font_size(credit: Element) -> int:
+    sizes = (re.match(r"\d{1,3}", words.get("font-size", "")) for words in credit)
+    return max((int(size[0]) for size in sizes if size), default=0)
 
 
-def _tempo(root: Element) -> float | None:
-    for sound in root.iter("sound"):
-        if re.fullmatch(r"\d+(\.\d*)?", sound.get("tempo", "")):
-            return float(sound.attrib["tempo"])
+def _page_text(root: Element) -> PageText:
+    """Gather the header's title and credits, and then what else is printed on the pages."""
+    text = PageText()
+    printed = [
+        (credit, credit.findtext("credit-type", "").strip(), "".join(w.text or "" for w in runs))
+        for credit in root.findall("credit")
+        if (runs := credit.findall("credit-words"))
+    ]
+    text.add_title(root.findtext("work/work-title"))
+    text.add_title(root.findtext("movement-title"))
+    for _, kind, words in printed:
+        if kind == "title":
+            text.add_title(words)
+    for _, kind, words in sorted(printed, key=lambda row: -_font_size(row[0])):
+        if not kind and not text.title:
+            text.add_title(words.strip().partition("\n")[0])
+    for creator in root.findall("identification/creator"):
+        role = _CREDIT_ROLES.get(creator.get("type", "composer").lower(), "source")
+        text.add_credits(creator.text, role)
+    for rights in root.findall("identification/rights"):
+        text.add_credits(rights.text, "rights")
+    text.add_credits(root.findtext("identification/source"), "source")
+    for credit, kind, words in printed:
+        if kind in _CREDIT_ROLES:
+            text.add_credits(words, _CREDIT_ROLES[kind])
+        elif kind not in ("title", "page number", "part name"):
+            place = credit.findall("credit-words")[0].attrib
+            at_top = credit.get("page", "1") == "1" and kind != "subtitle"
+            text.add_printed(words, place.get("justify", place.get("halign", "")) * at_top)
+    return text
+
+
+def _tempi(root: Element) -> list[float]:
+    """List the tempi that are played or, failing those, printed."""
+    played = [written_tempo(sound.get("tempo")) for sound in root.iter("sound")]
+    printed = []
     for mark in root.iter("metronome"):
-        count, unit = re.search(r"\d{1,3}", mark.findtext("per-minute", "")), mark.find("beat-unit")
-        if count and unit is not None and unit.text in _VALUES:
-            return float(
-                int(count[0]) * dotted(_VALUES[unit.text], len(mark.findall("beat-unit-dot")))
-            )
-    return None
+        count, unit = re.search(r"\d+", mark.findtext("per-minute", "")), mark.findtext("beat-unit")
+        if count and unit in _VALUES:
+            beat = dotted(_VALUES[unit], len(mark.findall("beat-unit-dot")))
+            printed.append(written_tempo(count[0], beat))
+    return list(filter(None, played)) or list(filter(None, printed))
 
 
 def read_musicxml(root: Element) -> Score:
     check_tone_count(len([*root.iter("note"), *root.iter("measure")]))
+    check_tone_count(sum(len(list(root.iter(tag))) for tag in ("harmony", "figure", "direction")))
     names = {
         part.get("id"): plain_text(part.findtext("part-name")) for part in root.iter("score-part")
     }
@@ -279,4 +437,6 @@ def read_musicxml(root: Element) -> Score:
         for (identity, _), measures in parts.items()
         for staff in _read_part(names.get(identity, ""), measures)
     ]
-    return Score(staves, _title(root), _tempo(root))
+    score = Score(staves, _page_text(root))
+    score.set_tempo(_tempi(root))
+    return score
