@@ -2,6 +2,6 @@
 {% set list, item = ("sitemapindex", "sitemap") if is_index else ("urlset", "url") %}
 <{{ list }} xmlns="http://www.sitemaps.org/schemas/sitemap/0.9">
 {% for page in pages %}
-<{{ item }}><loc>{{ site.base_url }}{{ page }}</loc></{{ item }}>
+<{{ item }}><loc>{{ site.base_url }}{{ page | urlencode }}</loc></{{ item }}>
 {% endfor %}
 </{{ list }}>

@@ -5,15 +5,16 @@ import json
 from collections.abc import Iterator, Sequence
 from typing import Any
 
+from generator.site.banks import instrument_choices
 from generator.site.listing import Listing, best_of_the_night
 from generator.site.pages import File, page
 from generator.site.settings import SiteSettings
 
-CARDS_A_PAGE = 12
-CARDS_A_SHARD = 1000
+CARDS_PER_PAGE = 12
+CARDS_PER_SHARD = 1000
 FACETS = ("kind", "model", "key", "mode", "metre")
 FEED_LENGTH = 48
-ADDRESSES_A_SITEMAP = 50_000  # the protocol's limit
+ADDRESSES_PER_SITEMAP = 50_000  # the protocol's limit
 
 
 def _parts(items: Sequence[Any], size: int) -> list[Sequence[Any]]:
@@ -26,20 +27,23 @@ def page_name(number: int) -> str:
 
 
 def gallery_files(listings: Sequence[Listing], settings: SiteSettings) -> Iterator[File]:
-    """Plain pages for readers without scripts, and a catalogue that filtering fetches in shards."""
+    """Write plain pages for readers without scripts, and the catalogue that searches fetch."""
     cards = [listing.card for listing in listings]
-    shards = _parts(cards, CARDS_A_SHARD)
+    shards = _parts(cards, CARDS_PER_SHARD)
     for number, shard in enumerate(shards):
         packed = gzip.compress(json.dumps(shard, separators=(",", ":")).encode(), mtime=0)
         yield f"catalogue/{number}.json.gz", packed
-    pages = _parts(cards, CARDS_A_PAGE) or [[]]
+    pages = _parts(cards, CARDS_PER_PAGE) or [[]]
+    facets = {facet: {card[facet] for card in cards} for facet in FACETS}
+    facets["mode"] |= {card["third"] for card in cards if "third" in card}
     context = {
         "pages": len(pages),
         "page_name": page_name,
-        "page_size": CARDS_A_PAGE,
+        "page_size": CARDS_PER_PAGE,
+        "instruments": instrument_choices(settings.sound),
         "shards": len(shards),
         "total": len(cards),
-        "facets": {facet: sorted({card[facet] for card in cards}) for facet in FACETS},
+        "facets": {facet: sorted(values) for facet, values in facets.items()},
         "nights": [cards[end]["night"] for end in (-1, 0) if cards],
     }
     for number, shown in enumerate(pages, 1):
@@ -49,7 +53,7 @@ def gallery_files(listings: Sequence[Listing], settings: SiteSettings) -> Iterat
 
 
 def piece_list(listings: Sequence[Listing]) -> File:
-    """pieces.json, for other programs: no page reads it."""
+    """Write pieces.json, which is for other programs: no page reads it."""
     shown = ("id", "number", "name", "kind", "model", "key", "mode", "metre", "night", "seconds")
     rows = (
         {name: listing.card[name] for name in shown} | {"page": listing.page} | listing.files
@@ -64,7 +68,7 @@ def feed(listings: Sequence[Listing], settings: SiteSettings) -> File:
 
 
 def sitemaps(pages: Sequence[str], settings: SiteSettings) -> Iterator[File]:
-    parts = _parts(pages, ADDRESSES_A_SITEMAP)
+    parts = _parts(pages, ADDRESSES_PER_SITEMAP)
     is_index = len(parts) > 1
     if is_index:
         pages = [f"sitemap-{number}.xml" for number in range(1, len(parts) + 1)]

@@ -1,8 +1,15 @@
-"""Names for new pieces. Hymn tunes are called after places, and these after invented ones."""
+"""What a published piece is called, and whom it credits."""
+
+import re
+from dataclasses import replace
 
 from generator.music.entry import Entry
+from generator.music.piece import Credit, Piece
+from generator.music.task import VOICE_LETTERS
+from generator.readers.corpus import BACH_CREDITS, Chorale, Corpus
 from generator.wording import CONTROLS
 
+# Hymn tunes are called after places, so a new tune is called after an invented one.
 # A piece's name follows from its id and these lists, so changing them renames every piece.
 _STEMS = """
     Abend Adler Ahorn Amsel Anger Apfel Aspen Auer Bären Berken Biber Birken Blanken Blumen Bronn
@@ -22,20 +29,62 @@ _ENDINGS = """
 _PREFIXES = ("Alt", "Neu", "Ober", "Nieder", "Groß", "Klein", *[""] * 14)
 
 
-def tune_name(piece_id: str) -> str:
+def invented_name(piece_id: str) -> str:
     number, stem = divmod(int(piece_id, 16), len(_STEMS))
     number, ending = divmod(number, len(_ENDINGS))
     prefix = _PREFIXES[number % len(_PREFIXES)]
     return f"{prefix}-{_STEMS[stem]}{_ENDINGS[ending]}".removeprefix("-")
 
 
-def name_of(entry: Entry) -> str:
-    """A user's tune keeps its title; every other piece is given a name."""
-    is_users = entry.kind == "harmonization" and not entry.source
-    title = CONTROLS.sub(" ", entry.piece.title).strip() if is_users else ""
-    return title or tune_name(entry.id)
+def name_of(entry: Entry, corpus: Corpus) -> str:
+    """Name a harmonization after its hymn or the user's title, and invent any other name."""
+    if entry.source:
+        return hymn_name(corpus.named(entry.source))
+    title = CONTROLS.sub(" ", entry.piece.title).strip() if entry.is_users_tune else ""
+    return title or invented_name(entry.id)
 
 
-def catalogue_number(chorale: str) -> str:
-    """Turns the corpus's name bwv244.10 into BWV 244.10."""
-    return chorale.replace("bwv", "BWV ")
+def hymn_name(chorale: Chorale) -> str:
+    return chorale.title or catalogue_number(chorale.name)
+
+
+def catalogue_number(name: str) -> str:
+    """Turn a file's name in the corpus into the work's number: bwv248.42-s is BWV 248.42.
+
+    What follows a hyphen tells two files of one movement apart, and is no part of the number.
+    """
+    return re.sub(r"bwv([\d.]+).*", r"BWV \1", name)
+
+
+def in_words(names: list[str]) -> str:
+    """Join names as "alto, tenor and bass"."""
+    return " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
+
+
+def voices_of(entry: Entry, made: bool) -> list[str]:
+    """Name the voices that the model wrote or, without `made`, those that it was given."""
+    piece = entry.piece
+    if len(piece.voices) == 1:
+        return []
+    voices = zip(piece.voice_names, VOICE_LETTERS, piece.voices, strict=True)
+    return [name for name, letter, notes in voices if notes and (letter in entry.made) == made]
+
+
+def credited(entry: Entry, corpus: Corpus) -> Piece:
+    """Give a piece the title and the credits that its downloads carry."""
+    maker, credits = f"Fermata ({entry.model})", entry.piece.credits
+    made, given = (in_words(voices_of(entry, made)).capitalize() for made in (True, False))
+    if entry.source:
+        bach = f"{given} from Johann Sebastian Bach, {catalogue_number(entry.source)}"
+        encoder = (credit for credit in BACH_CREDITS if credit.role == "source")
+        credits = (Credit("composer", bach), *encoder)
+    if entry.kind != "harmonization":
+        credits = (Credit("composer", maker),)
+    elif not any(role == "arranger" and "Fermata" in text for role, text in credits):
+        credits = (*credits, Credit("arranger", f"{made} by {maker}"))
+    return replace(entry.piece, title=name_of(entry, corpus), credits=credits)
+
+
+def credited_to_bach(chorale: Chorale) -> Piece:
+    title = ", ".join(dict.fromkeys([hymn_name(chorale), catalogue_number(chorale.name)]))
+    return replace(chorale.credited, title=title)

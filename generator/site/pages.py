@@ -1,6 +1,5 @@
-"""Jinja templates in, pages out."""
+"""Fill the Jinja templates of site_templates/."""
 
-from collections.abc import Sequence
 from datetime import date
 from functools import cache
 from typing import Any
@@ -8,7 +7,7 @@ from typing import Any
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from generator.paths import TEMPLATES
-from generator.site.names import catalogue_number
+from generator.site.names import catalogue_number, in_words
 from generator.site.settings import SiteSettings
 
 File = tuple[str, bytes]  # a path in the site, such as "quiz/index.html", and the contents
@@ -32,10 +31,6 @@ def percent(share: float, digits: int = 0) -> str:
     return f"{number(100 * share, digits)}%"
 
 
-def in_words(names: Sequence[str]) -> str:
-    return " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
-
-
 @cache
 def environment() -> Environment:
     jinja = Environment(
@@ -57,6 +52,7 @@ def macros(template: str) -> Any:
 
 
 def page(path: str, template: str, settings: SiteSettings, **context: Any) -> File:
+    """Render a template as the page at `path`."""
     root = "../" * path.count("/")  # the relative way back to the top of the site
     text = environment().get_template(template).render(context, site=settings, path=path, root=root)
     return path, text.encode()

@@ -6,13 +6,13 @@ A value that is None or not finite is left out.
 
 import base64
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
 from io import BytesIO
 from typing import Any, TypeGuard
 
 from markupsafe import Markup
 
-from generator.site.axes import axis_over
 from generator.site.pages import macros
 
 Point = Sequence[Any]  # x, y and perhaps a label
@@ -21,6 +21,61 @@ Interval = Sequence[float] | None
 _MOST_PRINTED_CELLS = (24, 9)  # rows, columns
 # Mid tones that show on light and on dark paper; assets/plots.css has the same two.
 _POSITIVE, _NEGATIVE = (200, 66, 42), (58, 122, 190)
+_MOST_STEPS = 6
+_SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
+
+
+@dataclass(frozen=True)
+class Axis:
+    """An axis with round-numbered ticks."""
+
+    ticks: tuple[float, ...]
+    logarithmic: bool = False
+
+    @property
+    def labels(self) -> list[tuple[float, str]]:
+        return [(tick, tick_label(tick)) for tick in self.ticks]
+
+    @property
+    def label_width(self) -> int:
+        return max(len(label) for _, label in self.labels)
+
+    def share(self, value: float) -> float:
+        """Say how far along the axis a value lies, from 0 to 100."""
+        low, high = self.ticks[0], self.ticks[-1]
+        if self.logarithmic:
+            low, high, value = math.log(low), math.log(high), math.log(value)
+        return round(100 * (value - low) / (high - low), 2)
+
+
+def axis_over(values: Iterable[float], logarithmic: bool = False) -> Axis:
+    """Make the shortest axis with round ends that holds all the values."""
+    values = list(values) or [1]
+    low, high = min(values), max(values)
+    if logarithmic:
+        first = math.floor(math.log10(low))
+        decades = max(1, math.ceil(math.log10(high)) - first)
+        stride = math.ceil(decades / _MOST_STEPS)
+        return Axis(
+            tuple(10.0**power for power in range(first, first + decades + stride, stride)), True
+        )
+    if math.isclose(low, high, abs_tol=1e-12):
+        low, high = min(0, low), max(0, high) + (abs(high) <= 1e-12)
+    rough = (high - low) / _MOST_STEPS
+    power = 10.0 ** math.floor(math.log10(rough))
+    step = next(size * power for size in (1, 2, 5, 10) if size * power >= rough)
+    steps = range(math.floor(low / step + 1e-9), math.ceil(high / step - 1e-9) + 1)
+    return Axis(tuple(count * step for count in steps))
+
+
+def tick_label(value: float) -> str:
+    if value and not 1e-3 <= abs(value) < 1e5:
+        mantissa, exponent = f"{value:.3e}".split("e")
+        factor = f"{float(mantissa):g}×".removeprefix("1×")
+        text = f"{factor}10{str(int(exponent)).translate(_SUPERSCRIPTS)}"
+    else:
+        text = f"{value + 0:,g}"
+    return text.replace("-", "−")
 
 
 def _draw(macro: str, **values: Any) -> Markup:
@@ -58,12 +113,12 @@ def _points_plot(
 
 
 def line(caption: str, series: Mapping[str, Sequence[Point]], **options: Any) -> Markup:
-    """One line for each series of (x, y). `marks` are named horizontal rules."""
+    """Draw one line for each series of (x, y). `marks` are named horizontal rules."""
     return _points_plot("line", caption, series, **options)
 
 
 def scatter(caption: str, series: Mapping[str, Sequence[Point]], **options: Any) -> Markup:
-    """One kind of dot for each series of (x, y) or (x, y, label)."""
+    """Draw one kind of dot for each series of (x, y) or (x, y, label)."""
     return _points_plot("dots", caption, series, **options)
 
 
@@ -75,7 +130,7 @@ def histogram(
     x_label: str = "",
     y_label: str = "Count",
 ) -> Markup:
-    """The series' counts in the same `bins` equal bins, laid over one another."""
+    """Draw the series' counts in the same `bins` equal bins, laid over one another."""
     series = {name: list(filter(_known, values)) for name, values in series.items()}
     ticks = axis_over(value for values in series.values() for value in values).ticks
     low, span = ticks[0], ticks[-1] - ticks[0]
@@ -101,7 +156,7 @@ def bars(
     x_label: str = "",
     y_label: str = "",
 ) -> Markup:
-    """Horizontal bars from zero, one for each group and series, with their values printed.
+    """Draw horizontal bars from zero, one for each group and series, with their values printed.
 
     With `intervals` they stand in a column, since beside an interval one reads as its end.
     """
@@ -125,7 +180,7 @@ def bars(
 
 
 def _picture(strengths: Sequence[Sequence[float]]) -> str:
-    """One pixel a cell, as a data address. Weak cells are transparent, so the paper shows."""
+    """Draw one pixel a cell, as a data URL. Weak cells are transparent, so the paper shows."""
     from PIL import Image
 
     image = Image.new("P", (len(strengths[0]), len(strengths)))
@@ -148,7 +203,7 @@ def heat_map(
     x_label: str = "",
     y_label: str = "",
 ) -> Markup:
-    """A grid of values, row 0 on top, tinted from the least to the greatest, or both ways from 0.
+    """Draw a grid, row 0 on top, tinted from the least value to the greatest, or both ways from 0.
 
     A small grid is a table that prints its values. In a large one, labels are spread evenly
     over their side and empty ones are skipped.
@@ -177,5 +232,5 @@ def heat_map(
 
 
 def table(caption: str, headings: Sequence[Any], rows: Sequence[Sequence[Any]]) -> Markup:
-    """A table that scrolls sideways on a phone. Each row's first cell is its heading."""
+    """Draw a table that scrolls sideways on a phone. Each row's first cell is its heading."""
     return _draw("table", caption=caption, headings=headings, rows=rows)

@@ -11,11 +11,19 @@ from generator.render.follow import cues
 from generator.render.performance import perform, quarters_a_minute
 
 VERSION = 1
+CHORALE_BANK, MELODY_BANK = "chorale", "melody"
 
 
 def bank_name(piece: Piece) -> str:
-    """The folder under banks/ that sounds a piece."""
-    return "melody" if len(piece.voices) == 1 else "chorale"
+    """Name the folder under banks/ that has the site's own sound for a piece."""
+    return MELODY_BANK if len(piece.voices) == 1 else CHORALE_BANK
+
+
+def _voice_names(piece: Piece) -> list[str]:
+    """Name each of four voices, or give "" where the choir lacks it. A melody has none."""
+    if len(piece.voices) == 1:
+        return []
+    return [name * bool(notes) for name, notes in zip(piece.voice_names, piece.voices, strict=True)]
 
 
 def _key_letter(key: Key) -> str:
@@ -24,7 +32,7 @@ def _key_letter(key: Key) -> str:
 
 
 def _numerals(piece: Piece) -> list[list[Any]]:
-    """Tick, the key where it changes, numeral, figures and the degree that is tonicized."""
+    """List each chord's tick, the key where it changes, numeral, figures and tonicized degree."""
     rows, key = [], None
     for chord in chords(piece):
         change = _key_letter(chord.key) if chord.key != key else ""
@@ -34,12 +42,13 @@ def _numerals(piece: Piece) -> list[list[Any]]:
 
 
 def timeline(piece: Piece, tempo: float, faults: Sequence[Fault] = ()) -> dict[str, Any]:
-    """Times are the MP3's seconds, to the millisecond."""
+    """Describe a piece as JSON. Times are the MP3's seconds, to the millisecond."""
     played = perform(piece, tempo)
     clock = zip(played.clock.positions, played.clock.times, strict=True)
     return {
         "version": VERSION,
         "bank": bank_name(piece),
+        "voices": _voice_names(piece),
         "seconds": round(played.seconds, 3),
         "tempo": quarters_a_minute(piece, tempo),
         "length": piece.length,

@@ -2,17 +2,15 @@
 
 import { drawing, element } from "./dom.js";
 
-const VOICES = ["soprano", "alto", "tenor", "bass"];
-
 /** Puts labels in a lane under each system, each on the highest tier where it touches no other. */
-function drawLane(score, name, labels) {
+function drawLane(score, name, labels, side = "append") {
   const lanes = new Map(score.systems.map((system) => [system, element("div", { class: `lane ${name}` })]));
   for (const [tick, label] of labels.toSorted(([one], [other]) => one - other)) {
     const system = score.systemAt(tick);
     label.style.setProperty("--across", system.across(tick));
     lanes.get(system).append(label);
   }
-  for (const [system, lane] of lanes) if (lane.children.length) system.row.append(lane);
+  for (const [system, lane] of lanes) if (lane.children.length) system.row[side](lane);
   const boxes = new Map(labels.map(([, label]) => [label, label.getBoundingClientRect()]));
   const page = score.container.getBoundingClientRect();
   for (const lane of lanes.values()) {
@@ -45,10 +43,17 @@ function cadence([tick, kind, key]) {
   return [tick, element("span", {}, kind.endsWith("authentic") ? kind : `${kind} cadence`, element("br"), `in ${key}`)];
 }
 
-/** Draws those of "numerals", "cadences" and "faults" that are in the set `views`. */
+/** It stands over the phrase's first note, which may come after a rest and in the next line. */
+function phraseNumber(score, { tick }, at) {
+  const first = score.systemAt(tick).notes.find((note) => note.tick >= tick)?.tick ?? score.systemAt(tick).end;
+  return [first, element("span", { title: `Phrase ${at + 1}` }, at + 1)];
+}
+
+/** Numbers the phrases, and draws those of "numerals", "cadences" and "faults" that are in the set `views`. */
 export function drawAnalysis(score, views) {
-  const { numerals, cadences, faults } = score.timeline;
+  const { numerals, cadences, faults, writtenPhrases: phrases } = score.timeline;
   for (const lane of score.container.querySelectorAll(".lane")) lane.remove();
+  if (phrases.length > 1) drawLane(score, "phrases", phrases.map((phrase, at) => phraseNumber(score, phrase, at)), "prepend");
   if (views.has("numerals")) drawLane(score, "numerals", numerals.map(numeral));
   if (views.has("faults")) {
     drawLane(score, "faults", faults.map(([tick, kind]) => [tick, element("span", {}, kind)]));
@@ -67,7 +72,7 @@ export function drawAnalysis(score, views) {
 export function drawBand(score, names) {
   for (const { group, notes } of score.systems) {
     for (const name of names) {
-      const line = notes.filter(({ voice }) => VOICES[voice] === name);
+      const line = notes.filter(({ voice }) => score.timeline.voices[voice] === name);
       if (!line.length) continue;
       const points = [line[0], ...line].map(({ x, y }) => `${x},${y}`).join(" ");
       group.prepend(drawing("polyline", { class: "band", points, "stroke-width": line[0].size * 1.75 }));

@@ -2,8 +2,9 @@
 
 import { favourites } from "./favourites.js";
 import { SITE, once, unpacked } from "./files.js";
+import { searcher } from "./search.js";
 
-const EXACT = ["kind", "model", "key", "mode", "metre", "night"];
+const EXACT = ["kind", "model", "key", "mode", "metre", "night", "tune"];
 const byName = new Intl.Collator("de").compare;
 const ORDERS = new Map([
   ["oldest", (one, other) => one.number - other.number],
@@ -14,49 +15,42 @@ const ORDERS = new Map([
 
 const shard = once(async (number) => JSON.parse(await unpacked(new URL(`catalogue/${number}.json.gz`, SITE))));
 
-/** Text as people type it: any case, no accents, and "Bb", "B flat" and "B♭" alike. */
-function plain(text) {
-  return text
-    .normalize("NFD")
-    .replace(/\p{M}/gu, "")
-    .toLowerCase()
-    .replaceAll("ß", "ss")
-    .replace(/\b([a-g])(?:♭|[ -]?flat\b)/g, "$1b")
-    .replace(/\b([a-g])(?:♯|[ -]?sharp\b)/g, "$1#")
-    .replace(/\bbwv\s*/g, "bwv")
-    .replace(/\bno\.\s*/g, "");
+/** Whether a piece passes the filters in `state`, a URLSearchParams. */
+function filterFor(state) {
+  const kept = state.get("favourites") && favourites();
+  const found = searcher(state.get("q") ?? "");
+  const demands = EXACT.filter((name) => state.get(name)).map((name) => [name, state.get(name)]);
+  return (piece) =>
+    demands.every(([name, value]) => piece[name] === value || (name === "mode" && piece.third === value)) &&
+    (!kept || kept.has(piece.id)) && found(piece);
 }
 
-// A key or a number matches only a whole word: "g" is not in "Goldenberg", nor 26 in BWV 269.
-const isWhole = (word) => /^([a-g][b#]?|(bwv)?\d[\d.]*)$/.test(word);
-
-function searcher(query) {
-  const words = plain(query).split(/\s+/).filter(Boolean);
-  return (piece) => {
-    if (!words.length) return true;
-    const { number, name, genre, key, mode, metre, model, night, id } = piece;
-    const text = plain(`${number} ${name} ${genre} ${key} ${mode} ${metre} ${model} ${night} ${id}`);
-    const wholeWords = text.split(" ").flatMap((word) => [word, word.replace("bwv", "")]);
-    wholeWords.push(...wholeWords.map((word) => word.split(".")[0]));
-    return words.every((word) => (isWhole(word) ? wholeWords : text).includes(word));
-  };
+async function collect(state, shards, matches, isEnough) {
+  const order = ORDERS.get(state.get("sort"));
+  const pieces = [];
+  let read = 0;
+  while (read < shards && (order || !isEnough(pieces))) {
+    pieces.push(...(await shard(read++)).filter(matches));
+  }
+  return { pieces: order ? pieces.sort(order) : pieces, complete: read === shards };
 }
 
 /**
  * The pieces that match `state`, a URLSearchParams, in its order: at least `wanted` if there are
  * that many. `complete` says whether they are all of them.
  */
-export async function find(state, shards, wanted) {
-  const order = ORDERS.get(state.get("sort"));
-  const kept = state.get("favourites") && favourites();
-  const found = searcher(state.get("q") ?? "");
-  const demands = EXACT.filter((name) => state.get(name)).map((name) => [name, state.get(name)]);
-  const matches = (piece) =>
-    demands.every(([name, value]) => piece[name] === value) && (!kept || kept.has(piece.id)) && found(piece);
-  const pieces = [];
-  let read = 0;
-  while (read < shards && (order || pieces.length < wanted)) {
-    pieces.push(...(await shard(read++)).filter(matches));
-  }
-  return { pieces: order ? pieces.sort(order) : pieces, complete: read === shards };
+export function find(state, shards, wanted) {
+  return collect(state, shards, filterFor(state), (pieces) => pieces.length >= wanted);
+}
+
+/**
+ * The match after `piece` (`step` 1) or before it (-1), if there is one. The piece itself
+ * need not match any more. The one numbered `passedOver` is left out.
+ */
+export async function neighbour(state, shards, piece, step, passedOver) {
+  const passes = filterFor(state);
+  const isIt = ({ number }) => number === piece.number;
+  const matches = (other) => isIt(other) || (other.number !== passedOver && passes(other));
+  const { pieces } = await collect(state, shards, matches, (found) => found.slice(0, -1).some(isIt));
+  return pieces[pieces.findIndex(isIt) + step];
 }

@@ -2,8 +2,11 @@
 
 export const SITE = new URL("..", import.meta.url);
 
+// The files are small. A request that hangs must fail, or it would never be tried again.
+const LONGEST_WAIT = 30_000;
+
 export async function fetched(url) {
-  const response = await fetch(url);
+  const response = await fetch(url, { signal: AbortSignal.timeout(LONGEST_WAIT) });
   if (!response.ok) throw new Error(`${url} answered ${response.status}`);
   return response;
 }

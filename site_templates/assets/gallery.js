@@ -1,9 +1,10 @@
 // The home page: the filters, whose state is the address's query, and the radio.
 
 import { cardFor, labelButtons, pieceOf } from "./cards.js";
-import { find } from "./catalogue.js";
+import { find, neighbour } from "./catalogue.js";
 import { disclose } from "./dom.js";
 import { showFavourites, watchFavourites } from "./favourites.js";
+import { offerInstruments } from "./instruments.js";
 import { Radio, folderOf } from "./radio.js";
 import { Score } from "./score.js";
 import { timelineIn } from "./timeline.js";
@@ -13,12 +14,15 @@ const one = (selector) => document.querySelector(selector);
 const [gallery, form, list, trouble, desk] = ["#gallery", "#filters", ".cards", "#trouble", "#radio"].map(one);
 const [pageSize, shards, total] = ["pageSize", "shards", "total"].map((name) => Number(gallery.dataset[name]));
 const fields = [...form.querySelectorAll("[name]")];
-const radio = new Radio(desk.querySelector("audio"), one(".wordmark").textContent);
+const radio = new Radio(desk.querySelector("audio"), one(".wordmark").textContent, programme);
 const showFacets = disclose(one("#more"));
 
 let state;
 let page;
 let latest = 0;
+// The number of a piece that was not played from the present list. The list is then taken from
+// its top, and the piece is not played again on the way down.
+let outsider = null;
 
 function addressOf(number) {
   const query = new URLSearchParams(state);
@@ -32,6 +36,13 @@ function showPager(pages, complete) {
   Object.assign(previous, { href: addressOf(page - 1), hidden: page === 1 });
   Object.assign(next, { href: addressOf(page + 1), hidden: page >= pages });
   label.textContent = `Page ${page}${complete ? ` of ${pages}` : ""}`;
+}
+
+/** A link from a piece narrows the list to its tune, which has no other control than this chip. */
+function showTune(piece) {
+  const chip = one("#tune");
+  chip.hidden = !state.get("tune");
+  chip.querySelector("span").textContent = `Tune: ${piece?.name ?? state.get("tune")}`;
 }
 
 async function search() {
@@ -49,14 +60,22 @@ async function search() {
   one("#count").textContent = count ? amount : "No piece matches";
   one("#play-all").disabled = !count;
   showPager(pages, complete);
+  showTune(result.pieces[0]);
   showFavourites();
   showOnAir();
 }
 
+/** Another search is another programme for the radio; another page of the same one is not. */
+function setState(next) {
+  if (state && fields.some(({ name }) => state.get(name) !== next.get(name))) outsider = radio.piece?.number;
+  state = next;
+}
+
 function readAddress() {
-  state = new URLSearchParams(location.search);
+  setState(new URLSearchParams(location.search));
   const plainPage = /gallery-(\d+)(\.html)?$/.exec(location.pathname)?.[1];
   page = Math.max(1, parseInt(state.get("page") ?? plainPage) || 1);
+  form.elements.tune.value = state.get("tune") ?? "";
   for (const field of fields) {
     if (field.type === "checkbox") field.checked = Boolean(state.get(field.name));
     else field.value = state.get(field.name) ?? "";
@@ -66,7 +85,7 @@ function readAddress() {
 
 function readForm(isTyping) {
   const wasSearching = state.has("q");
-  state = new URLSearchParams([...new FormData(form)].filter(([, value]) => value));
+  setState(new URLSearchParams([...new FormData(form)].filter(([, value]) => value)));
   page = 1;
   // One step back undoes a whole search, not one letter of it.
   history[isTyping && wasSearching ? "replaceState" : "pushState"](null, "", addressOf(1));
@@ -75,22 +94,23 @@ function readForm(isTyping) {
 
 function showOnAir() {
   for (const button of document.querySelectorAll("[data-listen]")) {
-    showPlaying(button, radio.playing && pieceOf(button).id === radio.piece.id);
+    showPlaying(button, radio.playing && pieceOf(button).id === radio.piece?.id, radio.waiting);
   }
 }
 
-/** Plays a piece and runs on through the present search; tonight's piece is not played twice. */
+/** What the radio plays next or before: it follows the search as it is now, round and round. */
+async function programme(piece, step) {
+  const beside = piece.number !== outsider && (await neighbour(state, shards, piece, step, outsider));
+  if (beside) return beside;
+  const { pieces } = await find(state, shards, 2);
+  return pieces.find(({ number }) => number !== outsider) ?? pieces[0];
+}
+
 function listen(button) {
   const piece = pieceOf(button);
   if (piece.id === radio.piece?.id) return toggle(radio);
-  const query = new URLSearchParams(state);
-  const upTo = async (place) => (await find(query, shards, place + 1)).pieces;
-  const index = [...list.children].indexOf(button.closest(".card"));
-  if (index >= 0) {
-    return radio.start(piece, async (place) => (await upTo(place))[place], (page - 1) * pageSize + index);
-  }
-  const after = async (place) => [piece, ...(await upTo(place)).filter(({ id }) => id !== piece.id)][place];
-  radio.start(piece, after, 0);
+  outsider = list.contains(button) ? null : piece.number;
+  radio.tune(() => piece);
 }
 
 async function showTonight(section) {
@@ -103,7 +123,7 @@ async function showTonight(section) {
     score.container.hidden = true;
     return;
   }
-  radio.addEventListener("time", () => score.follow(radio.piece.id === piece.id ? radio.time : 0));
+  radio.addEventListener("time", () => score.follow(radio.piece?.id === piece.id ? radio.time : 0));
 }
 
 form.addEventListener("input", ({ target }) => readForm(target.name === "q"));
@@ -129,8 +149,9 @@ addEventListener("click", ({ target }) => {
   if (button) listen(button);
 });
 one("#play-all").addEventListener("click", () => {
-  radio.piece = null;
-  listen(list.querySelector("[data-listen]"));
+  outsider = null;
+  desk.hidden = false;
+  radio.tune(async () => (await find(state, shards, 1)).pieces[0]);
 });
 one("#previous").addEventListener("click", () => radio.previous());
 one("#next").addEventListener("click", () => radio.next());
@@ -138,15 +159,16 @@ radio.addEventListener("tuned", () => {
   const { name, genre, key, mode } = radio.piece;
   Object.assign(desk.querySelector("a"), { href: `${folderOf(radio.piece)}index.html`, textContent: name });
   desk.querySelector(".on-air span").textContent = `${genre} in ${key} ${mode}`;
-  showPlaying(desk.querySelector("[data-play]"), false);
   desk.hidden = false;
 });
 radio.addEventListener("failed", () => {
-  desk.querySelector(".on-air span").textContent = "could not be loaded. Press play to try again.";
+  desk.querySelector(".notice").textContent = "The sound could not be loaded. Check the connection and press play again.";
 });
-for (const type of ["tuned", "play", "pause"]) radio.addEventListener(type, showOnAir);
+radio.addEventListener("play", () => (desk.querySelector(".notice").textContent = ""));
+for (const type of ["tuned", "play", "pause", "waiting"]) radio.addEventListener(type, showOnAir);
 
 bindTransport(desk, radio);
+offerInstruments(desk, radio);
 [...list.children].forEach(labelButtons);
 watchFavourites(trouble);
 readAddress();

@@ -1,8 +1,8 @@
 // Plays one piece after another through one audio element, which phones keep alive when locked.
-// Events: "tuned" on a new piece, "play", "pause", "time" and "failed".
+// Events: a Player's, and "tuned" on a new piece.
 
-import { mixDown } from "./bank.js";
 import { SITE } from "./files.js";
+import { Player } from "./player.js";
 import { timelineIn } from "./timeline.js";
 
 // Past this many seconds, "previous" first goes back to the start.
@@ -10,27 +10,20 @@ const RESTART_AFTER = 3;
 
 export const folderOf = (piece) => new URL(`pieces/${piece.id}/`, SITE).href;
 
-export class Radio extends EventTarget {
+export class Radio extends Player {
   piece = null;
-  #audio;
   #programme;
-  #place = 0;
   #turn = 0;
-  #frame;
 
-  constructor(audio, station) {
-    super();
-    this.#audio = audio;
+  /** `programme` is an async function from a piece and a step of 1 or -1 to the piece to play then. */
+  constructor(audio, station, programme) {
+    super(null, audio);
     this.station = station;
-    const draw = () => {
-      cancelAnimationFrame(this.#frame);
-      if (this.playing) this.#frame = requestAnimationFrame(draw);
-      this.#tell("time");
-    };
-    for (const type of ["play", "pause"]) audio.addEventListener(type, () => this.#tell(type));
-    for (const type of ["play", "pause", "seeking"]) audio.addEventListener(type, draw);
-    audio.addEventListener("ended", () => this.next());
-    audio.addEventListener("error", () => this.#fail());
+    this.#programme = programme;
+    this.addEventListener("ended", () => this.next());
+    for (const type of ["changed", "seeked", "play", "pause", "waiting"]) {
+      this.addEventListener(type, () => this.#showPlace());
+    }
     const actions = {
       play: () => this.play(),
       pause: () => this.pause(),
@@ -41,68 +34,38 @@ export class Radio extends EventTarget {
     for (const [name, action] of Object.entries(actions)) navigator.mediaSession?.setActionHandler(name, action);
   }
 
-  get playing() { return !this.#audio.paused; }
-  get time() { return this.#audio.currentTime; }
-  get seconds() { return this.piece?.seconds ?? 0; }
-
-  #tell(type) {
-    this.dispatchEvent(new Event(type));
-  }
-
-  #fail() {
-    this.pause();
-    this.#tell("failed");
-  }
-
-  /**
-   * Plays `piece`, and then goes on through `programme`, an async function from a place to the
-   * piece there, if any. `place` is where `piece` stands in it.
-   */
-  start(piece, programme, place) {
-    this.#programme = programme;
-    this.#tune(piece, place);
-  }
-
-  async #tune(piece, place) {
+  /** Plays the piece that `choose`, which may be async, gives. With none, the last is played again. */
+  tune(choose) {
     const turn = ++this.#turn;
-    const audio = this.#audio;
-    [this.piece, this.#place] = [piece, place];
-    if (audio.src.startsWith("blob:")) URL.revokeObjectURL(audio.src);
-    audio.pause();
-    // Loading within the tap is what lets iOS play later, once an old piece has been mixed.
-    audio.removeAttribute("src");
-    audio.load();
-    this.#announce(piece);
-    try {
-      const mix = piece.recorded ? null : await mixDown(await timelineIn(folderOf(piece)));
-      if (turn !== this.#turn) return;
-      audio.src = mix ? URL.createObjectURL(mix) : `${folderOf(piece)}piece.mp3`;
-      this.play();
-    } catch {
-      if (turn === this.#turn) this.#fail();
-    }
+    let piece;
+    this.playFetched(async () => {
+      piece ??= (await choose()) ?? this.piece;
+      if (turn === this.#turn) this.#announce(piece);
+      const timeline = await timelineIn(folderOf(piece));
+      // Fetched ahead, so that no wait for the network comes between two pieces.
+      this.#programme(piece, 1).then((next) => next && timelineIn(folderOf(next))).catch(() => {});
+      return { timeline, recording: piece.recorded && `${folderOf(piece)}piece.mp3` };
+    });
   }
 
-  #announce({ name, genre, model }) {
+  #announce(piece) {
+    const { name, genre, model } = (this.piece = piece);
     if (navigator.mediaSession) {
       const artwork = [{ src: new URL("assets/preview.png", SITE).href }];
       navigator.mediaSession.metadata = new MediaMetadata({ title: name, artist: `${genre}, by ${model}`, album: this.station, artwork });
     }
-    this.#tell("tuned");
-    this.#tell("time");
+    this.dispatchEvent(new Event("tuned"));
   }
 
-  async #move(step) {
-    if (!this.piece) return;
-    const turn = this.#turn;
-    try {
-      const place = Math.max(0, this.#place + step);
-      const [piece, first] = [await this.#programme(place), await this.#programme(0)];
-      if (turn !== this.#turn || !first) return;
-      this.#tune(piece ?? first, piece ? place : 0);
-    } catch {
-      this.#fail();
-    }
+  /** For the lock screen, which would otherwise follow the element's silence. */
+  #showPlace() {
+    const duration = this.seconds;
+    if (duration) navigator.mediaSession?.setPositionState?.({ duration, position: Math.min(this.time, duration) });
+  }
+
+  #move(step) {
+    const { piece } = this;
+    if (piece) this.tune(() => this.#programme(piece, step));
   }
 
   next() {
@@ -112,20 +75,5 @@ export class Radio extends EventTarget {
   previous() {
     if (this.time > RESTART_AFTER) this.seek(0);
     else this.#move(-1);
-  }
-
-  play() {
-    if (!this.piece) return;
-    if (!this.#audio.src || this.#audio.error) this.#tune(this.piece, this.#place);
-    // A refusal leaves it paused, and a bad file raises the element's own error event.
-    else this.#audio.play().catch(() => {});
-  }
-
-  pause() {
-    this.#audio.pause();
-  }
-
-  seek(time) {
-    this.#audio.currentTime = time;
   }
 }

@@ -18,6 +18,8 @@ class System {
     this.notes = [...group.querySelectorAll("g.note")].flatMap((node) => {
       const [id, voice, tick] = /n(\d)-(\d+)$/.exec(node.id) ?? [];
       if (!id) return [];
+      // Beams, dots and tuplets belong to the layer, and fade with it when its voice is silent.
+      node.closest(".layer")?.setAttribute("data-voice", voice);
       const head = (node.querySelector(".notehead") ?? node).getBBox();
       const [x, y] = [head.x + head.width / 2, head.y + head.height / 2];
       return { id, node, voice: Number(voice), tick: Number(tick), x, y, size: head.height };
@@ -55,16 +57,21 @@ export class Score extends EventTarget {
   #lit = [];
   #time = 0;
   #plot = null;
-  #engravings;
+  engravings;
   #layout;
+  #printing = false;
 
   constructor(container) {
     super();
     this.container = container;
     container.addEventListener("click", (event) => this.#choose(event));
     new ResizeObserver(() => requestAnimationFrame(() => this.#fit())).observe(container);
-    addEventListener("beforeprint", () => this.#fit("wide"));
-    addEventListener("afterprint", () => this.#fit());
+    for (const type of ["beforeprint", "afterprint"]) {
+      addEventListener(type, () => {
+        this.#printing = type === "beforeprint";
+        this.#fit();
+      });
+    }
   }
 
   /** Both layouts are small when packed, and printing cannot wait for a download. */
@@ -75,18 +82,19 @@ export class Score extends EventTarget {
   }
 
   show(engravings, timeline) {
-    [this.#engravings, this.timeline, this.#layout] = [engravings, timeline, null];
+    [this.engravings, this.timeline, this.#layout] = [engravings, timeline, null];
     this.#fit();
   }
 
-  #fit(layout) {
+  #fit() {
     const width = this.container.clientWidth;
-    if (!layout && this.#layout && matchMedia("print").matches) return;
-    layout ??= width < NARROW_BELOW ? "narrow" : "wide";
+    // Frames go on being drawn for the screen between "beforeprint" and the printing itself.
+    const isForPaper = this.#printing || matchMedia("print").matches;
+    const layout = width < NARROW_BELOW && !isForPaper ? "narrow" : "wide";
     // A hidden score cannot be measured; the observer calls again when it appears.
-    if (!this.#engravings || !width || layout === this.#layout) return;
+    if (!this.engravings || !width || layout === this.#layout) return;
     this.#layout = this.container.dataset.layout = layout;
-    this.#cut(this.#engravings[layout]);
+    this.#cut(this.engravings[layout]);
     this.#notes = new Map(this.systems.flatMap(({ notes }) => notes.map((note) => [note.id, note.node])));
     this.current = null;
     drawStrips(this.systems, this.#plot);
@@ -105,6 +113,7 @@ export class Score extends EventTarget {
     let end = this.timeline.length;
     for (const system of this.systems.toReversed()) {
       system.span(system === this.systems[0] ? 0 : (system.notes[0]?.tick ?? end), end);
+      system.svg.setAttribute("font-family", whole.getAttribute("font-family"));
       system.svg.append(system.group);
       end = system.start;
     }

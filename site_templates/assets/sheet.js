@@ -1,119 +1,86 @@
 // The piece page.
 
-import { drawAnalysis, drawBand, drawPassage } from "./analysis.js";
-import { disclose } from "./dom.js";
-import { watchFavourites } from "./favourites.js";
+import { drawBand, drawPassage } from "./analysis.js";
+import { offerDesk, offerKeys } from "./desk.js";
+import { showFavourites, watchFavourites } from "./favourites.js";
+import { fetched, once } from "./files.js";
 import { fetchPiece, pieceIn } from "./piece.js";
-import { recall, remember } from "./storage.js";
-import { toggle } from "./transport.js";
 
 const sheet = document.querySelector(".sheet");
-const desk = sheet.querySelector(".desk");
-const notice = desk.querySelector(".notice");
-const all = (selector) => [...sheet.querySelectorAll(selector)];
+const notice = sheet.querySelector(".desk .notice");
+const partsOf = (page) => [...page.querySelectorAll(".sheet [data-part]")];
 
-function offerViews(score) {
-  const buttons = all("[data-view]");
-  const stored = recall("views", []);
-  const views = new Set(buttons.map(({ dataset }) => dataset.view).filter((view) => stored.includes?.(view)));
-  const banded = sheet.dataset.banded?.split(" ") ?? [];
-  const draw = () => {
-    for (const button of buttons) button.setAttribute("aria-pressed", views.has(button.dataset.view));
-    drawAnalysis(score, views);
+/** All that a page says of its own setting, so that none of it stays when another is shown. */
+function settingOf(page) {
+  return {
+    title: page.title,
+    parts: partsOf(page),
+    label: page.querySelector(".score").getAttribute("aria-label"),
+    recording: page.querySelector(".sheet audio")?.getAttribute("src"),
   };
-  for (const button of buttons) {
-    button.addEventListener("click", () => {
-      if (!views.delete(button.dataset.view)) views.add(button.dataset.view);
-      remember("views", [...views]);
-      draw();
-    });
+}
+
+const fetchSetting = once(async (folder) => {
+  const response = await fetched(`${folder}index.html`);
+  const page = new DOMParser().parseFromString(await response.text(), "text/html");
+  for (const name of ["href", "src"]) {
+    for (const node of page.querySelectorAll(`.sheet [${name}]`)) {
+      node.setAttribute(name, new URL(node.getAttribute(name), response.url));
+    }
   }
-  const drawAll = () => {
-    drawBand(score, banded);
-    draw();
-  };
-  score.addEventListener("drawn", drawAll);
-  drawAll();
+  return settingOf(page);
+});
+
+/** A compact piece's score is stored packed, and few programs open that. */
+function unpackDownload({ wide }) {
+  const link = sheet.querySelector("a[download$='.svg.gz']");
+  if (!link) return;
+  link.href = URL.createObjectURL(new Blob([wide], { type: "image/svg+xml" }));
+  link.download = link.download.slice(0, -".gz".length);
 }
 
-function offerPractice(score, player) {
-  const form = sheet.querySelector("#practice");
-  const { speed, loop } = form.elements;
-  const [mutes, solos] = [all("[name=mute]"), all("[name=solo]")];
-  const { timeline } = player;
-  timeline.phrases.forEach(([start], index) => {
-    // A repeated phrase is listed once: it is its own first playing.
-    const first = timeline.timeOf(Math.round(timeline.tickAt(start + 0.001)));
-    if (first > start - 0.1) loop.add(new Option(`Phrase ${loop.length}`, index));
-  });
-  const apply = () => {
-    const anySolo = solos.some(({ checked }) => checked);
-    const levels = mutes.map((mute, voice) => Number(anySolo ? solos[voice].checked : !mute.checked));
-    score.container.dataset.silent = levels.flatMap((level, voice) => (level ? [] : voice)).join(" ");
-    const tempo = Math.round((timeline.tempo * speed.value) / 100);
-    form.querySelector("#tempo").textContent = `♩ = ${tempo}`;
-    speed.setAttribute("aria-valuetext", `${tempo} quarter notes a minute`);
-    player.practise({
-      speed: speed.value / 100,
-      levels: levels.length ? levels : [1],
-      phrase: loop.value === "" ? null : Number(loop.value),
-    });
-  };
-  form.addEventListener("input", apply);
-  apply();
-  disclose(sheet.querySelector("#practise"));
-}
-
-/** Returns the function that shows this setting (0) or Bach's (1). */
-function offerVersions(score, player) {
-  const composer = sheet.querySelector("#composer");
-  const versions = [["", composer?.textContent], [sheet.dataset.original, "Johann Sebastian Bach"]];
-  const buttons = all("[data-version]");
-  const label = score.container.ariaLabel;
+/** Lets the buttons show this setting (0) or Bach's (1). */
+function offerVersions({ score, show }) {
+  const own = settingOf(document);
+  const folders = ["", sheet.dataset.original];
+  const buttons = [...sheet.querySelectorAll("[data-version]")];
   let [shown, wanted] = [0, 0];
-  const show = async (version) => {
+  const showVersion = async (version) => {
     wanted = version;
-    const [folder, name] = versions[version];
-    const [engravings, timeline] = await fetchPiece(folder);
-    if (version !== wanted || version === shown) return;
+    const folder = folders[version];
+    const [[engravings, timeline], setting] = await Promise.all([fetchPiece(folder), folder ? fetchSetting(folder) : own]);
+    if (version !== wanted) return;
+    notice.textContent = "";
+    if (version === shown) return;
     shown = version;
-    score.show(engravings, timeline);
-    player.changeTo(timeline, `${folder}piece.mp3`);
-    composer.textContent = name;
-    score.container.ariaLabel = version ? "Score of Bach’s setting" : label;
+    partsOf(document).forEach((part, index) => part.replaceWith(setting.parts[index]));
+    document.title = setting.title;
+    score.container.setAttribute("aria-label", setting.label);
     buttons.forEach((button, index) => button.setAttribute("aria-pressed", index === version));
+    show(engravings, timeline, setting.recording);
+    unpackDownload(engravings);
+    showFavourites();
   };
   const fail = () => (notice.textContent = "Bach’s setting could not be loaded. Check the connection.");
-  buttons.forEach((button, version) => button.addEventListener("click", () => show(version).catch(fail)));
-  return show;
-}
-
-function offerKeys(player) {
-  addEventListener("keydown", (event) => {
-    const isBusy = event.target.closest?.("a, button, input, select, summary");
-    if (isBusy || event.altKey || event.ctrlKey || event.metaKey) return;
-    const starts = player.timeline.phrases.map(([start]) => start);
-    if (event.key === " ") toggle(player);
-    else if (event.key === "ArrowRight") player.seek(starts.find((start) => start > player.time + 0.01) ?? player.time);
-    else if (event.key === "ArrowLeft") player.seek(starts.findLast((start) => start < player.time - 1) ?? 0);
-    else return;
-    event.preventDefault();
-  });
+  buttons.forEach((button, version) => button.addEventListener("click", () => showVersion(version).catch(fail)));
 }
 
 watchFavourites(notice);
-sheet.querySelector("#print").addEventListener("click", () => print());
-// The desk covers the foot of the window, and the line being played must stay above it.
-new ResizeObserver(() => sheet.style.setProperty("--desk", `${desk.offsetHeight}px`)).observe(desk);
+sheet.addEventListener("click", ({ target }) => target.closest("#print") && print());
 
-const { score, player } = await pieceIn(sheet);
-offerViews(score);
-offerPractice(score, player);
+const piece = await pieceIn(sheet);
+const { score, player } = piece;
+const showBand = () => drawBand(score, sheet.querySelector("[data-banded]")?.dataset.banded.split(" ") ?? []);
+score.addEventListener("drawn", showBand);
+showBand();
+offerDesk(sheet, piece);
 offerKeys(player);
-const showVersion = offerVersions(score, player);
-sheet.querySelector("[data-passage]")?.addEventListener("click", async ({ target }) => {
-  await showVersion(0);
+offerVersions(piece);
+unpackDownload(score.engravings);
+if (!navigator.connection?.saveData) player.prepare();
+sheet.addEventListener("click", ({ target }) => {
+  if (!target.dataset.passage) return;
   const [start, end] = target.dataset.passage.split(" ").map(Number);
-  drawPassage(score, start, end).scrollIntoView({ block: "center" });
   player.seek(player.timeline.timeOf(start));
+  drawPassage(score, start, end).scrollIntoView({ block: "center" });
 });

@@ -15,7 +15,7 @@ export function between(rows, from, to, value) {
   return left[to] + ((right[to] - left[to]) * (value - left[from])) / (right[from] - left[from]);
 }
 
-class Timeline {
+export class Timeline {
   constructor(data) {
     if (data.version > VERSION) throw new Error("the site has changed; reload the page");
     Object.assign(this, data);
@@ -44,6 +44,14 @@ class Timeline {
     const passes = [this.#passAt(now), ...this.passes];
     const [start, , position] = passes.find(([first, end]) => first <= tick && tick < end);
     return this.timeAt(position + tick - start) + NUDGE;
+  }
+
+  /** Each phrase as it is written, with its index in `phrases`: a repeated one comes only once. */
+  get writtenPhrases() {
+    return this.phrases.flatMap(([start], index) => {
+      const tick = Math.round(this.tickAt(start + 0.001));
+      return this.timeOf(tick) > start - 0.1 ? { index, tick } : [];
+    });
   }
 
   /** The ids of the drawn notes that sound at a time. */

@@ -6,11 +6,10 @@ import pytest
 from playwright.sync_api import expect
 
 from generator.jobs.cache import Stored
-from generator.site.gallery import CARDS_A_PAGE, gallery_files
+from generator.site.gallery import CARDS_PER_PAGE, gallery_files
 from generator.site.listing import Listing
-from generator.site.names import name_of
 from tests.folders import written
-from tests.site.sample import AWKWARD_TITLE, EARLIER, SETTINGS
+from tests.site.sample import AWKWARD_TITLE, EARLIER, SETTINGS, name_of
 
 MANY = 2500
 KEEP_MEDIA_KEYS = """
@@ -25,12 +24,13 @@ def large_site(sample_folder, samples, serve, tmp_path_factory):
     folder = tmp_path_factory.mktemp("large")
     for name in ("assets", "pieces"):
         shutil.copytree(sample_folder / name, folder / name)
-    full = [Stored(folder, 0, {}, {"seconds": 60, "faults": [], "copied": None})] * 2
+    full = [Stored(folder, 0, {}, {"seconds": 60, "faults": [], "copied": None, "stanza": ""})] * 2
     listings = []
     for number in range(MANY, 0, -1):
         entry = replace(samples["repeated"], model="bachbot" if number == 7 else "cantor")
+        entry = replace(entry, gallery_number=number)
         place = f"pieces/{entry.id}"
-        listings.append(Listing(place, f"Tune {number}", entry.piece, full, entry, number))
+        listings.append(Listing(place, f"Tune {number}", entry.piece, full, None, entry))
     return serve(written(folder, gallery_files(listings, SETTINGS)))
 
 
@@ -184,13 +184,13 @@ def test_the_first_view_is_light_and_fetches_no_catalogue(open_page, large_site)
     )
     assert not [name for name in sizes if ".json" in name and "timeline" not in name]
     opening = max(size for name, size in sizes.items() if name.endswith("opening.svg"))
-    assert sum(sizes.values()) + CARDS_A_PAGE * opening < 300_000
+    assert sum(sizes.values()) + CARDS_PER_PAGE * opening < 300_000
 
 
 def test_paging_and_searching_cross_the_shards(open_page, large_site):
     page = open_page(large_site)
     page.get_by_role("link", name="Next").click()
-    expect(titles(page).first).to_have_text(f"Tune {MANY - CARDS_A_PAGE}")
+    expect(titles(page).first).to_have_text(f"Tune {MANY - CARDS_PER_PAGE}")
     expect(page).to_have_url(re.compile(r"\?page=2$"))
     expect(page.get_by_role("heading", name="The collection")).to_be_focused()
     page.goto(f"{large_site}index.html?page=84")
@@ -203,6 +203,6 @@ def test_paging_needs_no_script(open_page, large_site):
     page = open_page(large_site, java_script_enabled=False)
     expect(page.locator(".tonight audio")).to_be_visible()
     page.get_by_role("link", name="Next").click()
-    expect(titles(page).first).to_have_text(f"Tune {MANY - CARDS_A_PAGE}")
+    expect(titles(page).first).to_have_text(f"Tune {MANY - CARDS_PER_PAGE}")
     page.get_by_role("link", name="Previous").click()
     expect(titles(page).first).to_have_text(f"Tune {MANY}")

@@ -10,7 +10,8 @@ from playwright.sync_api import expect
 from generator.jobs.executor import open_executor
 from generator.music.codec import piece_to_json
 from generator.site.articles import article_files, read_articles
-from generator.site.writer import asset_files, bank_files
+from generator.site.banks import bank_files
+from generator.site.writer import asset_files
 from tests.folders import written
 from tests.site.sample import SETTINGS
 
@@ -60,9 +61,11 @@ def trial_article(samples, serve, tmp_path_factory):
     }.items():
         (templates / name).parent.mkdir()
         (templates / name).write_text(text)
-    written(folder, asset_files(), bank_files([piece], SETTINGS))
+    written(folder, asset_files(), bank_files([piece], SETTINGS.sound))
     with open_executor(templates / "cache", jobs=1) as executor:
-        written(folder, article_files(read_articles(templates), SETTINGS, executor))
+        written(
+            folder, article_files(read_articles(SETTINGS.corpus, templates), SETTINGS, executor)
+        )
     return f"{serve(folder)}articles/trial.html"
 
 

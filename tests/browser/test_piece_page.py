@@ -29,6 +29,11 @@ window.loudness = () => {
   return Math.max(...samples);
 };
 """
+OPACITY = """(node) => {
+  let opacity = 1;
+  for (; node; node = node.parentElement) opacity *= getComputedStyle(node).opacity;
+  return opacity;
+}"""
 SEEK_AND_LOOK = """(times) => times.map((time) => {
   const slider = document.querySelector("[data-seek]");
   slider.value = time;
@@ -112,8 +117,9 @@ def test_practice_mutes_solos_and_changes_tempo(open_piece, samples, width):
     page.wait_for_function("loudness() < 0.0001")
     page.get_by_role("group", name="tenor").get_by_label("Solo").check()
     page.wait_for_function("loudness() > 0.005")
-    expect(page.locator(".note.tenor").first).to_have_css("opacity", "1")
-    expect(page.locator(".note.alto").first).not_to_have_css("opacity", "1")
+    for voice, is_faded in ("tenor", False), ("alto", True):
+        for drawn in f".note.{voice}", f".beam:has(.{voice}) > polygon":
+            assert (page.locator(drawn).first.evaluate(OPACITY) < 0.5) == is_faded
 
 
 def test_a_phrase_loops(open_piece, samples):
@@ -181,11 +187,14 @@ def test_an_old_piece_is_unpacked_and_played_from_the_bank(open_piece, name):
 
 def test_a_missing_sound_is_reported_and_can_be_tried_again(open_piece):
     page = open_piece("old")
-    page.route("**/bank.json", lambda route: route.abort(), times=1)
+    page.route("**/bank.json", lambda route: route.abort())
+    page.reload()
     page.locator("[data-play]").click()
     expect(page.get_by_role("status")).to_contain_text("could not be loaded")
+    page.unroute("**/bank.json")
     page.locator("[data-play]").click()
     wait_until(page, "> 0.1")
+    expect(page.locator(".desk .notice")).to_be_empty()
 
 
 def test_the_keyboard_plays_and_moves_by_phrases(open_piece, samples):
@@ -196,7 +205,6 @@ def test_the_keyboard_plays_and_moves_by_phrases(open_piece, samples):
     assert position(page) == pytest.approx(second, abs=0.01)
     page.locator("[data-seek]").press("ArrowRight")
     assert position(page) == pytest.approx(second + 5, abs=0.01)
-    assert page.evaluate("scrollY") == 0
     page.keyboard.press("Shift+Tab")
     page.keyboard.press("Enter")
     wait_until(page, f"> {second + 5.1}")

@@ -3,18 +3,25 @@
 from dataclasses import replace
 
 from generator.music.entry import Entry
-from generator.music.piece import Piece
+from generator.music.piece import Credit, Piece, Verse
 from generator.readers.corpus import load_corpus
+from generator.site import names
 from generator.site.piece_files import finish, piece_jobs
 from generator.site.settings import SiteSettings
 
 SETTINGS = SiteSettings(title="Hymns & <Tunes>", base_url="https://example.org/hymns/")
 AWKWARD_TITLE = """<script>alert(1)</script> "Ach" & 'Weh' {{ 7 * 7 }}"""
+CREDITS = (Credit("composer", "Melchior <Vulpius>"), Credit("rights", "© Fermata & Sons"))
+VERSES = (Verse("2", ("The <b>second</b> verse", "has two lines")),)
 EARLIER, LATER = "2027-01-01", "2027-01-02"
 
 
 def bach(name: str) -> Piece:
     return load_corpus().named(name).piece
+
+
+def name_of(entry: Entry) -> str:
+    return names.name_of(entry, load_corpus())
 
 
 def entry(piece: Piece, number: int, night: str = LATER, **changes) -> Entry:
@@ -31,20 +38,24 @@ def with_parallel_octaves(piece: Piece) -> Piece:
 def sample_entries() -> dict[str, Entry]:
     """Newest first. BWV 269 is in G major and 3/4, with a pickup and a repeat."""
     line = bach("bwv255")
-    return {
+    entries = {
         "repeated": entry(bach("bwv269"), 3),
         "harmonized": entry(
             with_parallel_octaves(bach("bwv256")), 2,
             kind="harmonization", made="ATB", source="bwv256",
         ),
         "users": entry(
-            replace(bach("bwv281"), title=AWKWARD_TITLE), 1, kind="harmonization", made="ATB"
+            replace(bach("bwv281"), title=AWKWARD_TITLE, credits=CREDITS, verses=VERSES), 1,
+            kind="harmonization", made="ATB",
         ),
         "melody": entry(
             replace(line, voices=line.voices[3:]), 2, EARLIER, kind="melody", model="crbm", made=""
         ),
         "old": entry(line.transposed(-2), 1, EARLIER, model="bachbot"),
     }  # fmt: skip
+    numbers = (21, 20, 9, 3, 1)  # with gaps, as where pieces were withdrawn
+    numbered = zip(entries.items(), numbers, strict=True)
+    return {name: replace(item, gallery_number=number) for (name, item), number in numbered}
 
 
 def full_ids(entries: dict[str, Entry]) -> set[str]:

@@ -1,6 +1,7 @@
 import pytest
 
 from generator.errors import UserError
+from generator.readers.corpus import Corpus
 from generator.site.articles import read_article, read_results
 
 HEAD = "Title: Loss\nSummary: How low: it goes.\n\n"
@@ -8,7 +9,9 @@ HEAD = "Title: Loss\nSummary: How low: it goes.\n\n"
 
 def read(tmp_path, text, encoding="utf-8"):
     (tmp_path / "loss.md").write_bytes(text.encode(encoding))
-    return read_article(tmp_path / "loss.md", {"run": {"loss": 0.4567, "name": "<b>"}})
+    return read_article(
+        tmp_path / "loss.md", {"run": {"loss": 0.4567, "name": "<b>"}}, Corpus((), {})
+    )
 
 
 def test_numbers_come_from_the_results(tmp_path):

@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from generator.site import plots
-from generator.site.axes import axis_over, tick_label
+from generator.site.plots import axis_over, tick_label
 
 MARKUP = '<img src=x onerror="alert(1)"> & co'
 

@@ -9,7 +9,7 @@ from music21 import converter
 from generator.jobs.executor import open_executor
 from generator.site import gallery, writer
 from generator.site.listing import best_of_the_night, list_entries
-from generator.site.names import name_of, tune_name
+from generator.site.names import invented_name
 from generator.site.piece_files import piece_bytes, piece_jobs
 from generator.site.settings import SiteSettings
 from tests.folders import contents, size_of, written
@@ -20,6 +20,7 @@ from tests.site.sample import (
     bach,
     entry,
     full_ids,
+    name_of,
     products_of,
     sample_entries,
     with_parallel_octaves,
@@ -32,7 +33,7 @@ ATOM = "{http://www.w3.org/2005/Atom}"
 def no_articles():
     """Their examples are slow to engrave, and the browser tests build them."""
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(writer, "read_articles", list)
+        patch.setattr(writer, "read_articles", lambda _: [])
         yield
 
 
@@ -107,7 +108,7 @@ def test_the_feed_sitemap_and_previews_use_the_base_url(site, entries):
 
 
 def test_a_sitemap_too_long_for_the_protocol_becomes_an_index(tmp_path, monkeypatch):
-    monkeypatch.setattr(gallery, "ADDRESSES_A_SITEMAP", 2)
+    monkeypatch.setattr(gallery, "ADDRESSES_PER_SITEMAP", 2)
     written(tmp_path, gallery.sitemaps(["a", "b", "c"], SETTINGS))
     index = ElementTree.parse(tmp_path / "sitemap.xml").getroot()
     assert index.tag.endswith("sitemapindex") and len(index) == 2
@@ -128,14 +129,16 @@ def test_tonights_best_is_the_cleanest_chorale_of_the_newest_night(executor):
     flawed = with_parallel_octaves(clean)
 
     def best(*night):
-        return best_of_the_night(list_entries(night, products_of(night, (), executor))).entry
+        return best_of_the_night(
+            list_entries(night, products_of(night, (), executor), SETTINGS.corpus)
+        ).entry
 
     assert best(entry(flawed, 2), entry(clean, 1)).piece == clean
     assert best(entry(flawed, 1), entry(clean, 1, EARLIER)).piece == flawed
 
 
-def test_names_are_varied_and_only_a_users_tune_keeps_its_title(entries):
-    assert len({tune_name(f"{number * 0x9E3779B97F:012x}") for number in range(48)}) >= 46
-    assert name_of(entries["harmonized"]) == tune_name(entries["harmonized"].id)
+def test_names_are_varied_and_a_users_tune_keeps_its_title(entries):
+    assert len({invented_name(f"{number * 0x9E3779B97F:012x}") for number in range(48)}) >= 46
+    assert name_of(entries["old"]) == invented_name(entries["old"].id)
     odd = replace(entries["users"], piece=replace(entries["users"].piece, title="Ach\x0bGott\n"))
     assert name_of(odd) == "Ach Gott"

@@ -24,27 +24,24 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    from generator.site.quiz.results import folders, tables
-    from generator.site.quiz.results.inclusion import select
+    from generator.site.quiz.results import folders, report
     from generator.site.quiz.results.logs import read_logs
-    from generator.site.quiz.results.rates import rates_of
+    from generator.site.quiz.results.statistics import rates_of, select
 
     logs = read_logs(folders.find_logs(arguments.logs))
     sample = select(logs.answers, arguments.all)
     rates = rates_of(sample.answers)
-    account = tables.account(logs, sample)
+    account = report.account(logs, sample)
     if arguments.out:
-        from generator.site.quiz.results.page import results_page
-
-        page = results_page(rates, account, arguments.all)
-        files = {folders.TABLE: tables.csv_table(rates), folders.PAGE: page.encode()}
+        page = report.results_page(rates, account, arguments.all)
+        files = {folders.TABLE: report.csv_table(rates), folders.PAGE: page.encode()}
         folders.write_results(arguments.out, files)
 
-    for warning in tables.warnings(logs):
+    for warning in report.warnings(logs):
         print(f"warning: {warning}", file=sys.stderr)
     print(*account, sep="\n")
     if rates:
-        print(f"\n{tables.text_table(rates)}\n")
+        print(f"\n{report.text_table(rates)}\n")
         print("p is the chance that guessing does as well (one-tailed binomial test).")
     elif logs.answers and not arguments.all:
         print("No run meets the paper's rules; --all counts every answer.")

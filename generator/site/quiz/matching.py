@@ -23,7 +23,7 @@ TEMPO_FACTORS = (0.94, 0.96, 1.04, 1.06)
 
 
 def is_usable(piece: Piece) -> bool:
-    """Four voices in one metre, short enough to compare, with no gap left by an orchestra."""
+    """Check for four voices in one metre, a short length and no gap left by an orchestra."""
     if len(piece.voices) != len(VOICES) or not all(piece.voices):
         return False
     if piece.metre is None or any(bar.metre != piece.metre for bar in piece.bars):
@@ -35,8 +35,8 @@ def is_usable(piece: Piece) -> bool:
     return sounding[0] == 0 and all(b - a - SIXTEENTH <= LONGEST_SILENCE for a, b in gaps)
 
 
-def levelled(piece: Piece) -> Piece:
-    """The piece as a model could have written it: sixteenths, no words, a modern signature."""
+def normalized(piece: Piece) -> Piece:
+    """Keep only what a model could have written: sixteenths, no words, the key's signature."""
     grid = to_grid(piece)
     voices = tuple(
         tuple(
@@ -46,7 +46,7 @@ def levelled(piece: Piece) -> Piece:
         for pitches, struck, spellings in zip(*(array.T for array in grid), strict=True)
     )
     bars = tuple(replace(bar, signature=piece.key.signature) for bar in piece.bars)
-    return replace(piece, voices=voices, bars=bars, title="", tempo=None)
+    return Piece(voices, piece.key, bars, piece.phrase_ends, piece.repeats)
 
 
 def _key_distance(first: Piece, second: Piece) -> int:
@@ -57,10 +57,13 @@ def _compass(piece: Piece) -> tuple[int, int]:
     return min(n.pitch for n in piece.voices[-1]), max(n.pitch for n in piece.voices[0])
 
 
-def same_frame(first: Piece, second: Piece) -> bool:
-    """Whether two pieces share their mode, metre and beat, in neighbouring keys."""
+def are_comparable(first: Piece, second: Piece) -> bool:
+    """Check that two pieces share their metre, beat and kind of third, in neighbouring keys.
+
+    Bach's modal chorales are filed under major and minor, so the church modes are not told apart.
+    """
     return (
-        first.key.mode == second.key.mode
+        first.key.is_minor == second.key.is_minor
         and first.metre == second.metre
         and abs(_key_distance(first, second)) <= KEY_RANGE
         and quarters_a_minute(first) == quarters_a_minute(second)
@@ -68,26 +71,26 @@ def same_frame(first: Piece, second: Piece) -> bool:
 
 
 def same_compass(first: Piece, second: Piece) -> bool:
-    """Whether, once in one key, two pieces reach about as low and as high."""
+    """Check that, once in one key, two pieces reach about as low and as high."""
     move = _key_distance(first, second)
     ends = zip(_compass(first), _compass(second), strict=True)
     return all(abs(one + move - other) <= COMPASS_RANGE for one, other in ends)
 
 
 def has_silences(piece: Piece) -> bool:
-    """Whether all voices ever rest together, as in three in ten of Bach's chorales."""
+    """Check whether all voices ever rest together, as in three in ten of Bach's chorales."""
     return bool((to_grid(piece).pitches < 0).all(axis=1).any())
 
 
 def ending_gap(first: Piece, second: Piece) -> int:
-    """How much the last notes differ in length. A long one dies away, and so lowers the level."""
+    """Give the ticks by which the last notes differ. A long one dies away and lowers the level."""
     return abs(first.voices[0][-1].duration - second.voices[0][-1].duration)
 
 
 def performed_alike(
     first: Piece, second: Piece, tempo: float, chance: Random
 ) -> tuple[Piece, Piece]:
-    """Both in one key and at one tempo, neither of which either piece has in the gallery."""
+    """Put both in one key and at one tempo, neither of which either has in the gallery."""
     apart = _key_distance(first, second)
     moves = [
         (move, move - apart)

@@ -5,10 +5,11 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from generator.jobs.job import Job, JobRunner
+from generator.site.names import catalogue_number
 from generator.site.pages import File, page
+from generator.site.products import quiz_track
 from generator.site.quiz import protocol
-from generator.site.quiz.pool import Pair, track_name
-from generator.site.quiz.recording import record
+from generator.site.quiz.pool import Pair
 from generator.site.settings import SiteSettings
 
 QUESTIONS_VERSION = 1
@@ -18,22 +19,23 @@ def _question(pair: Pair) -> dict[str, Any]:
     return {
         "id": pair.id,
         "type": pair.entry.made,
-        "tracks": [track_name(piece) for piece in pair.tracks],
+        "tracks": [pair.track_name(piece) for piece in pair.tracks],
         "bach": pair.tracks.index(pair.bach),
-        "chorale": pair.chorale.piece.title,
+        "chorale": catalogue_number(pair.chorale.name),
+        "hymn": pair.chorale.title,
         "model": pair.entry.model,
         "piece": f"pieces/{pair.entry.id}",
     }
 
 
 def track_jobs(pool: Sequence[Pair], settings: SiteSettings) -> dict[str, Job]:
-    """By name, and in the order of the names, so that not even a file's date is a clue."""
-    tracks = sorted((piece for pair in pool for piece in pair.tracks), key=track_name)
-    return {track_name(piece): Job(record, piece, settings.sound) for piece in tracks}
+    """List the tracks' jobs in the order of their names, so that not even a date is a clue."""
+    tracks = {pair.track_name(piece): piece for pair in pool for piece in pair.tracks}
+    return {name: Job(quiz_track, tracks[name], settings.sound) for name in sorted(tracks)}
 
 
 def quiz_files(pool: Sequence[Pair], settings: SiteSettings, executor: JobRunner) -> Iterator[File]:
-    """With too few pairs, the page says so."""
+    """Write the quiz. With too few pairs, its page says so."""
     terms = {
         "format": protocol.LOG_FORMAT,
         "version": protocol.LOG_VERSION,

@@ -35,7 +35,7 @@ RUN = (("S", "A", "T", "B"), ("AT",), ("ATB",), ("SATB",), ("SATB",))
 
 
 def fills_a_run(types: Iterable[str]) -> bool:
-    """Whether questions of these types are enough for the paper's five pairs."""
+    """Check whether questions of these types are enough for the paper's five pairs."""
     places = list(RUN)
     for made in types:
         if place := next((place for place in places if made in place), None):

@@ -1,8 +1,11 @@
 // Two tracks on one audio element, since iOS lets only an element that was tapped play.
+import { Playhead } from "../playhead.js";
+import { inMemory } from "./tracks.js";
 
 /** Dispatches "change" whenever there is something new to show, "start" and "fail". */
 export class Deck extends EventTarget {
   #audio;
+  #playhead;
   #tracks = [];
   #linked = false;
   #asked = false;
@@ -12,6 +15,7 @@ export class Deck extends EventTarget {
   constructor(audio) {
     super();
     this.#audio = audio;
+    this.#playhead = new Playhead(audio);
     for (const name of ["play", "pause", "timeupdate", "durationchange"]) {
       this.#audio.addEventListener(name, () => this.#follow());
     }
@@ -28,7 +32,7 @@ export class Deck extends EventTarget {
     const track = this.#tracks[this.side];
     if (track && this.#audio.readyState) {
       track.duration = this.#audio.duration;
-      track.time = this.#audio.ended ? 0 : this.#audio.currentTime;
+      track.time = this.#audio.ended ? 0 : this.#playhead.time;
     }
     this.dispatchEvent(new Event("change"));
   }
@@ -38,7 +42,6 @@ export class Deck extends EventTarget {
     this.#audio.pause();
     this.#audio.removeAttribute("src");
     this.#audio.load();
-    for (const track of this.#tracks) URL.revokeObjectURL(track.url);
     this.side = -1;
     this.#linked = linked;
     this.#tracks = urls.map((url) => ({ url, time: 0, duration: 0 }));
@@ -46,13 +49,9 @@ export class Deck extends EventTarget {
     this.#follow();
   }
 
-  // From memory a switch is immediate, and the pair outlives a deployment that removes its files.
   async #fetchAhead(track) {
     try {
-      const response = await fetch(track.url);
-      if (!response.ok) throw new Error(response.statusText);
-      const sound = await response.blob();
-      if (this.#tracks.includes(track)) track.url = URL.createObjectURL(sound);
+      track.url = await inMemory(track.url);
     } catch {
       if (this.#tracks.includes(track)) this.dispatchEvent(new Event("fail"));
     }
@@ -66,8 +65,7 @@ export class Deck extends EventTarget {
   #select(side, time) {
     this.side = side;
     this.#tracks[side].time = time;
-    this.#audio.src = this.#tracks[side].url;
-    this.#audio.currentTime = time;
+    this.#playhead.load(this.#tracks[side].url, time);
   }
 
   #play() {
@@ -92,7 +90,7 @@ export class Deck extends EventTarget {
     const track = this.#tracks[side];
     if (!track) return;
     track.time = Math.max(0, Math.min(time, track.duration));
-    if (side === this.side) this.#audio.currentTime = track.time;
+    if (side === this.side) this.#playhead.seek(track.time);
     this.dispatchEvent(new Event("change"));
   }
 }

@@ -48,7 +48,8 @@ function fromJson(text) {
   try {
     const log = JSON.parse(text);
     if (log.format !== terms.format) return undefined;
-    return isNewer(log) ? [log] : log.answers;
+    // What the exporting browser could not read counts as damaged.
+    return isNewer(log) ? [log] : log.answers.concat(log.unreadable ?? []);
   } catch {
     return undefined;
   }

@@ -2,7 +2,7 @@
 import { element } from "../dom.js";
 import { LARGEST_FILE, readExport, toCsv, toJson } from "./exchange.js";
 import { addAnswer, clearLog, readLog } from "./log.js";
-import { changeListener, listener, openRun } from "./rounds.js";
+import { changeListener, listener, openRun, resume } from "./rounds.js";
 import { byId, counted } from "./terms.js";
 
 function download(suffix, type, text) {
@@ -12,7 +12,7 @@ function download(suffix, type, text) {
   setTimeout(() => URL.revokeObjectURL(href), 60_000);
 }
 
-async function importFile(file) {
+async function importFile(file, questions) {
   const { refusal, answers, damaged } =
     file.size > LARGEST_FILE
       ? { refusal: `it is larger than ${LARGEST_FILE / 1e6} MB` }
@@ -22,22 +22,19 @@ async function importFile(file) {
   const parts = [`Imported ${counted(added, "answer")}`];
   if (added < answers.length) parts.push(`${answers.length - added} already here`);
   if (damaged) parts.push(`${damaged} damaged and left out`);
-  return `${parts.join("; ")}.`;
+  return `${parts.join("; ")}. ${resume(answers, await questions())}`;
 }
 
-export function logPanel(onChange) {
+/** `report` is given what has happened, and `questions` fetches the night's questions. */
+export function logPanel(report, questions) {
   const on = (id, action) => byId(id).addEventListener("click", action);
-  function report(message) {
-    byId("log-message").textContent = message;
-    onChange();
-  }
 
   on("export-json", () => download("json", "application/json", toJson(readLog())));
   on("export-csv", () => download("csv", "text/csv", toCsv(readLog())));
   on("import", () => byId("import-file").click());
   byId("import-file").addEventListener("change", async ({ target }) => {
     const [file] = target.files;
-    if (file) report(await importFile(file).catch(() => `${file.name} could not be read.`));
+    if (file) report(await importFile(file, questions).catch(() => `${file.name} could not be read.`));
     target.value = "";
   });
   on("new-listener", () => {
@@ -52,10 +49,13 @@ export function logPanel(onChange) {
     report("The log is cleared.");
   });
 
-  return function show({ answers, damaged, newer }) {
+  return function show({ answers, damaged, newer }, isRevealed = false) {
     const people = new Set(answers.map((answer) => answer.person)).size;
     const whose = people > 1 ? ` from ${people} listeners` : "";
     byId("log").hidden = false;
+    // When a round is over, these are what the listener, or the next one, looks for first.
+    const home = byId(isRevealed ? "reveal-actions" : "log-actions");
+    if (!home.contains(byId("handover"))) home.prepend(byId("handover"));
     byId("log-count").textContent = `This browser holds ${counted(answers.length, "answer")}${whose}.`;
     byId("export-json").disabled = !(answers.length + damaged.length + newer.length);
     byId("export-csv").disabled = !answers.length;

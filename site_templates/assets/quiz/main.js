@@ -6,6 +6,7 @@ import { questionView } from "./question.js";
 import { showReveal } from "./reveal.js";
 import * as rounds from "./rounds.js";
 import { onChangeElsewhere, storageTrouble } from "./shelf.js";
+import { SPAN } from "./stopwatch.js";
 import { byId, counted } from "./terms.js";
 
 const QUESTIONS_VERSION = 1;
@@ -45,8 +46,8 @@ function draw(run) {
   const view = run ? "question" : finished.length ? "reveal" : questions.length ? "survey" : "none";
   const log = readLog();
   showQuestion(turn);
-  showReveal(finished, questions, rounds.unheard(questions).length);
-  showLog(log);
+  showReveal(finished, questions, rounds.unheard(questions).length, refresh);
+  showLog(log, view === "reveal");
   showWarnings(log);
   for (const name of VIEWS) byId(name).hidden = name !== view;
   byId("quiz").dataset.view = view;
@@ -77,15 +78,27 @@ async function update() {
 
 async function begin() {
   await caughtUp();
-  remark = "";
+  remark = byId("log-message").textContent = "";
   rounds.startRound(questions);
   await update();
 }
 
-const showLog = logPanel(update);
+async function refresh() {
+  await caughtUp();
+  await update();
+}
+
+async function report(message) {
+  await update();
+  byId("log-message").textContent = message;
+  byId("log-message").scrollIntoView({ block: "nearest" });
+}
+
+const showLog = logPanel(report, () => caughtUp().then(() => questions));
 const showQuestion = questionView({
   onAnswer(recorded) {
     remark = recorded ? "" : "That pair was already answered in another tab, and the first answer stands.";
+    byId("log-message").textContent = "";
     update();
   },
   onPlay() {
@@ -94,8 +107,7 @@ const showQuestion = questionView({
   },
   async onFail() {
     const failed = place;
-    await caughtUp();
-    await update();
+    await refresh();
     if (place === failed) remark = "A piece could not be loaded. Check the connection and play it again.";
     showWarnings();
   },
@@ -113,5 +125,5 @@ byId("again").addEventListener("click", begin);
 const loaded = await caughtUp();
 await update();
 byId("failure").hidden = loaded;
-showLog(readLog());
-onChangeElsewhere(update);
+showLog(readLog(), place === "reveal");
+onChangeElsewhere((name) => name.startsWith(SPAN) || update());

@@ -37,8 +37,7 @@ export function questionView({ onAnswer, onFail, onPlay }) {
   }
 
   function countTime() {
-    turn?.add("seconds", (performance.now() - since) / 1000);
-    since = performance.now();
+    turn?.openSince(since);
   }
 
   function choose(side) {
@@ -47,7 +46,12 @@ export function questionView({ onAnswer, onFail, onPlay }) {
     drawPlays();
   }
 
-  const skip = (seconds) => deck.seek(deck.side, deck.track(deck.side).time + seconds);
+  function skip(seconds) {
+    const focused = panels.findIndex((panel) => panel.querySelector(".seek:focus"));
+    const side = focused < 0 ? deck.side : focused;
+    deck.seek(side, deck.track(side).time + seconds);
+  }
+
   const keys = {
     a: () => deck.toggle(0),
     b: () => deck.toggle(1),
@@ -62,14 +66,17 @@ export function questionView({ onAnswer, onFail, onPlay }) {
   document.addEventListener("keydown", (event) => {
     const { target } = event;
     const key = event.key?.toLowerCase();
-    const inside = target === document.body || target.contains(section) || section.contains(target);
-    const taken =
-      (key === "enter" && target.matches("button")) ||
-      (key?.startsWith("arrow") && target.matches("input"));
+    // Each key means the same wherever the focus is, but Enter works a control that Tab has reached.
+    const taken = key === "enter" && target.matches("a, button, summary");
     const combined = event.ctrlKey || event.metaKey || event.altKey;
-    if (!turn || !inside || taken || combined || !Object.hasOwn(keys, key)) return;
+    if (!turn || taken || combined || !Object.hasOwn(keys, key)) return;
     event.preventDefault();
     if (!event.repeat || key.startsWith("arrow")) keys[key]();
+  });
+
+  // A pointer leaves the focus on what it has pressed, and Enter would press that again.
+  addEventListener("click", ({ detail, target }) => {
+    if (turn && detail && target.closest("button, summary")) byId("question-heading").focus({ preventScroll: true });
   });
 
   panels.forEach((panel, side) => {
@@ -92,15 +99,16 @@ export function questionView({ onAnswer, onFail, onPlay }) {
     countTime();
     onAnswer(turn.answer(form.elements.answer.value));
   });
+  setInterval(countTime, 1000);
   addEventListener("pagehide", countTime);
-  addEventListener("pageshow", () => (since = performance.now()));
+  addEventListener("pageshow", () => (since = Date.now()));
 
   /** Show a turn, or with null fall silent. The same turn again leaves its sound alone. */
   return function show(next) {
     const same = next?.name === turn?.name;
     turn = next;
     if (!same) {
-      since = performance.now();
+      since = Date.now();
       form.reset();
       deck.load(turn?.tracks.map((name) => `tracks/${name}.mp3`) ?? [], turn?.sameTune);
     }

@@ -2,6 +2,7 @@
 import { element } from "../dom.js";
 import { isRight } from "./log.js";
 import { SIDES, TYPE_NAMES, byId, counted, terms } from "./terms.js";
+import { inMemory } from "./tracks.js";
 
 const rightIn = (answers) => answers.filter(isRight).length;
 const percent = (share) => `${Math.round(100 * share)}%`;
@@ -32,7 +33,7 @@ function attribution({ type, model, piece }) {
   return /^pieces\/[0-9a-f]+$/.test(piece) ? element("a", { href: `../${piece}/index.html` }, words) : words;
 }
 
-function figure(answer, side, question) {
+function figure(answer, side, question, onMissing) {
   const isBach = side === answer.bach_side;
   const who = isBach ? "Bach" : "Machine";
   const caption = element(
@@ -40,21 +41,26 @@ function figure(answer, side, question) {
     {},
     element("strong", {}, `${side}: ${who}`),
     side === answer.answer ? element("span", { class: "yours caps" }, "your choice") : "",
-    element("span", { class: "source" }, isBach ? answer.chorale : attribution(answer)),
+    element("span", { class: "source" }, isBach ? [question?.hymn, answer.chorale].filter(Boolean).join(", ") : attribution(answer)),
   );
   if (!question) return element("figure", {}, caption);
   const track = `tracks/${question.tracks[isBach ? question.bach : 1 - question.bach]}`;
   const name = `pair ${answer.position}, ${side}: ${who}`;
-  return element(
-    "figure",
-    {},
-    caption,
-    element("audio", { controls: "", preload: "metadata", src: `${track}.mp3`, "aria-label": `Play ${name}` }),
-    element("img", { class: "engraving", src: `${track}.svg`, alt: `Score of ${name}`, loading: "lazy" }),
+  // Both are fetched now, since a later night may take them away while the page is still open.
+  const audio = element("audio", { controls: "", preload: "metadata", "aria-label": `Play ${name}` });
+  const score = element("img", { class: "engraving", src: `${track}.svg`, alt: `Score of ${name}` });
+  inMemory(`${track}.mp3`).then(
+    (copy) => (audio.src = copy),
+    () => {
+      Object.assign(audio, { preload: "none", src: `${track}.mp3` });
+      onMissing();
+    },
   );
+  score.addEventListener("error", onMissing);
+  return element("figure", {}, caption, audio, score);
 }
 
-function verdict(answer, questions) {
+function verdict(answer, questions, onMissing) {
   const question = questions.find(({ id }) => id === answer.question);
   const right = isRight(answer);
   const summary = element(
@@ -69,7 +75,7 @@ function verdict(answer, questions) {
     "details",
     { class: "verdict" },
     summary,
-    element("div", { class: "both" }, ...SIDES.map((side) => figure(answer, side, question))),
+    element("div", { class: "both" }, ...SIDES.map((side) => figure(answer, side, question, onMissing))),
     question ? "" : element("p", { class: "muted" }, gone),
   );
   details.open = answer.position === 1;
@@ -106,14 +112,14 @@ byId("reveal").addEventListener("play", ({ target }) => silenceAllBut(target), t
 
 let shown = "";
 
-/** Show the last of the listener's finished `rounds`; with none, fall silent. */
-export function showReveal(rounds, questions, left) {
+/** Show the last of the listener's finished `rounds`; with none, fall silent. `onMissing` is told of a lost file. */
+export function showReveal(rounds, questions, left, onMissing) {
   const state = JSON.stringify([rounds, questions, left]);
   if (state === shown) return;
   shown = state;
   silenceAllBut(null);
   const answers = rounds.at(-1) ?? [];
-  byId("verdicts").replaceChildren(...answers.map((answer) => verdict(answer, questions)));
+  byId("verdicts").replaceChildren(...answers.map((answer) => verdict(answer, questions, onMissing)));
   if (!answers.length) return;
   byId("reveal-round").textContent = `Round ${answers[0].round}`;
   byId("reveal-heading").textContent = `You found Bach in ${rightIn(answers)} of ${answers.length}`;

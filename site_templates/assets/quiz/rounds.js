@@ -2,6 +2,7 @@
 // each time, so a reload or a second tab finds the same place.
 import { addAnswer, readLog, wasAnswered } from "./log.js";
 import * as shelf from "./shelf.js";
+import { clearSpans, noteSpan, secondsOpen } from "./stopwatch.js";
 import { SIDES, terms } from "./terms.js";
 
 const random = () => crypto.getRandomValues(new Uint32Array(1))[0];
@@ -106,6 +107,36 @@ export function mend({ given, position, ...run }, questions) {
   return plan.every(Boolean);
 }
 
+/**
+ * Go on from imported answers: as their last listener, unless the one at the keys has answered
+ * too, and in that listener's unfinished round. Returns a sentence about such a round, or "".
+ */
+export function resume(imported, questions) {
+  const last = imported.toSorted((a, b) => (a.run < b.run ? -1 : 1)).at(-1);
+  if (!last) return "";
+  const { answers } = readLog();
+  const { person, age, experience, run: id, round, pairs } = last;
+  if (!answers.some((answer) => answer.person === listener().person)) keep("listener", { person, age, experience });
+  if (wasAnswered(id, pairs)) return "";
+  const given = answers.filter((answer) => answer.run === id);
+  const isLatest = answers.findLast((answer) => answer.person === listener().person)?.run === id;
+  if (!isLatest) return "Its last round is unfinished. To go on with it, press New listener and import it again.";
+  if (openRun()?.id !== id) {
+    // The places that the answers leave get no question here: mend() finds them one.
+    const places = [...terms.run];
+    for (const { type } of given) take(places, (types) => types.includes(type));
+    const plan = Array.from({ length: Math.min(pairs, terms.run.length) }, (_, index) => {
+      const { question = "", type = places.splice(random() % places.length, 1)[0]?.[0] } =
+        given.find(({ position }) => position === index + 1) ?? {};
+      return { question, type };
+    });
+    keep("run", { id, person, round, plan });
+  }
+  const run = openRun();
+  if (run && mend(run, questions)) return `The unfinished round goes on at pair ${run.position}.`;
+  return "Its last round is unfinished, and too few pairs are left here to finish it.";
+}
+
 /** The question that is asked now: its tracks as A and B, and its tally of plays and time. */
 export function turnOf(run, questions) {
   const { question: id, swapped } = run.plan[run.position - 1];
@@ -131,7 +162,13 @@ export function turnOf(run, questions) {
       if (wasAnswered(run.id, run.position)) return;
       keep("tally", { turn: name, ...tally(), [field]: tally()[field] + amount });
     },
+    openSince(since) {
+      if (!wasAnswered(run.id, run.position)) noteSpan(name, since);
+    },
     answer(side) {
+      // Only a tally that the first release has stored holds seconds of its own.
+      const seconds = tally().seconds + secondsOpen(name);
+      if (!wasAnswered(run.id, run.position)) clearSpans();
       return addAnswer({
         version: terms.version,
         ...listener(),
@@ -146,7 +183,7 @@ export function turnOf(run, questions) {
         chorale: question.chorale,
         bach_side: SIDES[swapped ? 1 - question.bach : question.bach],
         ...tally(),
-        seconds: Math.round(10 * tally().seconds) / 10,
+        seconds: Math.round(10 * seconds) / 10,
         answer: side,
         answered: new Date().toISOString(),
       });

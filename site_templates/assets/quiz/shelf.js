@@ -52,8 +52,9 @@ export function remove(name) {
   attempt(() => localStorage.removeItem(PREFIX + name));
 }
 
+/** Calls `listener` with the name that another tab has changed, or "" if it has cleared all. */
 export function onChangeElsewhere(listener) {
   addEventListener("storage", ({ key }) => {
-    if (key === null || key.startsWith(PREFIX)) listener();
+    if (key === null || key.startsWith(PREFIX)) listener(key?.slice(PREFIX.length) ?? "");
   });
 }

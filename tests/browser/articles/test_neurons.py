@@ -4,8 +4,9 @@ from playwright.sync_api import expect
 from generator.jobs.executor import open_executor
 from generator.paths import EXPERIMENTS, TEMPLATES
 from generator.site.articles import article_files, read_article, read_results
+from generator.site.banks import bank_files
 from generator.site.settings import SiteSettings
-from generator.site.writer import asset_files, bank_files
+from generator.site.writer import asset_files
 from tests.folders import written
 
 RESULTS = read_results(EXPERIMENTS)
@@ -14,8 +15,8 @@ RESULTS = read_results(EXPERIMENTS)
 @pytest.fixture(scope="module")
 def address(tmp_path_factory, serve):
     folder, settings = tmp_path_factory.mktemp("neurons"), SiteSettings()
-    article = read_article(TEMPLATES / "articles/neurons.md", RESULTS)
-    written(folder, asset_files(), bank_files(article.examples.values(), settings))
+    article = read_article(TEMPLATES / "articles/neurons.md", RESULTS, settings.corpus)
+    written(folder, asset_files(), bank_files(article.examples.values(), settings.sound))
     with open_executor(tmp_path_factory.mktemp("cache"), jobs=1) as executor:
         written(folder, article_files([article], settings, executor))
     return serve(folder) + article.page

@@ -3,7 +3,6 @@ from collections import Counter
 from playwright.sync_api import expect
 
 from generator.cli.main import main
-from generator.site.quiz.pool import track_name
 from generator.site.quiz.protocol import PAPER_RATES, fills_a_run
 from tests.browser.quiz.listener import Listener
 
@@ -61,7 +60,7 @@ def test_what_is_played_as_a_is_what_is_logged_and_revealed_as_a(visitor, nights
     revealed = page.locator(".verdict figure:first-child")
     for index, answer in enumerate(visitor.answers()):
         pair, is_bach = pairs[answer["question"]], answer["bach_side"] == "A"
-        name = track_name(pair.bach if is_bach else pair.machine)
+        name = pair.track_name(pair.bach if is_bach else pair.machine)
         assert heard[index] == sum((quiz_folder / f"quiz/tracks/{name}.mp3").read_bytes())
         assert name in revealed.nth(index).locator("img").get_attribute("src")
         assert revealed.nth(index).text_content().startswith("A: Bach" if is_bach else "A: Machine")

@@ -15,7 +15,7 @@ from sklearn.preprocessing import StandardScaler
 
 from generator.jobs.executor import open_executor
 from generator.site.quiz.page import quiz_files
-from generator.site.quiz.pool import Pair, draw_pool, track_name
+from generator.site.quiz.pool import Pair, draw_pool
 from generator.site.settings import SiteSettings
 from tests.folders import written
 from tests.site.quiz.doubles import abridged, entry, night_of
@@ -28,7 +28,7 @@ def publish(pool, folder):
     """Write the quiz, and measure its files: features by pair and track, and Bach's positions."""
     with open_executor(folder / "cache", jobs=1) as executor:
         written(folder, quiz_files(pool, SiteSettings(), executor))
-    pieces = {track_name(piece): piece for pair in pool for piece in pair.tracks}
+    pieces = {pair.track_name(piece): piece for pair in pool for piece in pair.tracks}
 
     def measure(name, position):
         path, piece = folder / f"quiz/tracks/{name}.mp3", pieces[name]
@@ -132,7 +132,7 @@ def test_no_file_carries_a_tag_or_a_name(published):
         assert path.suffix == ".mp3" or b"BWV" not in data
     assert len({path.read_bytes()[:2] for path in tracks if path.suffix == ".mp3"}) == 1
     page = (folder / "quiz/index.html").read_text()
-    assert not any(track_name(piece) in page for pair in pool for piece in pair.tracks)
+    assert not any(pair.track_name(piece) in page for pair in pool for piece in pair.tracks)
 
 
 def test_the_files_dates_follow_their_names(published):
@@ -144,4 +144,6 @@ def test_the_files_dates_follow_their_names(published):
 def test_the_questions_point_at_bach(published):
     folder, pool, *_ = published
     questions = json.loads((folder / "quiz/questions.json").read_text())["questions"]
-    assert [q["tracks"][q["bach"]] for q in questions] == [track_name(pair.bach) for pair in pool]
+    assert [q["tracks"][q["bach"]] for q in questions] == [
+        pair.track_name(pair.bach) for pair in pool
+    ]

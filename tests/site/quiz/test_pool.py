@@ -1,5 +1,6 @@
 from collections import Counter
 from dataclasses import replace
+from itertools import chain
 from random import Random
 
 import pytest
@@ -7,11 +8,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy.stats import binomtest
 
+from generator.music.key import Key
 from generator.music.metre import QUARTER, SIXTEENTH
 from generator.music.piece import Lyric
 from generator.render.performance import perform
-from generator.site.quiz.matching import has_silences, is_usable, levelled, performed_alike
-from generator.site.quiz.pool import QUOTAS, draw_pool, track_name
+from generator.site.quiz.matching import has_silences, is_usable, normalized, performed_alike
+from generator.site.quiz.pool import QUOTAS, draw_pool
 from generator.site.quiz.protocol import fills_a_run
 from tests.site.quiz.doubles import entry, night_of
 
@@ -54,17 +56,44 @@ def test_no_track_is_named_pitched_or_timed_as_in_the_gallery(pool):
         for track, labelled in (pair.machine, pair.entry.piece), (pair.bach, pair.chorale.piece):
             assert 1 <= abs(track.voices[0][0].pitch - labelled.voices[0][0].pitch) <= 3
             assert abs(perform(track).seconds - perform(labelled).seconds) > 0.5
-            assert labelled.id not in track_name(track)
+            assert labelled.id not in pair.track_name(track)
 
 
 def test_the_draw_does_not_depend_on_the_order_of_the_archive(corpus, entries, pool):
     assert draw_pool(reversed(entries), corpus, 72) == pool
 
 
-def test_a_later_night_replaces_what_it_can_and_the_rest_stays(corpus, entries, pool):
-    later = draw_pool(entries + night_of(corpus, [], 20, "2030-01-02", skip=3), corpus, 72)
-    assert {pair.entry.night for pair in later if pair.entry.made == "SATB"} == {"2030-01-02"}
-    assert all(pair in later for pair in pool if pair.entry.made != "SATB")
+def test_a_later_night_renews_a_rounds_worth_and_the_rest_keep_their_tracks(corpus, entries):
+    nights = [night_of(corpus, [], 20, f"2030-01-0{day}", skip=day + 1) for day in (2, 3, 4)]
+    before = draw_pool(chain(entries, *nights[:2]), corpus, 72)
+    after = draw_pool(chain(entries, *nights), corpus, 72)
+    assert len(after) == len(before) == sum(QUOTAS.values())
+    new = [(pair.entry.night, pair.entry.made) for pair in after if pair not in before]
+    assert new == [("2030-01-04", "SATB")] * 2
+
+
+def test_bachs_setting_has_one_track_for_all_its_harmonizations_under_different_names(corpus):
+    chorale = next(chorale for chorale in corpus.held_out if is_usable(chorale.piece))
+    pairs = [draw_pool([entry(chorale, made)], corpus, 72)[0] for made in ("ATB", "AT", "T", "B")]
+    assert len({pair.bach for pair in pairs}) == 1
+    assert len({pair.track_name(pair.bach) for pair in pairs}) == len({pair.id for pair in pairs})
+
+
+def test_held_out_tunes_are_found_behind_any_number_of_others(corpus):
+    fair = entry(next(c for c in corpus.held_out if is_usable(c.piece)), "ATB")
+    seen = [entry(corpus.training[0], "ATB", "2030-01-02")] * 500
+    assert [pair.entry for pair in draw_pool([*seen, fair], corpus, 72)] == [fair]
+
+
+def test_a_modal_chorale_meets_one_of_bachs_with_the_same_third(corpus, entries):
+    def modal(item):
+        key = Key(item.piece.key.tonic, "dorian" if item.piece.key.is_minor else "mixolydian")
+        return replace(item, piece=replace(item.piece, key=key))
+
+    pool = draw_pool(map(modal, entries), corpus, 72, {"SATB": 8})
+    assert {pair.machine.key.mode for pair in pool} == {"dorian", "mixolydian"}
+    for ours, his in ((pair.machine.key, pair.bach.key) for pair in pool):
+        assert (ours.pitch_class, ours.is_minor) == (his.pitch_class, his.is_minor)
 
 
 def test_what_would_be_unfair_or_pointless_is_not_asked(corpus):
@@ -100,11 +129,11 @@ def test_levelling_leaves_only_what_a_model_can_write(corpus):
 
     piece = next(chorale.piece for chorale in corpus.chorales if off_grid(chorale.piece))
     sung = tuple(replace(note, lyrics=(Lyric("la"),)) for note in piece.voices[0])
-    level = levelled(replace(piece, voices=(sung, *piece.voices[1:]), tempo=50))
+    level = normalized(replace(piece, voices=(sung, *piece.voices[1:]), tempo=50))
     assert not off_grid(level) and level.tempo is None
     assert not any(note.lyrics for note in level.voices[0])
     assert {bar.signature for bar in level.bars} == {piece.key.signature}
-    assert levelled(corpus.named("bwv269").piece).voices == corpus.named("bwv269").piece.voices
+    assert normalized(corpus.named("bwv269").piece).voices == corpus.named("bwv269").piece.voices
 
 
 def test_a_piece_with_an_interlude_or_a_late_start_is_not_usable(corpus):

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from generator.errors import UserError
 from generator.files import write_atomically
-from generator.site.quiz.results.tables import CSV_COLUMNS
+from generator.site.quiz.results.report import CSV_COLUMNS
 
 TABLE, PAGE = "results.csv", "results.html"
 # What stands near the top of each file that `results` has written.
@@ -20,7 +20,7 @@ def _is_ours(path: Path) -> bool:
 
 
 def find_logs(paths: Iterable[Path]) -> list[Path]:
-    """The files named, and the visible .json and .csv files in and below the folders named."""
+    """List the files named, and the visible .json and .csv files under the folders named."""
     found = []
     for path in paths:
         inside = [

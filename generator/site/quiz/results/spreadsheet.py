@@ -10,7 +10,7 @@ _FORMULA = r"(?=[\s=+\-@'])"
 
 
 def to_csv(rows: Iterable[Iterable[object]]) -> bytes:
-    """Text that a spreadsheet would run as a formula gets an apostrophe, which keeps it text."""
+    """Write CSV. Text that a spreadsheet would run as a formula gets a leading apostrophe."""
     text = io.StringIO()
     csv.writer(text).writerows(
         [re.sub(f"^{_FORMULA}", "'", cell) if isinstance(cell, str) else cell for cell in row]
@@ -24,7 +24,7 @@ def _heading(cell: str) -> str:
 
 
 def read_rows(text: str, columns: Collection[str]) -> Iterator[tuple[int, dict[str, str]]]:
-    """Each row under the line that names `columns`, with its line number.
+    """Read each row under the line that names `columns`, with its line number.
 
     Titles above that line, empty rows and other columns are passed over, and the headings may
     come again, as when files are joined. A ValueError says what is wrong with the table.

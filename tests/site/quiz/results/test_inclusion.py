@@ -2,8 +2,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from generator.site.quiz.results.answers import read_answer
-from generator.site.quiz.results.inclusion import (
+from generator.site.quiz.results.logs import read_answer
+from generator.site.quiz.results.statistics import (
     DISPUTED,
     INCOMPLETE,
     LATER,

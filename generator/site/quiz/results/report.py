@@ -1,11 +1,15 @@
-"""The results in words, as a table for the terminal and as CSV."""
+"""The results in words, as a table for the terminal, as CSV and as a page of their own."""
 
 from collections.abc import Iterable, Sequence
 
-from generator.site.quiz.results.inclusion import DISPUTED, Sample
+from markupsafe import Markup
+
+from generator.paths import TEMPLATES
+from generator.site import plots
+from generator.site.pages import environment
 from generator.site.quiz.results.logs import Logs
-from generator.site.quiz.results.rates import Rate
 from generator.site.quiz.results.spreadsheet import to_csv
+from generator.site.quiz.results.statistics import DISPUTED, Rate, Sample
 from generator.wording import counted
 
 HEADINGS = ("Picked Bach", "Rate", "95% interval", "p", "Paper")
@@ -21,7 +25,7 @@ MOST_NAMED = 20
 
 
 def printable(text: str) -> str:
-    """A log's text with its control characters written out, so that a terminal obeys none."""
+    """Write out the control characters in a log's text, so that a terminal obeys none."""
     return "".join(char if char.isprintable() else ascii(char)[1:-1] for char in text)
 
 
@@ -31,7 +35,7 @@ def _named(names: Sequence[str]) -> list[str]:
 
 
 def account(logs: Logs, sample: Sample) -> list[str]:
-    """What was counted and what was not, a sentence a line."""
+    """Say what was counted and what was not, a sentence a line."""
     lines = [
         f"Counted {counted(len(sample.answers), 'answer')} in {counted(len(sample.runs), 'run')} "
         f"by {counted(sample.people, 'person', 'people')}, from {counted(logs.files, 'file')}."
@@ -51,7 +55,7 @@ def warnings(logs: Logs) -> list[str]:
 
 
 def cells(rate: Rate) -> list[str]:
-    """A rate's group, then its figures under HEADINGS."""
+    """Give a rate's group, then its figures under HEADINGS."""
     low, high = rate.interval
     return [
         printable(rate.group),
@@ -84,3 +88,45 @@ def csv_table(rates: Iterable[Rate]) -> bytes:
         return [rate.by, printable(rate.group), rate.correct, rate.total, *figures, rate.paper]
 
     return to_csv([CSV_COLUMNS, *map(row, rates)])
+
+
+def _plot(title: str, rates: Sequence[Rate]) -> Markup:
+    series: dict[str, list[float | None]] = {"These listeners": [rate.rate for rate in rates]}
+    if rates[0].paper is not None:
+        series["The paper’s listeners, on BachBot"] = [rate.paper for rate in rates]
+    return plots.bars(
+        f"{title}, with 95% intervals.",
+        [printable(rate.group) for rate in rates],
+        series,
+        intervals={"These listeners": [rate.interval for rate in rates]},
+        marks={"guessing": 0.5},
+        x_label="Share of answers that picked Bach",
+    )
+
+
+def _table(title: str, rates: Sequence[Rate]) -> Markup:
+    rows = [[rates[0].by.capitalize(), *HEADINGS], *map(cells, rates)]
+    headings, *body = (row if rates[0].paper is not None else row[:-1] for row in rows)
+    return plots.table(f"{title}, in figures.", headings, body)
+
+
+def results_page(rates: Sequence[Rate], account: Sequence[str], everything: bool) -> str:
+    """Write one page that needs no other file."""
+    sections = [
+        (title, _plot(title, own), _table(title, own))
+        for by, title in TITLES.items()
+        if by != "all" and (own := [rate for rate in rates if rate.by == by])
+    ]
+    sheets = (TEMPLATES / "assets" / name for name in ("site.css", "plots.css"))
+    return (
+        environment()
+        .get_template("quiz/results.html")
+        .render(
+            styles=Markup("\n".join(sheet.read_text("utf-8") for sheet in sheets)),
+            script=Markup((TEMPLATES / "assets/tables.js").read_text("utf-8")),
+            overall=cells(rates[0]) if rates else None,
+            account=account,
+            everything=everything,
+            sections=sections,
+        )
+    )

@@ -3,8 +3,8 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 from scipy.stats import binomtest
 
-from generator.site.quiz.results.answers import read_answer
-from generator.site.quiz.results.rates import Rate, rates_of
+from generator.site.quiz.results.logs import read_answer
+from generator.site.quiz.results.statistics import Rate, rates_of
 from tests.site.quiz.results.exports import run
 
 
