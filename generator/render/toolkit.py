@@ -5,7 +5,6 @@ as a helper process, which is why it imports nothing of Fermata's.
 """
 
 import atexit
-import faulthandler
 import os
 import pickle
 import subprocess
@@ -103,6 +102,8 @@ def isolated_toolkit() -> IsolatedToolkit:
 
 def _serve() -> None:
     """Answer calls until the parent closes the pipe, which ends this with an EOFError."""
+    import faulthandler
+
     answers = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # nothing that Verovio prints may get among the answers
     toolkit = native_toolkit()
