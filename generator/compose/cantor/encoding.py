@@ -10,7 +10,7 @@ from generator.compose.cantor.cadence_plan import CadenceTarget, follow_plan
 from generator.compose.cantor.conditioning import Conditioning, aimed, conditioning_of
 from generator.compose.cantor.timeline import Timeline, timeline
 from generator.compose.sampling import frames
-from generator.compose.sampling.cadences import close_phrases
+from generator.compose.sampling.cadences import close_phrases, open_at_home
 from generator.compose.sampling.constraints import FrameConstraints, frame_constraints
 from generator.music.grid import sample_at
 from generator.music.key import Key
@@ -77,6 +77,8 @@ def encode_task(task: Task, targets: Sequence[CadenceTarget] = ()) -> EncodedTas
         conditioning = aimed(conditioning, piece, time, [target.goal for target in targets])
     else:
         close_phrases(piece, steps, constraints)
+    if task.for_choir:
+        open_at_home(piece, constraints)
     return EncodedTask(task, time, conditioning, constraints)
 
 

@@ -17,6 +17,7 @@ from generator.compose.sampling.sonorities import (
     sonority,
 )
 from generator.music.chords import QUALITIES
+from generator.music.grid import REST
 from generator.music.key import Key
 from generator.music.piece import BASS, SOPRANO, Piece
 
@@ -137,6 +138,18 @@ def _drops_leading_note(cadence: CadenceChords, before: int, after: int) -> bool
     """Whether a soprano with these two pitches would leave the close's leading note hanging."""
     leads = cadence.close >> 12 == 1 << (before + 1) % 12
     return before >= 0 and leads and after != before + 1
+
+
+def open_at_home(piece: Piece, constraints: FrameConstraints) -> None:
+    """Prefer to begin on the tonic chord or, if the given notes forbid that, on the dominant."""
+    first = int(np.argmax((constraints.given != REST).any(1)))
+    key, given = piece.key, int(of_pitches(constraints.given[first]))
+    tonic = sonority(key.pitch_class, MINOR_TRIAD if key.is_minor else MAJOR_TRIAD)
+    dominant = sonority(key.pitch_class + 7, MAJOR_TRIAD)
+    fitting = [chord for chord in (tonic, dominant) if not given & ~chord]
+    if given and fitting and not key.is_modal and not constraints.chords[first, 0]:
+        constraints.allow(slice(first, first + 1), fitting)
+        constraints.preferred[first] = 1
 
 
 def close_phrases(piece: Piece, frames: Frames, constraints: FrameConstraints) -> None:

@@ -22,6 +22,7 @@ STRAIN, STRAIN_A_SEMITONE = 7.0, 2.0  # beyond the comfortable range
 DISSONANCE = 10.0  # a note outside the chord that is not approached or left as one
 UNUSUAL_CADENCE = 3.75
 INVERTED = 3.0  # an asked chord that names no bass, over another note than its root
+EASY_LEAPS = np.array([[4], [4], [4], [7]])  # semitones, from each voice into a given note
 _VOICES = np.arange(4)
 # A chord is the same in every octave, so only a voice's lowest twelve and its rest are tried.
 _CLASS_BITS = bits(CHOICES[:, [*range(12), -1]], _VOICES[:, None] == BASS).astype(np.int32)
@@ -31,6 +32,7 @@ _IS_NOTE = CHOICES != REST
 _OUT_OF_RANGE = FORBIDDEN * np.array([motion.out_of_range(v, CHOICES[v]) for v in range(4)])
 _ANY_PITCH = np.r_[0:128, REST]  # in this order REST indexes its own place, from the end
 _BEYOND_A_STEP = abs(CHOICES[:, None] - _ANY_PITCH[:, None]) > 2  # [voice, before, choice]
+_AWKWARD = motion.awkward_leap(_ANY_PITCH[:, None], CHOICES[:, None])
 
 
 class FrameContext(NamedTuple):
@@ -45,12 +47,12 @@ class FrameContext(NamedTuple):
 
 
 @cache
-def _leap_table(centre: float) -> np.ndarray:
-    """[voice, before, choice], in the key that has this centre."""
+def _augmented_table(centre: float) -> np.ndarray:
+    """Price augmented intervals, [voice, before, choice], in the key that has this centre."""
     before, choices = _ANY_PITCH[:, None], CHOICES[:, None]
     fifths = nearest(choices, centre) - nearest(before, centre)
     augmented = motion.augmented(before, choices, fifths)
-    return AVOIDED * augmented + FROWNED_ON * motion.awkward_leap(before, choices)
+    return AVOIDED * augmented
 
 
 def _leaps(context: FrameContext) -> np.ndarray:
@@ -59,7 +61,8 @@ def _leaps(context: FrameContext) -> np.ndarray:
     cost = np.empty((len(before), *CHOICES.shape))
     for centre in set(constraints.centre.tolist()):
         rows = np.flatnonzero(constraints.centre == centre)
-        cost[rows] = _leap_table(centre)[_VOICES, before[rows]]
+        cost[rows] = _augmented_table(centre)[_VOICES, before[rows]]
+    cost += (2 * constraints.caution - FROWNED_ON)[:, None, None] * _AWKWARD[_VOICES, before]
     # `chord_costs` has the whole rule, but by then it is too late for all voices but the last.
     rows, voices = np.nonzero(progression.sevenths(before))
     cost[rows, voices] += 3 * FROWNED_ON * _BEYOND_A_STEP[voices, before[rows, voices]]
@@ -69,8 +72,8 @@ def _leaps(context: FrameContext) -> np.ndarray:
     cost[after_phrase] = 0
     for row in np.flatnonzero((following != REST).any(1)):
         distance = abs(CHOICES - following[row, :, None]) * (following[row, :, None] != REST)
-        cost[row] += _leap_table(constraints.centre[row])[_VOICES, following[row]]
-        cost[row] += (distance - np.array([[4], [4], [4], [7]])).clip(0) * _IS_NOTE
+        cost[row] += _augmented_table(constraints.centre[row])[_VOICES, following[row]]
+        cost[row] += (distance - EASY_LEAPS).clip(0) * _IS_NOTE
     return cost
 
 

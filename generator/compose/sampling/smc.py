@@ -15,7 +15,7 @@ from typing import NamedTuple, Protocol
 import numpy as np
 
 from generator.compose.backend import NUMPY
-from generator.compose.sampling.constraints import FORBIDDEN, REQUIRED, FrameConstraints
+from generator.compose.sampling.constraints import REQUIRED, FrameConstraints
 from generator.compose.sampling.costs import (
     FrameContext,
     chord_costs,
@@ -30,7 +30,7 @@ Penalty = Callable[[np.ndarray], np.ndarray]
 FRAMES_AT_ONCE = 120_000  # of all particles together, which bounds the memory used
 LEAST_EFFECTIVE_SHARE = 1 / 1.4  # of the particles; a smaller effective sample is resampled
 BELOW_MIN_P = 1e-3  # not 0, since the costs may leave nothing else
-WORTH_PRICING = 1e-4  # of the likeliest choice; a rarer one is presumed to make a faulty chord
+WORTH_PRICING = 1e-3  # of the likeliest choice; a rarer one is dropped
 FRAMES_AFTER_A_GAP = 5  # in which given notes may still show a fault of the made ones
 # A row's uniform random numbers for one frame: a pitch and a restrike for each voice, then these.
 _GATE, _RESAMPLE, _DRAWS = 8, 9, 10
@@ -133,14 +133,19 @@ def _apply_rules(
     left = ((pitches == UNKNOWN) & sung).sum(1) - 1
     costs = (melodic + harmonic_costs(voice, known, left, context))[rows]
     chances *= np.exp(-costs * sung[rows, voice, None])
-    completes = (left[rows] == 0) & sung[rows, voice]
-    if completes.any():
-        likely = chances >= WORTH_PRICING * chances.max(1, keepdims=True)
-        places, choices = np.nonzero(likely & completes[:, None])
+    # Whole chords are dear to price, so rare choices wait until the likely ones prove faulty.
+    unpriced = np.repeat(((left[rows] == 0) & sung[rows, voice])[:, None], chances.shape[1], 1)
+    due = unpriced & (chances >= WORTH_PRICING * chances.max(1, keepdims=True))
+    while due.any():
+        places, choices = np.nonzero(due)
         now = known[rows[places]]
         now[:, voice] = CHOICES[voice, choices]
-        chances[~likely & completes[:, None]] *= np.exp(-FORBIDDEN)
-        chances[places, choices] *= np.exp(-chord_costs(now, rows[places], context))
+        chances[due] *= np.exp(-chord_costs(now, rows[places], context))
+        unpriced &= ~due
+        best = np.where(unpriced, 0, chances).max(1, keepdims=True)
+        outdone = (unpriced & (chances > best / 10)).any(1, keepdims=True)
+        due = unpriced & outdone & (chances >= WORTH_PRICING * best)
+    chances[unpriced] = 0
 
 
 class _Sampler:
