@@ -36,7 +36,8 @@ _OPTIONS = {
     "pageMarginTop": 10, "pageMarginBottom": 20, "pageMarginLeft": 24, "pageMarginRight": 8,
     "breaks": "auto", "breaksNoWidow": True, "minLastJustification": _STUB,
     "spacingStaff": 9, "spacingSystem": 8, "spacingLinear": _SPACING,
-    "lyricSize": 4.5, "lyricWordSpace": 0, "lyricVerseCollapse": True, "lyricHeightFactor": 1.05,
+    "lyricSize": 4.5, "lyricWordSpace": 0, "lyricTopMinMargin": 2.6,
+    "lyricVerseCollapse": True, "lyricHeightFactor": 1.05,
 }  # fmt: skip
 _LAYOUTS: dict[str, dict[str, Any]] = {
     "page": {"pageWidth": _WIDE},

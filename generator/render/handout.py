@@ -5,7 +5,7 @@ line breaks are chosen together, each line is engraved, and lines and text are s
 """
 
 from collections.abc import Iterator, Sequence
-from itertools import pairwise
+from itertools import pairwise, product
 from math import inf
 from typing import NamedTuple
 
@@ -29,6 +29,7 @@ _STAFF_SIZES = (7.3, 7.0, 6.7, 6.4, 6.1, 5.8, 5.5, 5.2, 4.9)
 _SMALLEST_OVER_PAGES = 5.8  # a smaller staff is only worth it to keep to one page
 # What a smaller staff (by the square of the millimetres) and a further page cost, as breaks do.
 _SMALLER_STAFF, _FURTHER_PAGE = 0.8, 3.0
+_LINE_COSTS = (0, 4)  # for the best lines, and for the fewest that are still good
 _MOST_VERSES = 6  # between the staves; a singer loses the line among more
 # In the SVG's units.
 _SYSTEM_GAP, _MOST_EXTRA_GAP, _OVERHANG = 250, 700, 600
@@ -44,7 +45,7 @@ class _PagePlan(NamedTuple):
 
     cost: float
     staff: float
-    line_starts: list[int]
+    line_starts: tuple[int, ...]
 
     def units(self, millimetres: float) -> float:
         return millimetres * STAFF_HEIGHT / self.staff
@@ -92,12 +93,12 @@ class _Handout:
         line = engrave(self.toolkit, musicxml, _OPTIONS | {"breaks": "none"})[0]
         bars, ends = closed_score_bars(piece, cuts), staff_ends(line)
         widths = [right - left for left, right in pairwise([0, *ends[:: len(ends) // len(bars)]])]
-        music, plans = segments(piece, bars, widths, self.syllables), []
-        for staff in _STAFF_SIZES:
-            cost, starts = break_lines(music, self._line_width(_PagePlan(0, staff, [])))
+        music, plans = segments(piece, bars, widths, self.syllables), set()
+        for staff, line_cost in product(_STAFF_SIZES, _LINE_COSTS):
+            cost, starts = break_lines(music, self._line_width(_PagePlan(0, staff, ())), line_cost)
             # A long piece gains no more from a smaller staff than a hymn does.
             smaller = _SMALLER_STAFF * (_STAFF_SIZES[0] - staff) ** 2 * max(1, len(starts) / 4)
-            plans.append(_PagePlan(cost + smaller, staff, starts))
+            plans.add(_PagePlan(round(cost + smaller, 6), staff, tuple(starts)))
         return sorted(plans), page_height(line)
 
     def _systems(self, plan: _PagePlan) -> Iterator[PageBlock]:

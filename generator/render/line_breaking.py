@@ -95,10 +95,13 @@ def segments(
     return found
 
 
-def break_lines(music: Sequence[Segment], line_width: float) -> tuple[float, list[int]]:
+def break_lines(
+    music: Sequence[Segment], line_width: float, line_cost: float = 0
+) -> tuple[float, list[int]]:
     """Return the least cost, and the tick at which each line then starts.
 
-    Only a single segment may be wider than its line.
+    A `line_cost` favours fewer lines, and is not a part of the cost that is returned. Only a
+    single segment may be wider than its line.
     """
     costs, firsts = [0.0], [0]
     for end in range(1, len(music) + 1):
@@ -110,10 +113,10 @@ def break_lines(music: Sequence[Segment], line_width: float) -> tuple[float, lis
                 break
             uneven = _STRETCH_WEIGHT * log(stretch / _BEST_STRETCH) ** 2
             best = min(best, (costs[first] + music[first].penalty + uneven, first))
-        costs.append(best[0])
+        costs.append(best[0] + line_cost)
         firsts.append(best[1])
     starts, end = [], len(music)
     while end:
         end = firsts[end]
         starts.append(music[end].start)
-    return costs[-1], starts[::-1]
+    return costs[-1] - line_cost * len(starts), starts[::-1]

@@ -65,31 +65,42 @@ def _after_gap(blocks: Iterator[PageBlock], gap: float) -> list[PageBlock]:
     return [block._replace(gap=0 if index else gap) for index, block in enumerate(blocks)]
 
 
-def _credits(piece: Piece, roles: Sequence[str], ems: float) -> list[str]:
-    """Wrap the credits of some roles. Each is introduced by its role, unless it says so itself."""
-    lines = []
-    for role, text in (credit for role in roles for credit in piece.credits if credit.role == role):
-        named = role not in _ROLES or ":" in text[:24].replace("://", "")
-        lines += wrap(text if named else f"{_ROLES[role]}: {text}", ems)
-    return lines
+def _credits(piece: Piece, *roles: str) -> list[str]:
+    """Write a paragraph for each role that has credits, which begins with the role's name."""
+    paragraphs = []
+    for role in roles:
+        texts = [plain(text) for kind, text in piece.credits if kind == role and plain(text)]
+        if texts:
+            joined = " ".join([*(t if t[-1] in ".,;" else f"{t};" for t in texts[:-1]), texts[-1]])
+            named = f"{_ROLES[role]}: {joined}" if role in _ROLES else joined
+            paragraphs.append(named[0].upper() + named[1:])
+    return paragraphs
+
+
+def _wrapped(paragraphs: Sequence[str], ems: float) -> list[str]:
+    return [line for paragraph in paragraphs for line in wrap(paragraph, ems)]
 
 
 def heading(piece: Piece, width: float) -> list[PageBlock]:
     """Set the title, and below it who wrote the words on the left and the music on the right."""
     title = wrap(piece.title, 0.9 * width / _TITLE_SIZE)
-    ems = 0.48 * width / _CREDIT_SIZE
-    words = _credits(piece, ("lyricist", "translator"), ems)
-    music = _credits(piece, ("composer", "arranger"), ems if words else 2 * ems)
-    names = _paragraphs([(words, 0, 0), (music, width, 1)], _CREDIT_SIZE, "credit")
+    words, music = (
+        _credits(piece, "lyricist", "translator"),
+        _credits(piece, "composer", "arranger"),
+    )
+    # Each side has half of the width, and whatever the other does not need.
+    ems = width / _CREDIT_SIZE - _GUTTER
+    left, right = (min(ems / 2, max(map(text_width, side), default=0)) for side in (words, music))
+    columns = [(_wrapped(words, ems - right), 0.0, 0.0), (_wrapped(music, ems - left), width, 1.0)]
     bold = ' font-weight="bold"'
     return [
         *_paragraphs([(title, width / 2, 0.5)], _TITLE_SIZE, "title", bold),
-        *_after_gap(names, _CREDIT_SIZE),
+        *_after_gap(_paragraphs(columns, _CREDIT_SIZE, "credit"), _CREDIT_SIZE / 2),
     ]
 
 
 def small_print(piece: Piece, width: float) -> list[PageBlock]:
-    lines = _credits(piece, ("rights", "source"), width / _SMALL_SIZE)
+    lines = _wrapped(_credits(piece, "rights", "source"), width / _SMALL_SIZE)
     return _after_gap(_paragraphs([(lines, 0, 0)], _SMALL_SIZE, "credit"), 2 * _SMALL_SIZE)
 
 
@@ -104,7 +115,7 @@ def _stanzas(verse: Verse, ems: float) -> Iterator[tuple[str, list[str]]]:
     label = plain(verse.label).rstrip(".")
     number = f"{label}." if label.isdigit() and len(label) < 3 else ""
     texts = verse.lines if number else (label, *verse.lines)
-    lines = [line for text in texts for line in wrap(text, ems)]
+    lines = _wrapped(texts, ems)
     for first in range(0, len(lines), _MOST_LINES):
         yield "" if first else number, lines[first : first + _MOST_LINES]
 
@@ -128,4 +139,4 @@ def text_verses(verses: Sequence[Verse], width: float) -> Iterator[PageBlock]:
                 body += _line(number, x - 0.35 * VERSE_SIZE, 0, VERSE_SIZE, "verse-number", 1)
             body += "".join(_line(t, x, n, VERSE_SIZE, "verse-line") for n, t in enumerate(lines))
         height = max(len(lines) for _, lines in row) * _LEADING * VERSE_SIZE
-        yield PageBlock(body, height, VERSE_SIZE * (0.8 if first else 1.4))
+        yield PageBlock(body, height, VERSE_SIZE * (0.5 if first else 1.4))

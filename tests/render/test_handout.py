@@ -63,6 +63,14 @@ def test_a_hymn_with_all_its_text_is_one_page_of_the_paper(paper, points):
     assert printed.count("light") == 4 * 8
 
 
+def test_credits_of_one_role_are_one_paragraph():
+    credits = (Credit("composer", "Traditional"), Credit("rights", "free"), Credit("composer", "B"))
+    assert texts(to_sheet(replace(HYMN, credits=credits)), "credit") == [
+        "Music: Traditional; B",
+        "Free",
+    ]
+
+
 def test_the_same_piece_gives_the_same_pdf():
     assert render(HYMN, ["pdf"]) == render(HYMN, ["pdf"])
 
