@@ -34,6 +34,8 @@ class Counts:
 
 @dataclass(frozen=True)
 class Config:
+    """The keys of fermata.toml, as docs/configuration.md describes them."""
+
     title: str = "Fermata"
     base_url: str = ""
     instrument: str = "piano"
@@ -42,6 +44,15 @@ class Config:
     melodies: Path | None = None
     budget_mb: float = 900
     counts: Counts = Counts()
+    static: Path | None = None
+    articles: Path | None = None
+    recordings: int = 200
+
+    @property
+    def folders(self) -> dict[str, Path]:
+        """The owner's folders that are configured, by key. They need not exist."""
+        named = {"melodies": self.melodies, "static": self.static, "articles": self.articles}
+        return {key: folder for key, folder in named.items() if folder}
 
     def sound(self, cache: Path) -> Sound:
         return Sound(self.instrument, self.soundfont, self.tempo, cache)
@@ -84,11 +95,11 @@ def _instrument(value: Any) -> str:
     return name
 
 
-def _existing(base: Path, is_right: Callable[[Path], bool], noun: str) -> Callable[[Any], Path]:
+def _path(base: Path, must_exist: bool = False) -> Callable[[Any], Path]:
     def read(value: Any) -> Path:
         path = (base / Path(_text(value)).expanduser()).resolve()
-        if not is_right(path):
-            raise ValueError(f"there is no {noun} {path}; a path starts from this file's folder")
+        if must_exist and not path.exists():
+            raise ValueError(f"there is no file {path}; a path starts from this file's folder")
         return path
 
     return read
@@ -128,7 +139,7 @@ def _parse(file: Path) -> dict[str, Any]:
 
 
 def load_config(file: Path | None = None) -> Config:
-    """The named file; else fermata.toml in the working folder, if there is one."""
+    """Read the named file, or else fermata.toml in the working folder, if there is one."""
     if file is None and not DEFAULT_FILE.exists():
         return Config()
     file = file or DEFAULT_FILE
@@ -140,9 +151,12 @@ def load_config(file: Path | None = None) -> Config:
         "title": _text,
         "base_url": read_base_url,
         "instrument": _instrument,
-        "soundfont": _existing(file.parent, Path.exists, "file"),
+        "soundfont": _path(file.parent, must_exist=True),
         "tempo": _number(*TEMPO_RANGE),
-        "melodies": _existing(file.parent, Path.is_dir, "folder"),
+        "melodies": _path(file.parent),
+        "static": _path(file.parent),
+        "articles": _path(file.parent),
+        "recordings": _count,
         "budget_mb": _number(1, 1_000_000),
         "counts": Counts,
     }

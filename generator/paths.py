@@ -15,5 +15,5 @@ CACHE_VARIABLE = "FERMATA_CACHE"
 
 
 def current_cache() -> Path:
-    """The cache folder, which `--cache` sets for a whole command and its workers."""
+    """Return the cache folder that is used when no other is named."""
     return Path(os.environ.get(CACHE_VARIABLE) or user_cache_path("fermata"))

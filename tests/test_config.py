@@ -9,6 +9,9 @@ base_url = "https://example.org/chorales"
 instrument = 19
 tempo = 60
 melodies = "tunes"
+static = "static"
+articles = "pages"
+recordings = 10
 budget_mb = 250
 
 [counts]
@@ -30,9 +33,11 @@ def load(tmp_path):
     "saved", [WHOLE, "\ufeff" + WHOLE.replace("\n", "\r\n")], ids=["lf", "bom"]
 )
 def test_every_key_is_read_and_paths_start_at_the_file(load, tmp_path, saved):
-    (tmp_path / "tunes").mkdir()
     url, tunes = "https://example.org/chorales/", tmp_path / "tunes"
-    assert load(saved) == Config("Chöre", url, "19", None, 60, tunes, 250, Counts(5, 12, 0))
+    own = tmp_path / "static", tmp_path / "pages"  # no folder has to exist
+    assert load(saved) == Config(
+        "Chöre", url, "19", None, 60, tunes, 250, Counts(5, 12, 0), *own, 10
+    )
 
 
 def test_the_working_folders_file_is_optional(tmp_path, monkeypatch):
@@ -62,7 +67,8 @@ def test_the_working_folders_file_is_optional(tmp_path, monkeypatch):
         ('base_url = "javascript:alert(1)"', "base_url"),
         ('instrument = "kazoo"', "instrument = 'kazoo'"),
         ('soundfont = "absent.sf2"', "soundfont.*no file"),
-        ('melodies = "absent"', "melodies.*no folder"),
+        ("static = 3", "static = 3"),
+        ("recordings = 0.5", "recordings = 0.5"),
         ("title = Mine", "not valid TOML.*line 1"),
         ("a = " + "[" * 5000, "not valid TOML"),
         ("#" * 70_000, "over 64 KB"),

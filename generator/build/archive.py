@@ -1,145 +1,209 @@
 """The notes of every piece: the one thing that cannot be made again.
 
-Each night is one file, which appears whole and is never rewritten. Its first line is a header
-with a checksum, and each further line is a piece.
+Each night and each withdrawal is one file, which appears whole and is never rewritten, so two
+archives merge by taking the files of both. Beside them, a list of ids fixes the pieces' numbers.
 """
 
 import hashlib
 import json
-import re
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
-from functools import cached_property
-from pathlib import Path
-from typing import Any
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from pathlib import Path, PurePath
 
+from generator.build.night_file import (
+    DamagedFile,
+    Night,
+    Provenance,
+    decode_night,
+    encode_night,
+    encode_withdrawal,
+    is_named_as_night,
+    may_be_night,
+    refuse_newer,
+)
 from generator.errors import UserError
 from generator.files import write_atomically
-from generator.music.codec import piece_from_json, piece_to_json
 from generator.music.entry import Entry
 
-FORMAT = "fermata-night"
-FORMAT_VERSION = 1
 NIGHTS = "nights"
-_FIELDS = ("kind", "model", "weights", "seed", "number", "night", "made", "source", "selection")
-_REMEDY = "put back a good copy, from the archive's branch or a backup"
+NUMBERS = "numbers.json"
+NUMBERS_VERSION = 1
 
 
-@dataclass(frozen=True)
-class Night:
-    """What one seed added. `order` ranks the builds of one date."""
-
-    path: Path
-    seed: str
-    date: str
-    order: int
-    checksum: str
-    lines: tuple[bytes, ...]
-
-    @cached_property
-    def entries(self) -> tuple[Entry, ...]:
-        try:
-            return tuple(_entry_from_line(line) for line in self.lines)
-        except (ValueError, TypeError, KeyError) as fault:
-            raise UserError(f"{self.path} is damaged ({fault}); {_REMEDY}") from None
+def _ids_checksum(ids: Sequence[str]) -> str:
+    return hashlib.sha256(" ".join(ids).encode()).hexdigest()
 
 
-def _line(value: Any) -> bytes:
-    return json.dumps(value, separators=(",", ":")).encode()
+def encode_numbers(ids: Sequence[str]) -> bytes:
+    """Write the list in which the nth id is piece number n."""
+    header = {"format": "fermata-numbers", "version": NUMBERS_VERSION, "sha256": _ids_checksum(ids)}
+    return json.dumps(header | {"ids": ids}, indent=0).encode() + b"\n"
 
 
-def _entry_to_line(entry: Entry) -> bytes:
-    provenance = {name: getattr(entry, name) for name in _FIELDS}
-    return _line({"id": entry.id, **provenance, "piece": piece_to_json(entry.piece)})
-
-
-def _entry_from_line(line: bytes) -> Entry:
-    row = json.loads(line)
-    entry = Entry(piece_from_json(row["piece"]), **{name: row[name] for name in _FIELDS})
-    if entry.id != row["id"]:
-        raise ValueError(f"piece {row['id']} has other notes than its id says")
-    return entry
-
-
-def _checksum(seed: str, date: str, order: int, lines: Sequence[bytes]) -> str:
-    # Over lines, not bytes, so that git may change the line ends on Windows.
-    return hashlib.sha256(b"\n".join([_line([seed, date, order]), *lines])).hexdigest()
-
-
-def encode_night(seed: str, date: str, order: int, entries: Iterable[Entry]) -> bytes:
-    lines = [_entry_to_line(entry) for entry in entries]
-    header = {"format": FORMAT, "version": FORMAT_VERSION, "seed": seed, "date": date}
-    header |= {"order": order, "sha256": _checksum(seed, date, order, lines)}
-    return b"\n".join([_line(header), *lines, b""])
-
-
-def decode_night(path: Path, data: bytes) -> Night:
-    """Check a night's file; `path` names it in errors. The pieces are read when first asked for."""
+def decode_numbers(path: PurePath, data: bytes) -> list[str]:
     try:
-        first, *lines = data.splitlines()
-        header = json.loads(first)
-        if header["format"] == FORMAT and header["version"] > FORMAT_VERSION:
-            raise UserError(
-                f"{path} has format version {header['version']}, from a newer Fermata, and this "
-                f"one reads up to {FORMAT_VERSION}; upgrade Fermata"
-            )
-        seed, date, order = header["seed"], header["date"], header["order"]
-        sound = (header["format"], header["version"]) == (FORMAT, FORMAT_VERSION)
-        if sound and header["sha256"] == _checksum(seed, date, order, lines):
-            return Night(path, seed, date, order, header["sha256"], tuple(lines))
-        fault = "its checksum does not match"
+        stored = json.loads(data)
+        refuse_newer(path, stored["version"], NUMBERS_VERSION)
+        if stored["sha256"] == _ids_checksum(stored["ids"]):
+            return stored["ids"]
     except (ValueError, TypeError, KeyError, RecursionError):
-        fault = "it has no readable header"
-    raise UserError(f"{path} is damaged ({fault}); {_REMEDY}")
+        pass
+    raise DamagedFile(
+        f"{path} is damaged; run `archive restore`, or delete it to number the pieces by date"
+    )
+
+
+def _oldest_first(nights: Iterable[Night]) -> list[Night]:
+    return sorted(nights, key=lambda night: (night.date, night.order, night.checksum))
+
+
+def numbered(listed: Iterable[str], nights: Iterable[Night]) -> list[str]:
+    """Extend a list of ids by the pieces that it lacks, oldest night first.
+
+    A night's first piece comes last, so that the gallery counts down.
+    """
+    found = (piece.id for night in _oldest_first(nights) for piece in reversed(night.provenance))
+    return list(dict.fromkeys([*listed, *found]))
 
 
 class Archive:
-    """Opening an archive checks every file in it. Hold its lock while adding to it."""
+    """Opening an archive checks every file in it. Hold its lock while changing it.
 
-    def __init__(self, folder: Path) -> None:
+    A damaged file is an error, unless the archive is opened `to_repair`: then it is in `damaged`.
+    """
+
+    def __init__(self, folder: Path, *, to_repair: bool = False) -> None:
         self.folder = folder
-        nights = folder / NIGHTS
-        found = sorted(nights.iterdir()) if nights.exists() else []
-        # Hidden files are unfinished writes, or a file manager's own.
-        paths = [path for path in found if not path.name.startswith(".")]
-        self.nights = [decode_night(path, path.read_bytes()) for path in paths]
+        self.damaged: dict[Path, DamagedFile] = {}
+        self._files: dict[str, Night] = {}  # by checksum
+        self._listed: list[str] = []
+        found = sorted((folder / NIGHTS).iterdir()) if self.exists else []
+        for path in [*found, folder / NUMBERS]:
+            try:
+                self._read(path)
+            except DamagedFile as damage:
+                if path.name == NUMBERS or is_named_as_night(path.name):
+                    self.damaged[path] = damage
+        if not to_repair:
+            self.refuse_damage()
+
+    @classmethod
+    def existing(cls, folder: Path, *, to_repair: bool = False) -> "Archive":
+        """Open an archive that must be there already."""
+        if not (folder / NIGHTS).is_dir():
+            raise UserError(
+                f"there is no archive in {folder.absolute()}; run the command where you run "
+                f"`build`, or name the folder that holds {NIGHTS}/"
+            )
+        return cls(folder, to_repair=to_repair)
+
+    def _read(self, path: Path) -> None:
+        if path == self.folder / NUMBERS and path.exists():
+            self._listed = decode_numbers(path, path.read_bytes())
+        elif may_be_night(path.name) and not path.is_dir():
+            night = decode_night(path, path.read_bytes())
+            self._files.setdefault(night.checksum, night)
+
+    def refuse_damage(self) -> None:
+        if self.damaged:
+            raise DamagedFile("\n".join(map(str, self.damaged.values())))
+
+    @property
+    def exists(self) -> bool:
+        return (self.folder / NIGHTS).exists()
+
+    @property
+    def has_sound_numbers(self) -> bool:
+        return self.folder / NUMBERS not in self.damaged
+
+    @property
+    def files(self) -> list[Night]:
+        """The nights and the withdrawals, oldest first."""
+        return _oldest_first(self._files.values())
+
+    @property
+    def nights(self) -> list[Night]:
+        return [night for night in self.files if not night.withdrawn]
+
+    @property
+    def withdrawn(self) -> set[str]:
+        return {piece_id for night in self._files.values() for piece_id in night.withdrawn}
+
+    @property
+    def provenance(self) -> list[Provenance]:
+        """Where each piece came from, oldest night first and withdrawn pieces included."""
+        return [piece for night in self.nights for piece in night.provenance]
+
+    @property
+    def ids(self) -> set[str]:
+        """Every piece that is archived or withdrawn."""
+        return {piece.id for piece in self.provenance} | self.withdrawn
 
     @property
     def size(self) -> int:
-        return sum(len(night.lines) for night in self.nights)
+        """The number of pieces that are not withdrawn."""
+        return len(self.ids - self.withdrawn)
 
-    def ids(self) -> Iterator[str]:
-        return (entry.id for night in self.nights for entry in night.entries)
+    @property
+    def numbering(self) -> list[str]:
+        """The id of piece number 1, 2 and so on. A piece that has gone keeps its place."""
+        return numbered(self._listed, self._files.values())
 
     def seeded(self, seed: str) -> Night | None:
+        """Find the night that a seed has added."""
         return next((night for night in self.nights if night.seed == seed), None)
 
-    def add(self, seed: str, date: str, entries: Sequence[Entry]) -> Night:
-        order = 1 + max((night.order for night in self.nights if night.date == date), default=0)
-        return self.adopt(encode_night(seed, date, order, entries), self.folder)
-
-    def adopt(self, data: bytes, origin: Path) -> Night:
-        """Take in a night's file. Its name comes from its content, so no two nights collide."""
-        checked = decode_night(origin, data)
-        for night in self.nights:
-            if night.checksum == checked.checksum:
-                return night
-        path = self.folder / NIGHTS / file_name(checked)
-        write_atomically(path, data, durable=True)
-        self.nights.append(decode_night(path, data))
-        return self.nights[-1]
-
     def entries(self) -> list[Entry]:
-        """Every piece once, newest night first. Of two with the same notes, the older counts."""
-        nights = sorted(self.nights, key=lambda night: (night.date, night.order, night.checksum))
-        first: dict[str, tuple[int, Entry]] = {}
-        for age, night in enumerate(nights):
-            for entry in night.entries:
-                first.setdefault(entry.id, (-age, entry))
-        found = [entry for _, entry in sorted(first.values(), key=lambda pair: pair[0])]
-        return [replace(e, gallery_number=len(found) - place) for place, e in enumerate(found)]
+        """List the pieces that are not withdrawn, newest night first, with their numbers.
 
+        Of two with the same notes, the older counts.
+        """
+        numbers = {piece_id: number for number, piece_id in enumerate(self.numbering, 1)}
+        seen, by_night = self.withdrawn, []
+        for night in self.nights:
+            new = {entry.id: entry for entry in night.entries if entry.id not in seen}
+            seen.update(new)
+            by_night.append([replace(e, gallery_number=numbers[e.id]) for e in new.values()])
+        return [entry for entries in reversed(by_night) for entry in entries]
 
-def file_name(night: Night) -> str:
-    date = re.sub(r"[^0-9-]", "", night.date)
-    return f"{date}-{night.checksum[:16]}.jsonl"
+    def add(self, seed: str, date: str, entries: Sequence[Entry]) -> Night:
+        """Archive a night. Its pieces take the next numbers, whatever its date."""
+        order = 1 + max((night.order for night in self.nights if night.date == date), default=0)
+        self._save_numbers(self.numbering)
+        night = self._save(decode_night(self.folder, encode_night(seed, date, order, entries)))
+        self._save_numbers(self.numbering)
+        return night
+
+    def withdraw(self, ids: Iterable[str], date: str) -> None:
+        """Take pieces off the site for good. Their notes and numbers stay in the archive."""
+        new = set(ids) - self.withdrawn
+        if unknown := sorted(new.difference(self.numbering)):
+            raise UserError(
+                f"{self.folder} has no piece {', '.join(unknown)}; give the id in the piece's "
+                "address, pieces/ID/, and run `archive restore` first if the piece is new"
+            )
+        if new:
+            self._save(decode_night(self.folder, encode_withdrawal(date, new)))
+
+    def merge(self, files: Iterable[Night], numbering: Sequence[str]) -> None:
+        """Take in the files that this archive lacks or has damaged, and follow `numbering`."""
+        (self.folder / NIGHTS).mkdir(parents=True, exist_ok=True)
+        if numbering:
+            self._save_numbers(numbered([*numbering, *self._listed], self._files.values()))
+        for night in files:
+            is_damaged = self.folder / NIGHTS / night.file_name in self.damaged
+            if is_damaged or night.checksum not in self._files:
+                self._save(night)
+
+    def _save(self, night: Night) -> Night:
+        path = self.folder / NIGHTS / night.file_name
+        write_atomically(path, night.data, durable=True)
+        self.damaged.pop(path, None)
+        self._files[night.checksum] = replace(night, path=path)
+        return self._files[night.checksum]
+
+    def _save_numbers(self, ids: list[str]) -> None:
+        if ids != self._listed:
+            write_atomically(self.folder / NUMBERS, encode_numbers(ids), durable=True)
+            self.damaged.pop(self.folder / NUMBERS, None)
+            self._listed = ids

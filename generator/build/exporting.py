@@ -2,52 +2,66 @@
 
 from collections.abc import Sequence
 from concurrent.futures import Future
+from dataclasses import dataclass
 from pathlib import Path
 
 from generator.compose.batches import Batch, gather
-from generator.files import write_atomically
-from generator.jobs.executor import open_executor, progress
+from generator.harmonize.saving import save_set
+from generator.jobs.executor import failure_of, open_executor, progress
 from generator.music.entry import Entry
-from generator.paths import current_cache
 from generator.readers.corpus import load_corpus
 from generator.render.bank import load_bank
 from generator.render.formats import Sound, render
+from generator.render.toolkit import native_toolkit
 
 
-def _write(entry: Entry, out: Path, formats: Sequence[str], sound: Sound) -> str:
-    # With the id in its name, a file is never replaced by other music.
-    stem = out / f"{entry.kind}-{entry.number:03}-{entry.id}"
-    for suffix, data in render(entry.piece, formats, sound).items():
-        write_atomically(stem.with_suffix(f".{suffix}"), data)
-    piece = entry.piece
-    return f"{stem}  {piece.key}, {piece.metre}, {piece.bar_numbers[-1]} bars"
+@dataclass(frozen=True)
+class ExportOptions:
+    """Where and how the pieces are written, and by how many processes."""
+
+    out: Path
+    formats: Sequence[str]
+    sound: Sound
+    paper: str
+    models: Path
+    cache: Path
+    jobs: int | None
 
 
-def export(
-    batches: Sequence[Batch],
-    out: Path,
-    formats: Sequence[str],
-    sound: Sound,
-    models: Path,
-    jobs: int | None,
-) -> list[str]:
-    """Compose and write the pieces, and describe each in a line."""
-    out.mkdir(parents=True, exist_ok=True)
-    load_corpus()  # into the cache once, before every worker misses it
-    if "mp3" in formats:
-        load_bank(sound.instrument, sound.soundfont, sound.cache)
-    writes: dict[int, Future[str]] = {}
+def _write(entry: Entry, options: ExportOptions, in_worker: bool) -> str:
+    piece, formats = entry.piece, options.formats
+    # A worker may crash, so it needs no further process to engrave in.
+    toolkit = native_toolkit() if in_worker and {"svg", "pdf"} & set(formats) else None
+    files = render(piece, formats, options.sound, paper=options.paper, toolkit=toolkit)
+    stem = f"{entry.kind}-{entry.number:03}-{entry.id}"
+    paths = save_set(options.out, stem, {f".{suffix}": data for suffix, data in files.items()})
+    return f"{paths[0].with_suffix('')}  {piece.key}, {piece.metre}, {piece.bar_numbers[-1]} bars"
+
+
+def export(batches: Sequence[Batch], options: ExportOptions) -> tuple[list[str], list[str]]:
+    """Compose and write the pieces, replacing no file.
+
+    Return a line about each piece that was written, and one about each that could not be.
+    """
+    options.out.mkdir(parents=True, exist_ok=True)
+    load_corpus(options.cache)  # into the cache once, before every worker misses it
+    if has_audio := "mp3" in options.formats:
+        load_bank(options.sound.instrument, options.sound.soundfont, options.cache)
     # One batch keeps one process busy, and a second would only have to start.
-    alone = len(batches) == 1 and ("mp3" not in formats or len(batches[0].slots) < 4)
-    with open_executor(current_cache(), jobs or (1 if alone else None)) as executor:
+    is_small = len(batches) == 1 and (not has_audio or len(batches[0].slots) < 4)
+    writes: dict[str, Future[str]] = {}
+    written, failed = [], []
+    with open_executor(options.cache, options.jobs or (1 if is_small else None)) as executor:
 
         def start_writing(entry: Entry) -> None:
-            writes[entry.number] = executor.pool.submit(_write, entry, out, formats, sound)
+            writes[entry.id] = executor.pool.submit(_write, entry, options, executor.jobs > 1)
 
-        gather(batches, models, executor, on_entry=start_writing)
-        lines = []
-        with progress("writing", len(writes)) as bar:
-            for number in sorted(writes):
-                lines.append(writes[number].result())
+        entries = gather(batches, options.models, executor, on_entry=start_writing)
+        with progress("writing", len(entries)) as bar:
+            for entry in entries:
+                if reason := failure_of(writes[entry.id]):
+                    failed.append(f"{entry.kind} {entry.number} was not written: {reason}")
+                else:
+                    written.append(writes[entry.id].result())
                 bar.update()
-    return lines
+    return written, failed

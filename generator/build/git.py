@@ -3,7 +3,8 @@
 import os
 import subprocess
 import tempfile
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import suppress
 from pathlib import Path
 
 from generator.errors import UserError
@@ -16,7 +17,7 @@ Tree = dict[str, str]  # path -> blob id
 
 
 class GitError(UserError):
-    pass
+    """git ran and failed."""
 
 
 def git(*arguments: str, data: bytes = b"", **environment: str) -> bytes:
@@ -37,6 +38,7 @@ def _word(*arguments: str, **environment: str) -> str:
 
 
 def tree_of(commit: str | None) -> Tree:
+    """List the files of a commit; no commit has none."""
     listing = git("ls-tree", "-r", "-z", "--full-tree", commit) if commit else b""
     rows = (os.fsdecode(row).split("\t", 1) for row in listing.split(b"\0") if row)
     return {path: description.split()[2] for description, path in rows}
@@ -53,8 +55,27 @@ def read_blobs(blobs: list[str]) -> list[bytes]:
     return contents
 
 
-def store_blob(path: Path) -> str:
-    return _word("hash-object", "-w", "--no-filters", "--", str(path))
+def store_blob(data: bytes) -> str:
+    return git("hash-object", "-w", "--stdin", data=data).decode().strip()
+
+
+def versions_of(commit: str, path: str) -> Iterator[bytes]:
+    """Yield every content that a file has had up to a commit, newest first."""
+    changes = ("log", "--format=%H", "--diff-filter=AM", commit, "--", f":(top,literal){path}")
+    for change in _word(*changes).split():
+        yield git("cat-file", "blob", f"{change}:{path}")
+
+
+def protect_from_cleaning(folder: Path) -> None:
+    """Keep `git clean -xd` from deleting a folder that its checkout ignores.
+
+    git never cleans away another repository, so the folder is made an empty one.
+    """
+    if folder.is_dir() and not (folder / ".git").exists():
+        with suppress(UserError):  # there is no git or no checkout, or the folder is not ignored
+            git("-C", str(folder), "check-ignore", "--quiet", ".")
+            if not git("-C", str(folder), "ls-files"):
+                git("init", "--quiet", "--template=", str(folder))
 
 
 def _author() -> dict[str, str]:
@@ -80,6 +101,8 @@ def _commit(parent: str | None, files: Mapping[str, str], message: str) -> str:
 
 
 class Branch:
+    """A branch of one of the working folder's remotes."""
+
     def __init__(self, remote: str, name: str) -> None:
         self.remote, self.name, self.ref = remote, name, f"refs/heads/{name}"
         git("rev-parse", "--git-dir")
@@ -91,22 +114,28 @@ class Branch:
     def __str__(self) -> str:
         return f"the branch {self.name} of {self.remote}"
 
+    def siblings(self) -> list["Branch"]:
+        """List the remote's other branches."""
+        listing = _word("ls-remote", "--heads", "--", self.remote).splitlines()
+        names = (line.partition("\trefs/heads/")[2] for line in listing)
+        return [Branch(self.remote, name) for name in names if name != self.name]
+
     def fetch(self) -> str | None:
-        """The newest commit. None means that the remote answered, and has no such branch."""
+        """Fetch the newest commit. None means that the remote answered, and has no such branch."""
         listing = _word("ls-remote", "--", self.remote, self.ref).splitlines()
         if not any(line.endswith(f"\t{self.ref}") for line in listing):
             return None
         git("fetch", "--quiet", "--no-tags", "--", self.remote, self.ref)
         return _word("rev-parse", "FETCH_HEAD")
 
-    def push(self, changes: Callable[[Tree], tuple[Tree, str]]) -> Tree:
-        """Commit the files and message that `changes` chooses for the branch as it now is.
+    def push(self, changes: Callable[[str | None], tuple[Tree, str]]) -> Tree:
+        """Commit the files and message that `changes` chooses for the branch's newest commit.
 
         It never forces: when another push got in first, it starts again from there.
         """
         tip = self.fetch()
         for _ in range(MOST_PUSHES):
-            files, message = changes(tree_of(tip))
+            files, message = changes(tip)
             if not files:
                 return files
             commit = _commit(tip, files, message)

@@ -14,7 +14,11 @@ def today() -> str:
 
 @dataclass(frozen=True)
 class BuildOptions:
-    """`count` new pieces under `seed`. With `parts`, they come from the shards that wrote there."""
+    """`count` new pieces under `seed`. With `parts`, they come from the shards that wrote there.
+
+    `live` is the address of the published site that this build will replace, and `summary` the
+    file that will get its report.
+    """
 
     count: int
     seed: str = field(default_factory=today)
@@ -25,10 +29,12 @@ class BuildOptions:
     config: Config = field(default_factory=Config)
     jobs: int | None = None
     parts: Path | None = None
+    live: str = ""
+    summary: Path | None = None
 
     @property
     def night(self) -> str:
-        """Today, unless the seed is an earlier date: so a missed night can be made up."""
+        """The night's date: today, or a seed that is an earlier date, to make up a missed night."""
         try:
             named = date.fromisoformat(self.seed).isoformat()
         except ValueError:

@@ -1,103 +1,175 @@
-"""Writing a site that stays inside its budget.
+"""Staging a site that stays inside its budget.
 
-The newest pieces are full, with an MP3 and plain files. The older are compact. If even those do
-not fit, the oldest are left out of the site; the archive keeps them all.
+The newest pieces are full, with an MP3 and plain files, and the older are compact. A tight budget
+first makes more pieces compact, and then leaves the oldest out. The archive keeps them all.
 """
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from itertools import islice
+from typing import NamedTuple
 
-from generator.build.draft import Draft
 from generator.build.options import BuildOptions
+from generator.build.output import Output, StagedSite
 from generator.errors import UserError
 from generator.jobs.cache import Stored
 from generator.jobs.executor import CachedExecutor, open_executor
 from generator.music.entry import Entry
 from generator.render.bank import load_bank
-from generator.site.pages import File
-from generator.site.piece_files import finish, piece_bytes, piece_jobs
+from generator.site.piece_files import piece_bytes, piece_jobs
 from generator.site.settings import SiteSettings
 from generator.site.writer import site_files
 
 MB = 1_000_000
-# A first guess at the quiz, the banks and Bach's settings. Writing the site tells the truth.
+# A first guess at what is not a piece's own: the quiz, the banks and Bach's settings.
 FIXED_BYTES = 75 * MB
-# Compact pieces leave this share of the room free, so that the newest always have an MP3.
-FULL_SHARE = 0.05
-# No ordinary piece is larger. It bounds how much is rendered before its size is known.
+# Compact pieces leave this share of the room free, so that a large site's newest have an MP3.
+FULL_SHARE = 0.02
+# A site this near to its budget is taken without looking for a fuller one.
+TOLERANCE = 0.005
+# No ordinary piece is larger, compact and full. It bounds how much is rendered in advance.
 USUAL_BYTES = {False: MB // 10, True: 3 * MB // 2}
+# More failures than this among the models' pieces are the installation's fault, not theirs.
+MOST_FAILURES = 10
+
+
+class _Plan(NamedTuple):
+    """The first `shown` entries are published, the first `full` with an MP3, in `size` bytes."""
+
+    shown: int
+    full: int
+    size: int
 
 
 class Publisher:
-    def __init__(self, settings: SiteSettings, budget: int, executor: CachedExecutor) -> None:
+    """`failures` gives, by id, the reason why a piece lacks its MP3 or is left out."""
+
+    def __init__(
+        self, settings: SiteSettings, budget: int, recordings: int, executor: CachedExecutor
+    ) -> None:
         self.settings = settings
         self.budget = budget
+        self.recordings = recordings
         self.executor = executor
-        self._expected = 0
+        self.failures: dict[str, str] = {}
         self._products: dict[tuple[str, bool], list[Stored]] = {}  # by id, and whether full
 
     def expect(self, entry: Entry) -> None:
         """Start on a new piece's files while others are still being composed."""
-        self._expected += 1
-        full = self._expected * USUAL_BYTES[True] < self.budget
-        for job in piece_jobs(entry, self.settings, full):
-            self.executor.start(job)
-
-    def engrave(self, entry: Entry) -> None:
-        """Finish the files that a piece always has, and fail if they cannot be made."""
-        self._render([entry], full=False)
+        full = entry.number <= min(self.recordings, self.budget // USUAL_BYTES[True])
+        self.executor.expect(piece_jobs(entry, self.settings, full))
 
     def _render(self, entries: Sequence[Entry], full: bool) -> None:
+        """Finish some pieces' jobs. Each piece keeps the products before its first failure."""
         new = [entry for entry in entries if (entry.id, full) not in self._products]
-        jobs = [piece_jobs(entry, self.settings, full) for entry in new]
-        finished = finish(jobs, self.executor, "sounding" if full else "engraving")
-        self._products.update(zip([(entry.id, full) for entry in new], finished, strict=True))
+        groups = [piece_jobs(entry, self.settings, full) for entry in new]
+        for entry, jobs in zip(new, groups, strict=True):
+            if entry.is_users_tune:  # anything may be in it, and Verovio can crash
+                self.executor.start(jobs[0], isolated=True)
+        label = "sounding" if full else "engraving"
+        results = iter(self.executor.attempt([job for jobs in groups for job in jobs], label))
+        for entry, jobs in zip(new, groups, strict=True):
+            products = self._products[entry.id, full] = []
+            for result in list(islice(results, len(jobs))):
+                if isinstance(result, str):
+                    loss = "it has no MP3" if products else "it is left out, as engraving failed"
+                    self.failures[entry.id] = f"{loss} ({result})"
+                    break
+                products.append(result)
+
+    def _size(self, entry: Entry, full: bool) -> int:
+        products = self._products[entry.id, full]
+        return piece_bytes(products) if products else 0
 
     def _fit(self, entries: Sequence[Entry], full: bool, room: float) -> tuple[int, int]:
-        """How many of the first entries `room` can hold, or can make full, and the bytes used."""
+        """Count the first entries that `room` can hold, or can make full, and their bytes."""
         used = 0
         for place, entry in enumerate(entries):
             if (entry.id, full) not in self._products:
                 ahead = max(int(room - used) // USUAL_BYTES[full], self.executor.jobs)
                 self._render(entries[place : place + ahead], full)
-            cost = piece_bytes(self._products[entry.id, full])
-            if full:
-                cost -= piece_bytes(self._products[entry.id, False])
+            cost = self._size(entry, full) - (self._size(entry, False) if full else 0)
             if used + cost > room:
                 return place, used
             used += cost
         return len(entries), used
 
-    def write(
-        self, entries: Sequence[Entry], new_draft: Callable[[Iterable[File]], Draft]
-    ) -> tuple[Draft, dict[str, int]]:
-        """A finished site, and its figures."""
-        room = self.budget - min(FIXED_BYTES, self.budget // 4)
+    def _plan(self, entries: Sequence[Entry], room: float) -> _Plan:
+        reserve = room * FULL_SHARE if self.recordings else 0
+        shown, compact_bytes = self._fit(entries, False, room - reserve)
+        newest = entries[: min(shown, self.recordings)]
+        full, full_bytes = self._fit(newest, True, room - compact_bytes)
+        return _Plan(shown, full, compact_bytes + full_bytes)
+
+    def _stage_plan(
+        self, entries: Sequence[Entry], plan: _Plan, output: Output
+    ) -> tuple[StagedSite, dict[str, int]]:
+        failed = [e.id for e in entries if e.id in self.failures and not e.is_users_tune]
+        if len(failed) > MOST_FAILURES:
+            raise UserError(
+                f"{len(failed)} pieces failed to render, such as {failed[0]}: "
+                f"{self.failures[failed[0]]}; install Fermata's libraries again"
+            )
+        rows = [
+            (entry, products)
+            for place, entry in enumerate(entries[: plan.shown])
+            if (products := self._products[entry.id, place < plan.full])
+        ]
+        shown, stored = [entry for entry, _ in rows], [products for _, products in rows]
+        site = output.stage(site_files(shown, stored, self.settings, self.executor))
+        full = sum(len(products) > 1 for products in stored)
+        figures = {"archived": len(entries), "shown": len(rows), "full": full, "bytes": site.size}
+        return site, figures | {"over_budget": len(entries) - plan.shown}
+
+    def stage(self, entries: Sequence[Entry], output: Output) -> tuple[StagedSite, dict[str, int]]:
+        """Stage the fullest site that fits the budget, and return it with its figures.
+
+        The rest of the site grows with the pieces, by an amount that only writing it tells. So the
+        room for pieces is searched for: each try corrects it by the bytes that were left over or
+        lacking, and bisects where that leads nowhere new.
+        """
+        margin = self.budget * TOLERANCE
+        everything = len(entries), min(len(entries), self.recordings)
+        last = output.manifest().figures
+        room: float = (
+            self.budget - margin / 2 - last.get("fixed", min(FIXED_BYTES, self.budget // 2))
+        )
+        low, high = 0.0, float(self.budget)  # the most room that fitted, and the least that did not
+        sizes: dict[_Plan, int] = {}
+        best = staged = None
         while True:
-            shown, compact_bytes = self._fit(entries, False, room * (1 - FULL_SHARE))
-            full, full_bytes = self._fit(entries[:shown], True, room - compact_bytes)
-            products = [self._products[entries[place].id, place < full] for place in range(shown)]
-            draft = new_draft(site_files(entries, products, self.settings, self.executor))
-            if draft.size <= self.budget and (shown or not entries):
-                figures = {"archived": len(entries), "shown": shown, "full": full}
-                return draft, figures | {"bytes": draft.size}
-            if not shown:
-                raise UserError(
-                    f"a budget of {self.budget / MB:g} MB leaves no room for pieces beside the "
-                    "quiz and the note banks; raise budget_mb in the configuration"
-                )
-            # Fewer pieces may bring the rest of the site down too, so give up half at most.
-            pieces = compact_bytes + full_bytes
-            room = max(pieces - (draft.size - self.budget), pieces // 2)
+            room = room if low < room < high else (low + high) / 2
+            plan = self._plan(entries, room)
+            if is_new := plan not in sizes:
+                staged, (site, figures) = plan, self._stage_plan(entries, plan, output)
+                sizes[plan] = site.size
+            spare = self.budget - sizes[plan]
+            if spare >= 0:
+                best, low = plan, room
+            else:
+                high = room
+            is_full = spare >= 0 and (spare < margin or plan[:2] == everything)
+            if is_full or high - low < margin / 10:
+                break
+            room = plan.size + spare - margin / 2 if is_new else (low + high) / 2
+        if best is None or (entries and not best.shown):
+            raise UserError(
+                f"a budget of {self.budget / MB:g} MB leaves no room for pieces beside the "
+                "quiz and the note banks; raise budget_mb in the configuration"
+            )
+        if best != staged:
+            site, figures = self._stage_plan(entries, best, output)
+        return site, figures | {"fixed": site.size - best.size}
 
 
 @contextmanager
-def open_publisher(order: BuildOptions) -> Iterator[Publisher]:
-    config = order.config
-    sound = config.sound(order.cache)
+def open_publisher(options: BuildOptions) -> Iterator[Publisher]:
+    """Provide a publisher with its workers, and prune the cache afterwards."""
+    config = options.config
+    sound = config.sound(options.cache)
     # Made once and now: before an hour of composing, and not by every worker at the same time.
     bank = load_bank(sound.instrument, sound.soundfont, sound.cache)
     settings = SiteSettings(config.title, config.base_url, sound)
-    with open_executor(order.cache, order.jobs, bank.fingerprint) as executor:
-        yield Publisher(settings, int(config.budget_mb * MB), executor)
+    with open_executor(options.cache, options.jobs, bank.fingerprint) as executor:
+        yield Publisher(settings, int(config.budget_mb * MB), config.recordings, executor)
         executor.cache.prune()

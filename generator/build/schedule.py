@@ -1,24 +1,24 @@
 """What a seed and a count ask for, as batches that any process may compose."""
 
-import random
-from collections import defaultdict
-from collections.abc import Iterator
-from itertools import count, cycle, islice
+from collections import Counter, defaultdict, deque
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import cycle
+from random import Random
 
-from generator.compose.batches import Batch, Slot, in_batches, new_pieces
+from generator.build.night_file import Night
+from generator.compose.batches import WHOLE_SETTING, Batch, Slot, in_batches, new_pieces
 from generator.compose.models import model_for
 from generator.config import Counts
 from generator.errors import UserError
 from generator.jobs.fingerprints import digest
 from generator.music.entry import Kind
-from generator.music.task import VOICE_LETTERS
-from generator.readers.corpus import Corpus
+from generator.readers.corpus import Chorale, Corpus
 from generator.site.quiz.matching import is_usable
 
 # Two new chorales and three harmonizations make one run of the quiz, so they come first.
 _OPENING: tuple[Kind, ...] = ("chorale", "harmonization") * 2 + ("harmonization",)
-# The voices that successive harmonizations write; "1" is each single voice in turn.
-_TURNS = ("ATB", "AT", "1", "ATB", "ATB", "1", "AT", "1", "ATB", "AT", "1", "ATB", "ATB", "ATB")
+# The voices that are written for successive held-out tunes: all that three runs of the quiz need.
+_QUIZ_TURNS = ("ATB", "AT", "S", "ATB", "AT", "B", "ATB", "AT", "A", "T")
 
 
 def divide(total: int, counts: Counts) -> dict[Kind, int]:
@@ -40,30 +40,85 @@ def divide(total: int, counts: Counts) -> dict[Kind, int]:
     return shares
 
 
-def _harmonization_slots(seed: str, numbers: Iterator[int], corpus: Corpus) -> Iterator[Slot]:
-    """Each held-out tune that suits the quiz has a turn before any has two."""
-    chance = random.Random(digest(seed))
-    settings = defaultdict(list)
-    for chorale in corpus.held_out:
-        if is_usable(chorale.piece):
-            settings[chorale.tune].append(chorale.name)
-    tunes = chance.sample(sorted(settings), len(settings))
-    singles = cycle(chance.sample(VOICE_LETTERS, 4))
-    for place, turn in enumerate(cycle(_TURNS)):
+def _next_turn(recent: Iterable[str]) -> str:
+    """Choose the first of the quiz's tasks that the recent ones leave out."""
+    had = Counter(recent)
+    turns = enumerate(_QUIZ_TURNS, 1)
+    return next(made for end, made in turns if _QUIZ_TURNS[:end].count(made) > had[made])
+
+
+def _tunes_in_turn(
+    tunes: Iterable[str], corpus: Corpus, earlier: Sequence[Night], chance: Random
+) -> tuple[list[str], set[str]]:
+    """Order the tunes from the least recently set, and tell which have never been set."""
+    tune_of = {chorale.name: chorale.tune for chorale in corpus.chorales}
+    last_night = {
+        tune_of[piece.source]: age
+        for age, night in enumerate(earlier)
+        for piece in night.provenance
+        if piece.source in tune_of
+    }
+    shuffled = sorted(tunes)
+    chance.shuffle(shuffled)
+    unset = set(shuffled) - last_night.keys()
+    return sorted(shuffled, key=lambda tune: last_night.get(tune, -1)), unset
+
+
+def _harmonization_slots(
+    seed: str, numbers: range, corpus: Corpus, earlier: Sequence[Night]
+) -> Iterator[Slot]:
+    """Give every tune of Bach's a turn before any has two.
+
+    The quiz asks only about held-out tunes, so those go first until it has all its questions. They
+    get the quiz's tasks in turn; any other tune gets a new alto, tenor and bass.
+    """
+    chance = Random(digest(seed))
+    settings: dict[str, list[Chorale]] = defaultdict(list)
+    for chorale in corpus.chorales:
+        settings[chorale.tune].append(chorale)
+    for_quiz = {c.name: c.tune for c in corpus.held_out if is_usable(c.piece)}
+    asked = [p.made for night in earlier for p in night.provenance if p.source in for_quiz]
+    recent = deque(asked, maxlen=len(_QUIZ_TURNS) - 1)
+
+    queue, unset = _tunes_in_turn(settings, corpus, earlier, chance)
+    fresh = [tune for tune in queue if tune in unset and tune in for_quiz.values()]
+    # One place in six stays open, so that even the first nights show other tunes.
+    hurried = max(min(len(_QUIZ_TURNS) - len(asked), len(numbers) - len(numbers) // 6), 0)
+    queue = list(dict.fromkeys([*fresh[:hurried], *queue]))
+    spare = queue[len(numbers) :] or queue
+    spare_for_quiz = [tune for tune in spare if tune in fresh]
+
+    def source(tune: str) -> str:
+        # A setting that suits the quiz is also short, and has no rests left by an orchestra.
+        chorales = chance.sample(settings[tune], len(settings[tune]))
+        return next((c for c in chorales if is_usable(c.piece)), chorales[0]).name
+
+    for place, (number, tune) in enumerate(zip(numbers, cycle(queue), strict=False)):
         # Some tasks leave no way round a fault, so a slot has other tunes to fall back on.
-        choices = (settings[tunes[(place - step) % len(tunes)]] for step in range(4))
-        sources = tuple(map(chance.choice, choices))
-        yield Slot(next(numbers), next(singles) if turn == "1" else turn, sources)
+        others = [spare[(place + step * len(numbers)) % len(spare)] for step in range(3)]
+        made = WHOLE_SETTING
+        if tune in for_quiz.values():
+            made = _next_turn(recent)
+            recent.append(made)
+        if place < hurried and spare_for_quiz:
+            others[0] = spare_for_quiz[place % len(spare_for_quiz)]
+        yield Slot(number, made, tuple(map(source, [tune, *others])))
 
 
-def plan_night(seed: str, total: int, counts: Counts, corpus: Corpus) -> list[Batch]:
+def plan_night(
+    seed: str, total: int, counts: Counts, corpus: Corpus, earlier: Sequence[Night] = ()
+) -> list[Batch]:
+    """Plan `total` pieces. `earlier` holds the archive's nights, oldest first."""
     chorales, harmonizations, melodies = divide(total, counts).values()
-    settings = islice(_harmonization_slots(seed, count(chorales + 1), corpus), harmonizations)
+    numbers = range(chorales + 1, chorales + harmonizations + 1)
+    slots = list(_harmonization_slots(seed, numbers, corpus, earlier))
+
+    def pattern(kind: Kind) -> Batch:
+        return Batch(kind, model_for(kind).name, seed)
+
     # The quickest batches are first, so that there is something to render while the rest go on.
     return [
-        *new_pieces(
-            Batch("melody", model_for("melody").name, seed), melodies, total - melodies + 1
-        ),
-        *in_batches(Batch("harmonization", model_for("harmonization").name, seed), list(settings)),
-        *new_pieces(Batch("chorale", model_for("chorale").name, seed), chorales),
+        *new_pieces(pattern("melody"), melodies, first=numbers.stop),
+        *in_batches(pattern("harmonization"), slots),
+        *new_pieces(pattern("chorale"), chorales),
     ]

@@ -13,7 +13,7 @@ HOST = "127.0.0.1"
 
 
 def requested_bytes(header: str, size: int) -> range | None:
-    """The bytes that a Range header asks for, by RFC 9110; None where it is to be ignored."""
+    """Find the bytes that a Range header asks for, by RFC 9110; None if it is to be ignored."""
     found = re.fullmatch(r"bytes=(\d{0,18})-(\d{0,18})", header.strip(), re.IGNORECASE)
     if not found or not any(found.groups()):
         return None

@@ -1,6 +1,7 @@
-"""A night's pieces and figures in Markdown, for a job summary."""
+"""A build's report in Markdown, for a job summary: its outcome, warnings, figures and pieces."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
 
 from generator.compose.reference import bach
 from generator.evaluation.metrics import copying, part_writing
@@ -19,11 +20,11 @@ _PART_WRITING = {
 }
 
 
-def _figures(entries: Sequence[Entry]) -> Iterator[str]:
+def _figures(entries: Sequence[Entry], cache: Path) -> Iterator[str]:
     sets = {
         "New chorales": [entry.piece for entry in entries if entry.kind == "chorale"],
         "Harmonizations": [entry.piece for entry in entries if entry.kind == "harmonization"],
-        "Bach (held out)": [chorale.piece for chorale in load_corpus().held_out],
+        "Bach (held out)": [chorale.piece for chorale in load_corpus(cache).held_out],
     }
     columns = {name: part_writing(pieces) for name, pieces in sets.items() if pieces}
     rows = (
@@ -35,7 +36,7 @@ def _figures(entries: Sequence[Entry]) -> Iterator[str]:
         yield (
             "The longest passage that a new chorale shares with Bach: median {copied_median:g} "
             "beats, at most {copied_max:g}. Patchwork: {patchwork:.0%}.\n"
-        ).format(**copying(sets["New chorales"], bach().index))
+        ).format(**copying(sets["New chorales"], bach(cache).index))
 
 
 def _row(entry: Entry) -> list[object]:
@@ -53,10 +54,19 @@ def _row(entry: Entry) -> list[object]:
     ]
 
 
-def summarize(seed: str, sentences: Iterable[str], entries: Sequence[Entry] = ()) -> str:
+def summarize(
+    seed: str,
+    sentences: Iterable[str],
+    warnings: Sequence[str],
+    entries: Sequence[Entry],
+    cache: Path,
+) -> str:
+    """Write the report of a build that added `entries`."""
     lines = [f"## Seed {markdown_text(seed)}", "", markdown_text(" ".join(sentences)), ""]
+    if warnings:
+        lines += [*(f"- {markdown_text(warning)}" for warning in warnings[:MOST_ROWS]), ""]
     if entries:
-        lines += _figures(entries)
+        lines += _figures(entries, cache)
         headings = ("No.", "Piece", "Kind", "Key", "Metre", "Bars", "Weights")
         lines.append(markdown_table(headings, map(_row, entries[:MOST_ROWS])))
     if len(entries) > MOST_ROWS:

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import TypeVar
 
+from generator.files import real_path
 from generator.paths import CACHE_VARIABLE, MODELS, current_cache
 
 T = TypeVar("T")
@@ -13,7 +14,7 @@ LONGEST_SEED = 100
 
 
 def checked(parse: Callable[[str], T]) -> Callable[[str], T]:
-    """An argparse type that shows the parser's own message."""
+    """Make an argparse type that shows the parser's own message."""
 
     def convert(text: str) -> T:
         try:
@@ -67,6 +68,6 @@ def add_working(parser: argparse.ArgumentParser) -> None:
 
 def use_cache(folder: Path | None) -> Path:
     """Make `--cache` the cache of this process and its workers."""
-    folder = (folder or current_cache()).resolve()
+    folder = real_path(folder or current_cache())
     os.environ[CACHE_VARIABLE] = str(folder)
     return folder

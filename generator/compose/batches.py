@@ -1,13 +1,12 @@
 """Composing many pieces: batches that any process can fill with pieces that pass the checks."""
 
-from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
-from generator.compose.acceptance import failed_checks
+from generator.compose.acceptance import LONGEST_COPY, failed_checks
 from generator.compose.models import Composer, load_composer, model_named
 from generator.compose.reference import bach
 from generator.errors import UserError
@@ -21,12 +20,16 @@ from generator.readers.corpus import load_corpus
 # The candidates drawn for each open slot, round by round. Small calls cost nearly as much as
 # full ones, so later rounds try several at once.
 ROUNDS = (1, 1, 2, 4, 8, 8, 8)
+ROUNDS_FOR_A_TUNE = ROUNDS[:4]
 ATTEMPTS_A_SOURCE = 4
 BATCH_SIZE = 32
 MOST_TAKES = 8
+WHOLE_SETTING = "ATB"
+LEAST_FAULTY = (
+    "No try at this tune passed the per-piece rules, so the one that broke the fewest was taken. "
+    "No person listened or chose."
+)
 _ANYTHING = Request(seed=0)
-
-_composer = cache(load_composer)
 
 
 @dataclass(frozen=True)
@@ -64,35 +67,53 @@ class Batch:
 
 
 def in_batches(pattern: Batch, slots: Sequence[Slot]) -> list[Batch]:
-    """Copies of a batch that share the slots evenly, whatever the number of processes."""
+    """Make copies of a batch that share the slots evenly, whatever the number of processes."""
     parts = -(-len(slots) // BATCH_SIZE)
     shares = (slots[i * len(slots) // parts : (i + 1) * len(slots) // parts] for i in range(parts))
     return [replace(pattern, slots=tuple(share)) for share in shares]
 
 
 def new_pieces(pattern: Batch, total: int, first: int = 1) -> list[Batch]:
+    """Make batches for `total` pieces from nothing, numbered from `first`."""
     made = "" if pattern.kind == "melody" else VOICE_LETTERS
     return in_batches(pattern, [Slot(number, made) for number in range(first, first + total)])
 
 
 class _Candidate(NamedTuple):
+    """One try at a slot. `source` names the chorale of Bach's that `task` comes from."""
+
     slot: Slot
     seed: int
     task: Task | None
     source: str
+    made: str
 
 
-def prepare_worker(model: str, models: Path) -> None:
-    """Pay for importing torch while the parent is still planning."""
-    _composer(model, models)
+@cache
+def _composer(model: str, folders: tuple[Path, Path]) -> Composer:
+    """Load a model from the folders of the weights and the cache, once a process."""
+    return load_composer(model, *folders)
 
 
-def _candidate(batch: Batch, slot: Slot, attempt: int) -> _Candidate:
-    task, source = slot.task, ""
-    if slot.sources:
-        source = slot.sources[(batch.take + attempt // ATTEMPTS_A_SOURCE) % len(slot.sources)]
-        task = Task.rewriting(load_corpus().named(source).piece, slot.made)
-    return _Candidate(slot, batch.seed_for(slot, attempt), task, source)
+def _load(model: str, models: Path, cache_folder: Path) -> None:
+    _composer(model, (models, cache_folder))
+
+
+def load_in_workers(model: str, models: Path, executor: CachedExecutor) -> None:
+    """Have the workers start and load a model while this process is still planning."""
+    for _ in range(executor.jobs):
+        executor.pool.submit(_load, model, models, executor.cache.root)
+
+
+def _candidate(batch: Batch, slot: Slot, attempt: int, cache_folder: Path) -> _Candidate:
+    seed = batch.seed_for(slot, attempt)
+    if not slot.sources:
+        return _Candidate(slot, seed, slot.task, "", slot.made)
+    source = slot.sources[(batch.take + attempt // ATTEMPTS_A_SOURCE) % len(slot.sources)]
+    chorale = load_corpus(cache_folder).named(source)
+    # Given more than the tune of a chorale that it was trained on, a model recalls the rest.
+    made = slot.made if chorale.held_out else WHOLE_SETTING
+    return _Candidate(slot, seed, Task.rewriting(chorale.piece, made), source, made)
 
 
 def _draw(batch: Batch, composer: Composer, candidates: Sequence[_Candidate]) -> list[Piece]:
@@ -103,18 +124,8 @@ def _draw(batch: Batch, composer: Composer, candidates: Sequence[_Candidate]) ->
     return composer.compose(requests, batch.raw, **primer)
 
 
-def _failed_checks(batch: Batch, candidate: _Candidate, piece: Piece) -> list[str]:
-    if batch.raw or model_named(batch.model).is_baseline:
-        return []
-    if candidate.source and _pitches(piece) == _pitches(
-        load_corpus().named(candidate.source).piece
-    ):
-        return ["it is Bach's own setting"]
-    return failed_checks(piece, bach().index if batch.kind == "chorale" else None, candidate.task)
-
-
-def _pitches(piece: Piece) -> list[list[tuple[int, int]]]:
-    """Each voice's changes of pitch, so that a tie more or less makes no new setting."""
+def _pitch_changes(piece: Piece) -> list[list[tuple[int, int]]]:
+    """List each voice's changes of pitch, so that a tie more or less makes no new setting."""
     return [
         [
             (note.start, note.pitch)
@@ -125,52 +136,74 @@ def _pitches(piece: Piece) -> list[list[tuple[int, int]]]:
     ]
 
 
-def fill_batch(batch: Batch, models: Path) -> list[Entry]:
-    """An entry for each slot, as yet without its night."""
-    composer = _composer(batch.model, models)
-    entries: dict[int, Entry] = {}
-    reasons: Counter[str] = Counter()
+def _faults(batch: Batch, candidate: _Candidate, piece: Piece, cache_folder: Path) -> list[str]:
+    """Say why a piece may not be published; nothing if it may."""
+    if batch.raw or model_named(batch.model).is_baseline:
+        return []
+    if candidate.source:
+        original = load_corpus(cache_folder).named(candidate.source).piece
+        if _pitch_changes(piece) == _pitch_changes(original):
+            return ["it is Bach's own setting"]
+        # Where Bach's bass is given too, long stretches can only be as he wrote them.
+        copied = candidate.made == WHOLE_SETTING and bach(cache_folder).index.longest(piece)
+        if copied and copied.beats > LONGEST_COPY:
+            return [f"{copied.beats:g} beats of it are in {copied.source}"]
+    index = bach(cache_folder).index if batch.kind == "chorale" else None
+    return failed_checks(piece, index, candidate.task)
+
+
+def fill_batch(batch: Batch, models: Path, cache_folder: Path) -> list[Entry]:
+    """Compose an entry for each slot, as yet without its night.
+
+    A user's tune is always set: if no try passes the checks, it gets the one that fails fewest.
+    """
+    composer = _composer(batch.model, (models, cache_folder))
+    best: dict[int, tuple[list[str], _Candidate, Piece]] = {}  # with its faults, by slot number
+
+    def is_open(slot: Slot) -> bool:
+        return slot.number not in best or bool(best[slot.number][0])
+
     tried = 0
-    for tries in ROUNDS:
-        slots = [slot for slot in batch.slots if slot.number not in entries]
-        waiting = [_candidate(batch, s, tried + i) for i in range(tries) for s in slots]
+    for tries in ROUNDS_FOR_A_TUNE if any(slot.task for slot in batch.slots) else ROUNDS:
+        slots, attempts = list(filter(is_open, batch.slots)), range(tried, tried + tries)
+        waiting = [
+            _candidate(batch, s, attempt, cache_folder) for attempt in attempts for s in slots
+        ]
         tried += tries
         while waiting:
             some, waiting = waiting[:BATCH_SIZE], waiting[BATCH_SIZE:]
             for candidate, piece in zip(some, _draw(batch, composer, some), strict=True):
-                slot = candidate.slot
-                if slot.number in entries:
-                    continue
-                if found := _failed_checks(batch, candidate, piece):
-                    reasons[found[0]] += 1
-                    continue
-                entries[slot.number] = Entry(
-                    piece=piece,
-                    kind=batch.kind,
-                    model=composer.name,
-                    weights=composer.weights,
-                    seed=batch.seed,
-                    number=slot.number,
-                    night="",
-                    made=slot.made,
-                    source=candidate.source,
-                    selection=composer.selection,
-                )
-            waiting = [candidate for candidate in waiting if candidate.slot.number not in entries]
-        if len(entries) == len(batch.slots):
-            return [entries[slot.number] for slot in batch.slots]
-    raise UserError(_failure(batch, set(entries), reasons))
+                if is_open(candidate.slot):
+                    faults, number = (
+                        _faults(batch, candidate, piece, cache_folder),
+                        candidate.slot.number,
+                    )
+                    if number not in best or len(faults) < len(best[number][0]):
+                        best[number] = faults, candidate, piece
+            waiting = [candidate for candidate in waiting if is_open(candidate.slot)]
+    return [_entry(batch, composer, *best[slot.number]) for slot in batch.slots]
 
 
-def _failure(batch: Batch, filled: set[int], reasons: Counter[str]) -> str:
-    slot = next(slot for slot in batch.slots if slot.number not in filled)
-    wanted, remedy = f"{batch.kind} {slot.number}", "try another --seed, or other weights"
-    if slot.task:
-        wanted = f"the melody {slot.task.given.title!r}"
-        remedy = "take it out of the melodies folder; `harmonize` can still set it"
-    return (
-        f"none of {batch.model}'s {sum(ROUNDS)} tries for {wanted} passed the per-piece rules "
-        f"(for example: {reasons.most_common(1)[0][0]}); {remedy}"
+def _entry(
+    batch: Batch, composer: Composer, faults: list[str], candidate: _Candidate, piece: Piece
+) -> Entry:
+    if faults and not candidate.slot.task:
+        raise UserError(
+            f"none of {batch.model}'s {sum(ROUNDS)} tries for {batch.kind} {candidate.slot.number} "
+            f"passed the per-piece rules (for example: {faults[0]}); try another --seed, or "
+            "other weights"
+        )
+    return Entry(
+        piece=piece,
+        kind=batch.kind,
+        model=composer.name,
+        weights=composer.weights,
+        seed=batch.seed,
+        number=candidate.slot.number,
+        night="",
+        made=candidate.made,
+        source=candidate.source,
+        selection=LEAST_FAULTY if faults else composer.selection,
     )
 
 
@@ -178,7 +211,7 @@ def compose_batches(
     batches: Sequence[Batch], models: Path, executor: CachedExecutor
 ) -> Iterator[list[Entry]]:
     """Set the workers going. Each batch's pieces come in order, as soon as they are there."""
-    results = executor.each(fill_batch, batches, models)
+    results = executor.each(fill_batch, batches, models, executor.cache.root)
     return _counted(results, sum(len(batch.slots) for batch in batches))
 
 
@@ -199,17 +232,16 @@ def gather(
     ready: Sequence[list[Entry]] | None = None,
     on_entry: Callable[[Entry], object] = lambda entry: None,
 ) -> list[Entry]:
-    """One new piece for every slot, none of them with an id in `taken`.
+    """Compose one new piece for every slot, none of them with an id in `taken`.
 
     A batch knows nothing of the archive or of other batches, which is why shards agree with one
     process. The rare piece that exists already is found here, and composed again. `ready`
     holds each batch's pieces where shards have composed them.
     """
     entries: list[Entry] = []
-    seen: set[str] = set()
+    seen = set(taken)
     for _ in range(MOST_TAKES):
         results = ready or compose_batches(batches, models, executor)
-        seen.update(taken)  # only now, so that a large archive is read while the workers compose
         again = []
         for batch, filled in zip(batches, results, strict=True):
             repeats = []

@@ -56,7 +56,7 @@ class Cache:
         return self.root / f"products-{FORMAT_VERSION}"
 
     def find(self, key: str) -> Stored | None:
-        """The entry, unless it is missing or damaged."""
+        """Return the entry, unless it is missing or damaged."""
         path = self.folder / key
         try:
             data = path.read_bytes()
@@ -70,6 +70,7 @@ class Cache:
         return Stored(path, end, *json.loads(data[start:end]))
 
     def keep(self, key: str, product: Product) -> Stored:
+        """Store a product under its key."""
         files, facts = product
         sizes = {name: len(data) for name, data in files.items()}
         header = json.dumps([sizes, facts]).encode() + b"\n"

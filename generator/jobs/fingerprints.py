@@ -21,14 +21,20 @@ def digest(*values: object) -> str:
 
 
 def files_digest(paths: Iterable[Path]) -> str:
-    """A hash of the files' names and contents, wherever they lie."""
+    """Hash the files' names and contents, wherever they lie."""
     return digest([(path.name, hashlib.sha256(path.read_bytes()).digest()) for path in paths])
 
 
 def states_digest(paths: Iterable[Path]) -> str:
-    """A hash of names, sizes and times, for users' files, which may be large."""
-    states = ((path.name, path.stat()) for path in paths if path.is_file())
-    return digest([(name, state.st_size, state.st_mtime_ns) for name, state in states])
+    """Hash the paths, sizes and times of users' files, which may be too large to read."""
+
+    def state(path: Path) -> object:
+        if not path.is_file():
+            return path.is_dir()
+        found = path.stat()
+        return found.st_size, found.st_mtime_ns, found.st_ctime_ns
+
+    return digest([(path, state(path)) for path in paths])
 
 
 def files_under(folder: Path) -> list[Path]:
@@ -57,7 +63,7 @@ def _imported(module: str) -> Iterator[str]:
 
 @cache
 def code_digest(module: str) -> str:
-    """A hash of a module, all of Fermata that it imports, the note banks and the libraries."""
+    """Hash a module, all of Fermata that it imports, the note banks and the libraries."""
     reached, waiting = set(), [module]
     while waiting:
         name = waiting.pop()
@@ -70,7 +76,7 @@ def code_digest(module: str) -> str:
 
 @cache
 def product_digest() -> str:
-    """A hash of all of Fermata that can shape a site: code, banks, templates and model cards."""
+    """Hash all of Fermata that can shape a site: code, banks, templates and model cards."""
     files = [path for folder in (PACKAGE, TEMPLATES, MODELS) for path in files_under(folder)]
     shaping = (path for path in dict.fromkeys(files) if path.suffix != ".safetensors")
     return digest(files_digest(shaping), libraries_digest())

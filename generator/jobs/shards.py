@@ -16,7 +16,7 @@ class Shard:
     count: int = 1
 
     def take(self, items: Sequence[T]) -> list[T]:
-        """Every `count`-th item, so that each shard gets its share of every kind."""
+        """Take every `count`-th item, so that each shard gets its share of every kind."""
         return list(items[self.index - 1 :: self.count])
 
     def __str__(self) -> str:

@@ -5,8 +5,8 @@ import numpy as np
 import pytest
 
 from generator.build import git as plumbing
-from generator.build.archive import Archive
-from generator.build.git import git, tree_of
+from generator.build.archive import NUMBERS, Archive
+from generator.build.git import Branch, git, store_blob, tree_of
 from generator.compose.weights import save_weights
 from tests.doubles import little_entries
 
@@ -17,8 +17,8 @@ def train(value):
     save_weights(Path("models/cantor"), "cantor", {"w": np.float32([value])}, {"config": {}})
 
 
-def add(folder, seed):
-    return Archive(Path(folder)).add(seed, "2020-01-01", little_entries(seed, 2))
+def add(folder, seed, date="2020-01-01"):
+    return Archive(Path(folder)).add(seed, date, little_entries(seed, 2))
 
 
 def remote(*words):
@@ -56,7 +56,7 @@ def test_pushing_a_smaller_archive_removes_nothing(fermata):
     shutil.rmtree("archive")
     add("archive", "b")
     fermata("archive", "push")
-    assert len(remote("ls-tree", "-r", "archive")) == 2
+    assert len(remote("ls-tree", "archive:nights")) == 2
 
 
 def test_a_push_that_is_overtaken_starts_again(fermata, monkeypatch):
@@ -71,7 +71,7 @@ def test_a_push_that_is_overtaken_starts_again(fermata, monkeypatch):
 
     monkeypatch.setattr(plumbing, "_commit", overtaken)
     assert fermata("archive", "push")[0] == 0
-    assert len(remote("ls-tree", "-r", "archive")) == 2
+    assert len(remote("ls-tree", "archive:nights")) == 2
 
 
 def test_a_remote_that_does_not_answer_is_not_taken_for_a_first_night(fermata):
@@ -109,3 +109,94 @@ def test_weights_that_arrived_during_training_are_not_overwritten(fermata):
     status, said = fermata("keep", "cantor")
     assert status == 2 and "other cantor weights" in said
     assert len(remote("log", "--oneline", "main")) == 2
+
+
+def put_on_branch(files):
+    tree = {path: store_blob(data) for path, data in files.items()}
+    Branch("origin", "archive").push(lambda _: (tree, "By hand"))
+
+
+def numbers(folder):
+    return {entry.id: entry.gallery_number for entry in Archive(Path(folder)).entries()}
+
+
+def test_pushing_where_there_is_no_archive_is_refused(fermata, monkeypatch):
+    add("archive", "a")
+    assert fermata("archive", "push", "--archive", "archvie")[0] == 2
+    monkeypatch.chdir("models")
+    status, said = fermata("archive", "push")
+    assert status == 2 and "there is no archive in" in said
+
+
+def test_cleaning_the_checkout_spares_an_ignored_archive(fermata, composers):
+    Path(".git/info").mkdir(exist_ok=True)
+    Path(".git/info/exclude").write_text("/archive/\n")
+    for folder in ("archive", "tracked"):
+        add(folder, "a")
+        assert fermata("build", "--count", 0, "--jobs", 1, "--archive", folder)[0] == 0
+    git("add", "tracked")
+    assert b"tracked/nights/" in git("ls-files")
+    git("clean", "-xdf")
+    assert Archive(Path("archive")).size == 2 and not Path("output").exists()
+
+
+def test_a_mistyped_branch_is_not_taken_for_a_first_night(fermata):
+    add("archive", "a")
+    fermata("archive", "push")
+    status, said = fermata("archive", "restore", "--archive", "fresh", "--branch", "archvie")
+    assert status == 2 and "--branch archive" in said
+
+
+def test_housekeeping_files_on_the_branch_are_no_damage(fermata):
+    put_on_branch(dict.fromkeys([".gitkeep", "README.md", "nights/.gitkeep"], b"x"))
+    assert fermata("archive", "restore")[0] == 0
+    add("archive", "a")
+    assert fermata("archive", "push")[0] == 0
+    put_on_branch({"nights/Thumbs.db": b"x", "nights/notes.jsonl": b"x"})
+    assert fermata("archive", "restore", "--archive", "fresh")[0] == 0
+    assert numbers("fresh") == numbers("archive")
+
+
+def test_damage_on_the_branch_is_read_from_its_history_and_repaired_by_a_push(fermata):
+    add("archive", "a", "2020-01-02")
+    path = f"nights/{add('archive', 'made up').file_name}"
+    fermata("archive", "push")
+    sound = remote("rev-parse", "archive^{tree}")
+    put_on_branch({path: b"torn", NUMBERS: b"torn"})
+    assert fermata("archive", "restore", "--archive", "fresh")[0] == 0
+    assert numbers("fresh") == numbers("archive")
+    assert fermata("archive", "push", "--archive", "fresh")[0] == 0
+    assert remote("rev-parse", "archive^{tree}") == sound
+
+
+def test_a_night_that_was_never_sound_on_the_branch_needs_a_good_copy(fermata):
+    night = add("archive", "a")
+    put_on_branch({f"nights/{night.file_name}": b"torn"})
+    status, said = fermata("archive", "restore", "--archive", "fresh")
+    assert status == 2 and night.file_name in said
+    assert fermata("archive", "restore")[0] == fermata("archive", "push")[0] == 0
+    assert fermata("archive", "restore", "--archive", "fresh")[0] == 0
+
+
+def test_restoring_repairs_the_local_archive(fermata):
+    night = add("archive", "a")
+    fermata("archive", "push")
+    night.path.write_bytes(b"")
+    Path("archive", NUMBERS).write_bytes(b"")
+    assert fermata("archive", "restore")[0] == 0 and Archive(Path("archive")).size == 2
+
+
+def test_another_clones_push_undoes_no_withdrawal_and_changes_no_number(fermata):
+    gone = add("archive", "a", "2020-01-05").entries[0].id
+    fermata("archive", "push")
+    fermata("archive", "restore", "--archive", "behind")
+    add("archive", "b", "2020-01-06")
+    fermata("archive", "withdraw", gone)
+    fermata("archive", "push")
+    published = numbers("archive")
+    add("behind", "missed", "2020-01-01")
+    fermata("archive", "push", "--archive", "behind")
+    for folder in ("archive", "behind", "fresh"):
+        fermata("archive", "restore", "--archive", folder)
+        found = numbers(folder)
+        assert published.items() < found.items() and sorted(found.values()) == [1, 3, 4, 5, 6]

@@ -12,10 +12,10 @@ from pathlib import Path
 
 import pytest
 
-from generator.build import swap
 from generator.build.archive import Archive
 from generator.cli.main import main
 from generator.jobs.locks import locked
+from tests.build.servers import served
 from tests.doubles import little_entries
 from tests.folders import contents
 
@@ -77,7 +77,7 @@ def test_a_build_killed_at_any_moment_leaves_a_whole_site_and_the_next_finishes(
     for name in ("archive", "output"):
         shutil.copytree(name, Path("saved", name))
     fermata(*NIGHT)
-    new_site, new_archive = contents("output"), contents("archive")
+    new_site, new_archive = contents("output"), contents("archive/nights")
     go_back("saved")
     with Path("events").open("wb", buffering=0) as log:
         status_of(start(NIGHT, lambda: on_every_change(lambda e: log.write(f"{e}\n".encode()))))
@@ -100,7 +100,10 @@ def test_a_build_killed_at_any_moment_leaves_a_whole_site_and_the_next_finishes(
         sites.append([last_site, new_site].index(contents("output")))
         assert Archive(Path("archive")).seeded("yesterday").entries
         assert fermata(*NIGHT)[0] == 0
-        assert contents("output") == new_site and new_archive.items() <= contents("archive").items()
+        assert (
+            contents("output") == new_site
+            and new_archive.items() <= contents("archive/nights").items()
+        )
         assert Archive(Path("archive")).size == 2 and not list(Path().glob(".*draft"))
     assert sites == [0, 0, 0, 0, 0, 1, 1]
 
@@ -108,7 +111,7 @@ def test_a_build_killed_at_any_moment_leaves_a_whole_site_and_the_next_finishes(
 def test_without_an_atomic_exchange_the_next_build_puts_the_last_site_back(
     fermata, last_site, monkeypatch
 ):
-    monkeypatch.setattr(swap, "_exchange", lambda *_: False)
+    monkeypatch.setattr("generator.build.output._exchange", lambda *_: False)
 
     def die_between_the_renames():
         on_every_change(lambda _: Path("output").exists() or os.kill(os.getpid(), signal.SIGKILL))
@@ -156,7 +159,7 @@ def test_a_build_says_that_it_waits(last_site, busy):
     with os.fdopen(reading) as said:
         with locked(Path(busy)):
             go.set()
-            assert said.readline().startswith("waiting for another build")
+            assert "waiting for another build" in said.readline()
             assert Archive(Path("archive")).size == 1
         assert status_of(build) == 0
 
@@ -172,7 +175,7 @@ def test_a_damaged_cache_is_made_again(fermata, last_site, product_cache):
 
 @pytest.mark.parametrize(
     ("old", "new", "message"),
-    [(b"[0,24,", b"[0,12,", "is damaged"), (b'"version":1', b'"version":2', "newer Fermata")],
+    [(b"[0,24,", b"[0,12,", "is damaged"), (b'"version":2', b'"version":3', "newer Fermata")],
 )
 @pytest.mark.parametrize("words", [NIGHT, REBUILD], ids=["night", "rebuild"])
 def test_a_damaged_or_newer_archive_file_stops_the_build(
@@ -186,8 +189,34 @@ def test_a_damaged_or_newer_archive_file_stops_the_build(
     assert contents("archive") == damaged and contents("output") == last_site
 
 
-def test_an_archive_that_has_shrunk_is_reported(fermata, last_site):
-    assert "1 piece fewer" in fermata(*REBUILD, "--archive", "mistyped")[1]
+@pytest.mark.parametrize("words", [NIGHT, REBUILD], ids=["night", "rebuild"])
+def test_a_build_that_would_lose_pieces_is_refused(fermata, last_site, words):
+    Archive(Path("other")).add("other", "2020-01-01", little_entries("other", 2))
+    for wrong in ("mistyped", "other"):
+        status, said = fermata(*words, "--archive", wrong)
+        assert status == 2 and f"1 piece that {wrong} lacks" in said
+    assert contents("output") == last_site and not Path("mistyped").exists()
+
+
+def test_a_runner_does_not_replace_a_live_gallery_with_one_night(fermata, last_site):
+    runner = (*NIGHT, "--out", "fresh", "--live")
+    with served(Path("output")) as address:
+        status, said = fermata(*runner, address, "--archive", "empty")
+        assert status == 2 and "1 piece that empty lacks" in said and not Path("fresh").exists()
+        Path("output/pieces.json").write_text("<p>Please sign in")
+        status, said = fermata(*runner, address, "--archive", "empty")
+        assert status == 2 and "cannot be read" in said
+        status, said = fermata(*runner, address)
+        assert status == 0 and "not compared" in said
+        shutil.rmtree("fresh")
+        assert fermata(*runner, f"{address}not-yet/", "--archive", "empty")[0] == 0
+
+
+@pytest.mark.parametrize("flag", ["--out", "--archive", "--cache"])
+def test_a_loop_of_links_is_a_plain_error(fermata, flag):
+    Path("loop").symlink_to("loop")
+    status, said = fermata(*REBUILD, flag, "loop")
+    assert status == 2 and os.strerror(errno.ELOOP) in said
 
 
 def test_a_night_that_cannot_pass_the_rules_changes_nothing(fermata, last_site, monkeypatch):
@@ -220,6 +249,7 @@ def test_the_checkout_and_an_archive_yet_to_be_made_are_refused_as_out(fermata, 
     assert fermata(*NIGHT, "--out", "checkout")[0] == 2
     assert fermata(*NIGHT, "--out", "new", "--archive", "new/archive")[0] == 2
     assert fermata(*NIGHT, "--out", "new", "--cache", "new/cache")[0] == 2
+    assert fermata(*NIGHT, "--out", "new", "--parts", "new/parts")[0] == 2
     assert contents(".") == {"checkout/.git/HEAD": b""}
 
 

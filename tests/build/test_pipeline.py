@@ -1,15 +1,21 @@
 import json
 import shutil
+from dataclasses import replace
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
 from generator.build.archive import Archive
 from generator.build.options import BuildOptions, today
+from generator.build.output import Output, StagedSite
+from generator.build.publisher import MB, Publisher
+from generator.jobs.cache import Stored
+from generator.jobs.job import Job
+from generator.site.piece_files import piece_jobs
 from tests.doubles import little_entries
 from tests.folders import contents, size_of
 
-TUNE = "X:1\nT:Evening\nM:4/4\nL:1/4\nK:C\nEDCD|EEHE2|DDED|HC4|]\n"
 ONLY_CHORALES = "[counts]\nchorales = 3\nharmonizations = 0\nmelodies = 0\n"
 
 
@@ -63,7 +69,7 @@ def test_a_site_is_rebuilt_only_when_its_inputs_or_its_files_have_changed(build)
 def test_merged_shards_give_what_one_process_gives(build, composers, monkeypatch):
     monkeypatch.setattr("generator.compose.batches.BATCH_SIZE", 2)
     night = ("--count", 8, "--seed", "a")
-    build(*night, "--archive", "alone")
+    build(*night, "--archive", "alone", "--out", "other")
     assert build(*night, "--shard", "1/2", "--parts", "parts")[0] == 0
     status, said = build(*night, "--parts", "parts")
     assert status == 2 and "lacks pieces" in said and not Path("archive").exists()
@@ -73,48 +79,55 @@ def test_merged_shards_give_what_one_process_gives(build, composers, monkeypatch
     assert contents("archive") == contents("alone") and not composers["cantor"].calls
 
 
-@pytest.fixture
-def tunes(build):
-    Path("tunes").mkdir()
-    Path("fermata.toml").write_text('melodies = "tunes"')
-    return Path("tunes")
+def test_a_damaged_part_and_one_planned_from_another_archive_are_composed_again(build):
+    night = ("--count", 2, "--seed", "b")
+    shard = (*night, "--shard", "1/1", "--parts", "parts", "--archive", "none")
+    build(*shard)
+    sound = contents("parts")
+    for part in Path("parts").iterdir():
+        part.write_bytes(part.read_bytes()[:-9])
+    assert build(*shard)[0] == 0 and contents("parts") == sound
+    build(*night, "--parts", "parts", "--archive", "scratch", "--out", "scratch-site")
+    earlier = [replace(e, seed="a") for e in Archive(Path("scratch")).entries() if e.source]
+    for folder in ("archive", "alone"):
+        Archive(Path(folder)).add("a", "2020-01-01", earlier)
+    assert build(*night, "--parts", "parts")[0] == 0
+    assert build(*night, "--archive", "alone")[0] == 0
+    assert contents("archive") == contents("alone")
 
 
-def test_a_tune_saved_during_a_build_is_set_by_the_next(build, composers, tunes):
-    compose = composers["cantor"].compose
+def test_a_withdrawn_piece_leaves_and_a_missed_night_comes_and_the_others_keep_their_numbers(
+    build, fermata
+):
+    Archive(Path("archive")).add("a", "2020-01-02", little_entries("a", 3, "2020-01-02"))
+    build("--count", 0)
+    before = {piece["id"]: piece["number"] for piece in pieces()}
+    gone = pieces()[1]["id"]
+    fermata("archive", "withdraw", gone)
+    assert build("--count", 1, "--seed", "2020-01-01")[0] == 0
+    assert [piece["number"] for piece in pieces()] == [3, 1, 4]
+    assert all(before[piece["id"]] == piece["number"] for piece in pieces()[:2])
+    assert not [name for name, data in contents("output").items() if gone.encode() in data]
 
-    def compose_and_save(*arguments):
-        (tunes / "late.abc").write_text(TUNE)
-        return compose(*arguments)
 
-    composers["cantor"].compose = compose_and_save
-    assert build("--count", 1)[0] == 0 and len(pieces()) == 1
+def test_a_piece_that_cannot_be_rendered_costs_only_itself_and_is_tried_again(build, monkeypatch):
+    bad, good = Archive(Path("archive")).add("a", "2020-01-01", little_entries("a", 2)).entries
+
+    def jobs(entry, *rest):
+        return [Job(fail)] if entry.id == bad.id else piece_jobs(entry, *rest)
+
+    with monkeypatch.context() as patch:
+        patch.setattr("generator.build.publisher.piece_jobs", jobs)
+        status, said = build("--count", 0)
+        assert status == 0 and f"piece {bad.id}: it is left out" in said
+        assert [piece["id"] for piece in pieces()] == [good.id]
+        patch.setattr("generator.build.publisher.MOST_FAILURES", 0)
+        assert build("--count", 0)[0] == 2
     assert build("--count", 0)[0] == 0 and len(pieces()) == 2
 
 
-def test_a_tune_that_cannot_be_engraved_stays_out_of_the_archive(build, tunes, monkeypatch):
-    def fail(*_, **__):
-        raise RuntimeError("Verovio drew 0 notes")
-
-    monkeypatch.setattr("generator.site.products.to_svgs", fail)
-    (tunes / "odd.abc").write_text(TUNE.replace("Evening", "Undrawable"))
-    with pytest.raises(RuntimeError):
-        build("--count", 0)
-    assert Archive(Path("archive")).size == 0
-
-
-def test_a_tune_in_the_melodies_folder_is_set_once(build, tunes):
-    (tunes / "one.abc").write_text(TUNE)
-    assert build("--count", 1, "--seed", "a")[0] == 0
-    entries = Archive(Path("archive")).entries()
-    [tune] = [entry for entry in entries if entry.kind == "harmonization"]
-    assert (tune.piece.title, tune.made, len(pieces())) == ("Evening", "ATB", 2)
-    assert [note.pitch for note in tune.piece.voices[0][:3]] == [64, 62, 60]
-    Path("tunes/one.abc").rename("tunes/renamed.abc")
-    assert build("--count", 0)[0] == 0 and len(pieces()) == 2
-    Path("tunes/empty.mid").touch()
-    status, said = build("--count", 0)
-    assert status == 2 and "empty.mid" in said
+def fail():
+    raise RuntimeError("Verovio drew 0 notes")
 
 
 def test_the_summary_shows_the_nights_pieces_and_keeps_a_seed_as_text(build):
@@ -146,11 +159,41 @@ def test_a_tight_budget_takes_away_the_oldest_mp3s_and_then_the_oldest_pages(bui
     assert 0 < len(recorded) < 12 and "in the archive only" in said
     assert [piece["number"] for piece in pieces()] == list(range(12, 12 - len(recorded), -1))
 
+    Path("fermata.toml").write_text("recordings = 2")
+    assert "The newest 2 have MP3s" in build("--count", 0)[1]
+    assert [piece["audio"] is not None for piece in pieces()] == [True] * 2 + [False] * 10
+
     last_site = contents("output")
     Path("fermata.toml").write_text("budget_mb = 1")
     status, said = build("--count", 0)
     assert status == 2 and "raise budget_mb" in said
     assert contents("output") == last_site and contents("archive") == archived
+
+
+@pytest.mark.parametrize("budget", [36, 45, 70])
+def test_the_budget_is_used_although_the_rest_of_the_site_grows_with_the_pieces(
+    tmp_path, monkeypatch, budget
+):
+    """Fifty pieces of 40 KB, or 1 MB in full, each of which brings 300 KB of quiz, or 900 KB."""
+
+    def product(size):
+        return Stored(tmp_path, 0, {"file": size}, None)
+
+    def attempt(jobs, label):
+        return [product(size) for size in jobs]
+
+    def stage(products):
+        size = 18_000_000 + sum(1_900_000 if full else 340_000 for _, *full in products)
+        return StagedSite({}, set(), size)
+
+    module = "generator.build.publisher"
+    monkeypatch.setattr(f"{module}.piece_jobs", lambda e, s, full: [40_000, 960_000][: 1 + full])
+    monkeypatch.setattr(f"{module}.piece_bytes", lambda ps: sum(p.sizes["file"] for p in ps))
+    monkeypatch.setattr(f"{module}.site_files", lambda entries, products, *_: products)
+    publisher = Publisher(None, budget * MB, 200, SimpleNamespace(attempt=attempt, jobs=1))
+    output = SimpleNamespace(stage=stage, manifest=Output(tmp_path).manifest)
+    _, figures = publisher.stage(little_entries("a", 50), output)
+    assert (figures["shown"], figures["full"]) == (50, (budget - 35) // 1.56)
 
 
 def test_deleting_the_site_and_the_cache_loses_nothing(build, product_cache):

@@ -1,14 +1,18 @@
 from collections import Counter
+from types import SimpleNamespace
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from generator.build.night_file import Provenance
 from generator.build.schedule import divide, plan_night
 from generator.compose.batches import BATCH_SIZE
 from generator.config import Counts
 from generator.errors import UserError
 from generator.jobs.shards import Shard
+from generator.site.quiz.pool import QUOTAS
+from generator.site.quiz.protocol import fills_a_run
 
 some_counts = st.builds(Counts, *[st.integers(0, 40)] * 3).filter(lambda counts: counts.total)
 
@@ -33,13 +37,34 @@ def test_batches_number_every_piece_once(corpus, total):
     assert all(0 < len(batch.slots) <= BATCH_SIZE for batch in batches)
 
 
-def test_a_plain_night_sets_different_held_out_tunes_for_every_kind_of_question(corpus):
-    batches = plan_night("seed", 48, Counts(), corpus)
-    slots = [slot for batch in batches for slot in batch.slots if slot.sources]
-    assert all(corpus.named(name).held_out for slot in slots for name in slot.sources)
-    assert len({corpus.named(slot.sources[0]).tune for slot in slots}) == 12
-    assert Counter(slot.made for slot in slots) == {"ATB": 5, "AT": 3} | dict.fromkeys("SATB", 1)
-    assert batches == plan_night("seed", 48, Counts(), corpus)
+def test_a_plain_night_gives_the_quiz_all_its_questions(corpus):
+    slots = harmonizations(plan_night("seed", 48, Counts(), corpus))
+    asked = [slot.made for slot in slots if corpus.named(slot.sources[0]).held_out]
+    assert Counter(asked[:10]) + Counter(SATB=QUOTAS["SATB"]) == QUOTAS and len(asked) < len(slots)
+    assert slots == harmonizations(plan_night("seed", 48, Counts(), corpus))
+
+
+def test_the_smallest_night_fills_a_run_of_the_quiz(corpus):
+    slots = harmonizations(plan_night("seed", 5, Counts(), corpus))
+    assert all(corpus.named(name).held_out for slot in slots for name in slot.sources[:2])
+    assert fills_a_run([slot.made for slot in slots] + ["SATB"] * 2)
+
+
+def test_every_tune_has_a_turn_before_any_has_two(corpus):
+    tune_of = {chorale.name: chorale.tune for chorale in corpus.chorales}
+    tunes, nights, slots = set(tune_of.values()), [], []
+    while len(slots) < 2 * len(tunes):
+        new = harmonizations(plan_night(str(len(nights)), 40, Counts(0, 1, 0), corpus, nights))
+        pieces = [Provenance("", "harmonization", slot.made, slot.sources[0]) for slot in new]
+        nights.append(SimpleNamespace(provenance=pieces))
+        slots += new
+    order = [tune_of[slot.sources[0]] for slot in slots]
+    assert set(order[: len(tunes)]) == tunes and max(Counter(order[:360]).values()) == 2
+    assert {s.made for s in slots if not corpus.named(s.sources[0]).held_out} == {"ATB"}
+
+
+def harmonizations(batches):
+    return [slot for batch in batches for slot in batch.slots if slot.sources]
 
 
 @given(st.lists(st.integers(), unique=True), st.integers(1, 9))

@@ -58,3 +58,25 @@ def test_a_bad_request_is_named_and_nothing_is_written(compose, words, message):
 def test_missing_weights_are_an_error(fermata):
     status, said = fermata("compose", "--out", "new", "--models", "nowhere", "--jobs", 1)
     assert status == 2 and "nowhere" in said and not list(Path("new").iterdir())
+
+
+def test_a_file_that_was_edited_is_never_replaced(compose):
+    for _ in range(2):
+        compose("--format", "mid,musicxml")
+    [score] = Path("new").glob("*.musicxml")
+    score.write_text("my edit")
+    status, said = compose("--format", "mid,musicxml")
+    assert status == 0 and score.read_text() == "my edit" and f"{score.stem}-2 " in said
+    assert len(list(Path("new").iterdir())) == 4
+
+
+def test_the_paper_reaches_the_renderer_and_a_modal_key_the_composer(
+    compose, composers, monkeypatch
+):
+    def render(piece, formats, sound, paper, toolkit):
+        return dict.fromkeys(formats, paper.encode())
+
+    monkeypatch.setattr("generator.build.exporting.render", render)
+    assert compose("--format", "pdf", "--paper", "Letter", "--key", "E phrygian")[0] == 0
+    assert next(Path("new").glob("*.pdf")).read_bytes() == b"letter"
+    assert composers["cantor"].calls[0][0].key == Key(4, "phrygian")

@@ -14,8 +14,8 @@ CHORALES = Batch("chorale", "cantor", "seed")
 
 
 @pytest.fixture
-def compose(tmp_path, composers):
-    with open_executor(tmp_path, 1) as executor:
+def compose(product_cache, composers):
+    with open_executor(product_cache, 1) as executor:
         yield lambda batches, **options: gather(batches, MODELS, executor, **options)
 
 
@@ -59,3 +59,19 @@ def test_a_model_with_one_piece_cannot_fill_a_count_of_two(compose, composers):
     composers["cantor"].compose = lambda requests, raw: [little_piece(0)] * len(requests)
     with pytest.raises(UserError, match="exist already"):
         compose(new_pieces(CHORALES, 2))
+
+
+def test_a_tune_that_the_model_was_trained_on_is_set_whole_and_never_nearly_as_bach_did(
+    compose, composers, corpus
+):
+    first, second = corpus.training[0], corpus.training[-1]
+    *upper, bass = first.piece.voices
+    nearly = replace(first.piece, voices=(*upper, (*bass[:-1], bass[-1].transposed(12, 0))))
+    invent = composers["cantor"].complete
+    composers["cantor"].complete = lambda tasks, seeds, raw: [
+        nearly if task.given.voices[0] == upper[0] else piece
+        for task, piece in zip(tasks, invent(tasks, seeds), strict=True)
+    ]
+    slot = Slot(1, "A", (first.name, second.name))
+    [entry] = compose([Batch("harmonization", "cantor", "seed", (slot,))])
+    assert (entry.source, entry.made) == (second.name, "ATB")

@@ -1,6 +1,8 @@
 import os
+import signal
 import subprocess
 import sys
+import time
 from dataclasses import fields, replace
 from pathlib import Path
 
@@ -9,7 +11,7 @@ import pytest
 from generator.errors import UserError
 from generator.jobs import fingerprints
 from generator.jobs.cache import Cache, Product
-from generator.jobs.executor import open_executor
+from generator.jobs.executor import failure_of, open_executor
 from generator.jobs.job import Job, job_key
 from generator.music.piece import Note
 from generator.render.formats import Sound
@@ -87,15 +89,32 @@ def test_a_key_follows_the_sound_but_not_where_the_cache_lies():
     assert key(cache=Path("here")) == key(cache=Path("there")) != key(tempo=99)
 
 
-def test_a_dead_worker_is_one_clear_error(tmp_path):
-    with pytest.raises(UserError, match="worker process died"), open_executor(tmp_path, 2) as shop:
-        list(shop.each(os._exit, [1]))
+def test_a_crash_or_an_error_fails_only_its_own_call(tmp_path):
+    calls = [(abs, -1), (signal.raise_signal, signal.SIGSEGV), (os._exit, 3), (int, "x"), (abs, -2)]
+    with open_executor(tmp_path, 2) as executor:
+        futures = [executor.pool.submit(*call) for call in calls]
+        first, crashed, exited, raised, last = map(failure_of, futures)
+    assert (first, last, futures[0].result(), futures[-1].result()) == (None, None, 1, 2)
+    assert crashed.endswith("SIGSEGV") and exited.endswith("status 3") and "ValueError" in raised
+
+
+def test_a_fault_of_the_machine_is_not_blamed_on_a_job(tmp_path):
+    with open_executor(tmp_path, 1) as executor, pytest.raises(FileNotFoundError):
+        executor.attempt([Job(os.stat, tmp_path / "absent")])
+
+
+def test_an_error_does_not_wait_for_the_calls_under_way(tmp_path):
+    with pytest.raises(UserError), open_executor(tmp_path, 2) as executor:
+        endless = executor.pool.submit(time.sleep, 3600)
+        executor.pool.submit(int).result()
+        raise UserError
+    assert endless.done()
 
 
 def test_workers_do_not_outlive_a_killed_build():
     script = (
         "import os; from generator.jobs.executor import open_executor\n"
-        "with open_executor(None, 2) as shop: shop.pool.submit(int).result(); os._exit(0)"
+        "with open_executor(None, 2) as e: e.pool.submit(int).result(); os._exit(0)"
     )
     # The workers inherit the pipe, so it closes only when the last of them has gone.
     checkout = Path(__file__).parents[2]

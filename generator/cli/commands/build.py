@@ -1,16 +1,22 @@
 """Compose new pieces into the archive, and build the site from the whole archive."""
 
 import argparse
-from collections.abc import Sequence
+from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from generator.build.options import BuildOptions, today
 from generator.cli import options
 from generator.config import MOST_PIECES, load_config, read_base_url
 from generator.errors import UserError
+from generator.files import real_path
+from generator.jobs.memory import use_one_thread
 from generator.jobs.shards import Shard
-from generator.music.entry import Entry
+from generator.wording import counted
+
+if TYPE_CHECKING:
+    from generator.build.pipeline import BuildResult
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -21,12 +27,19 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     options.add_archive(parser)
     options.add_composing(parser)
     add("--base-url", type=checked(read_base_url), metavar="URL", help="the site's public address")
+    add(
+        "--live",
+        type=checked(read_base_url),
+        default="",
+        metavar="URL",
+        help="refuse if the site published there has pieces that the archive lacks",
+    )
     add("--summary", type=Path, metavar="FILE", help="append a report of the night, in Markdown")
     add("--shard", type=checked(Shard.parse), metavar="I/N", help="only compose a share of it")
     add("--parts", type=Path, metavar="DIR", help="where shards write, and their merge reads")
 
 
-def _order(arguments: argparse.Namespace) -> BuildOptions:
+def _build_options(arguments: argparse.Namespace) -> BuildOptions:
     config = load_config(arguments.config)
     return BuildOptions(
         count=config.counts.total if arguments.count is None else arguments.count,
@@ -38,41 +51,67 @@ def _order(arguments: argparse.Namespace) -> BuildOptions:
         config=replace(config, base_url=arguments.base_url or config.base_url),
         jobs=arguments.jobs,
         parts=arguments.parts,
+        live=arguments.live,
+        summary=arguments.summary,
     )
 
 
-def _run_shard(order: BuildOptions, arguments: argparse.Namespace) -> None:
-    from generator.build.adding import compose_shard
+def _describe(asked: BuildOptions, result: "BuildResult") -> Iterator[str]:
+    figures, config = result.figures, asked.config
+    if result.night and result.is_repeat:
+        pieces = counted(len(result.night.lines), "piece")
+        yield f"Seed {asked.seed} has added its {pieces} already; give another --seed for more."
+    if result.added:
+        yield f"Added {counted(result.added, 'piece')} to {asked.archive}."
+    state = "Built" if result.rebuilt else "Nothing has changed in"
+    shown, full = figures["shown"], figures["full"]
+    yield f"{state} {asked.out}: {counted(shown, 'piece')}, {figures['bytes'] / 1e6:,.0f} MB."
+    budget = f"the budget of {config.budget_mb:g} MB"
+    if full < shown:
+        newest = f"Within {budget}, the newest" if full < config.recordings else "The newest"
+        yield f"{newest} {full:,} have MP3s; the rest play from the note bank."
+    if figures["over_budget"]:
+        oldest = counted(figures["over_budget"], "piece")
+        yield f"The oldest {oldest} no longer fit {budget}, and are in the archive only."
 
-    if not (order.parts and arguments.seed):
-        raise UserError("--shard needs --parts DIR, and the same --seed on every runner")
-    done = compose_shard(replace(order, parts=None), arguments.shard, order.parts)
-    print(f"{done} pieces of shard {arguments.shard} are in {order.parts}")
 
-
-def _summarize(file: Path | None, seed: str, sentences: list[str], night: Sequence[Entry]) -> None:
-    if file:
+def _append_summary(
+    asked: BuildOptions, sentences: list[str], result: "BuildResult | None" = None
+) -> None:
+    if asked.summary:
         from generator.build.summary import summarize
 
-        with file.open("a", encoding="utf-8") as summary:
-            summary.write(summarize(seed, sentences, night))
+        entries = result.night.entries if result and result.night else ()
+        warnings = result.warnings if result else ()
+        text = summarize(asked.seed, sentences, warnings, entries, asked.cache)
+        asked.summary.parent.mkdir(parents=True, exist_ok=True)
+        with asked.summary.open("a", encoding="utf-8", errors="replace") as summary:
+            summary.write(text)
+
+
+def _run_shard(asked: BuildOptions, arguments: argparse.Namespace) -> None:
+    from generator.build.night import compose_shard
+
+    if not (asked.parts and arguments.seed):
+        raise UserError("--shard needs --parts DIR, and the same --seed on every runner")
+    done = compose_shard(asked, arguments.shard, asked.parts)
+    print(f"{done} pieces of shard {arguments.shard} are in {asked.parts}")
 
 
 def run(arguments: argparse.Namespace) -> None:
-    from generator.build.outcome import describe
     from generator.build.pipeline import build
 
-    order = _order(arguments)
+    use_one_thread()
+    asked = _build_options(arguments)
     if arguments.shard:
-        _run_shard(order, arguments)
+        _run_shard(asked, arguments)
         return
     try:
-        outcome = build(order)
+        result = build(asked)
     except UserError as error:
-        _summarize(arguments.summary, order.seed, [f"The site stays as it was: {error}."], ())
+        if asked.summary and not real_path(asked.summary).is_relative_to(real_path(asked.out)):
+            _append_summary(asked, [f"The site stays as it was: {error}."])
         raise
-    sentences = list(describe(order, outcome))
+    sentences = list(_describe(asked, result))
     print(*sentences, sep="\n")
-    _summarize(
-        arguments.summary, order.seed, sentences, outcome.night.entries if outcome.night else ()
-    )
+    _append_summary(asked, sentences, result)
