@@ -33,6 +33,8 @@ jobs:
         with:
           persist-credentials: false
       - uses: ./.github/actions/set-up
+      - name: Restore the archive # which tells whose turn it is among Bach's tunes
+        run: python -m generator archive restore
       - name: Compose a share
         run: python -m generator build --count "$COUNT" "--seed=$SEED" --shard "$SHARD" --parts parts
       - uses: actions/upload-artifact@v7
@@ -44,6 +46,7 @@ jobs:
   publish:
     needs: shard
     permissions:
+      actions: write
       contents: write
       pages: write
       id-token: write

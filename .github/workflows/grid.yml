@@ -21,6 +21,8 @@ jobs:
         with:
           persist-credentials: false
       - uses: ./.github/actions/set-up
+        with:
+          torch: true
       - run: python -m generator experiment bachbot-grid --shard "$SHARD" --parts parts
       - uses: actions/upload-artifact@v7
         with:
@@ -36,6 +38,8 @@ jobs:
         with:
           persist-credentials: false
       - uses: ./.github/actions/set-up
+        with:
+          torch: true
       - uses: actions/download-artifact@v8
         with:
           pattern: shard-*

@@ -1,5 +1,9 @@
 name: Set up Fermata
 description: Installs Fermata and puts its Python on the path
+inputs:
+  torch:
+    description: Whether to install torch, which only training and the tests need
+    default: "false"
 runs:
   using: composite
   steps:
@@ -11,9 +15,11 @@ runs:
           .github/constraints.txt
           Makefile
     # Pinned, so that no library's new release can stop a fork that nobody watches.
-    - run: |
+    - env:
+        TORCH_WANTED: ${{ inputs.torch }}
+      run: |
         export PIP_CONSTRAINT=$PWD/.github/constraints.txt
         echo "PIP_CONSTRAINT=$PIP_CONSTRAINT" >> "$GITHUB_ENV"
-        make install
+        if [ "$TORCH_WANTED" = true ]; then make install; else make install-site; fi
         echo "$PWD/.venv/bin" >> "$GITHUB_PATH"
       shell: bash
