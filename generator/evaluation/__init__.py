@@ -1,1 +1,1 @@
-"""Pure functions from pieces to figures."""
+"""Measuring the models: metrics, detectors, promotion of new weights, and experiments."""

@@ -39,6 +39,6 @@ def error_rates(originals: Sequence[Piece], guesses: Sequence[Piece], voices: st
 def task_error(
     harmonize: Callable[[list[Task]], list[Piece]], pieces: Sequence[Piece], voices: str
 ) -> ErrorRates:
-    """The errors of `harmonize` when it makes these voices of each piece anew."""
+    """Measure the errors of `harmonize` when it makes these voices of each piece anew."""
     guesses = harmonize([Task.rewriting(piece, voices) for piece in pieces])
     return error_rates(pieces, guesses, voices)

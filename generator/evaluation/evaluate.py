@@ -1,203 +1,139 @@
-"""Putting the models to work for `evaluate` and `promote`, by the road that the gallery takes."""
+"""Every metric for Bach and for each model, as evaluation.json holds them.
 
-from collections.abc import Callable, Sequence
+The private functions run in the executor's workers.
+"""
+
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import product
 from pathlib import Path
 from typing import Any, Protocol, cast
 
-from generator.compose.batches import Batch, Slot, gather, in_batches, new_pieces
-from generator.compose.models import load_composer, model_named
-from generator.compose.reference import Reference, bach
-from generator.compose.weights import CARD_FILE, copy_weights, set_aside
-from generator.errors import UserError
+from generator.compose.models import load_composer
+from generator.compose.reference import bach
 from generator.evaluation import metrics
 from generator.evaluation.accuracy import task_error
-from generator.evaluation.metrics import Figures
-from generator.evaluation.promotion import Verdict, broken_limits, decide
+from generator.evaluation.detectors import detection
+from generator.evaluation.metrics import Metrics
+from generator.evaluation.piece_sets import HARMONIZED, PieceSets, UnfilledSet
 from generator.jobs.cache import Product
-from generator.jobs.executor import CachedExecutor
 from generator.jobs.fingerprints import code_digest
 from generator.jobs.job import Job
-from generator.music.entry import Kind
 from generator.music.piece import Piece
 from generator.music.task import PAPER_TASKS, Task
 from generator.readers.corpus import load_corpus
 
-HARMONIZED = "ATB"
+SECTIONS = ("chorales", "harmonizations", "melodies")
 
 
-class Harmonizer(Protocol):
-    """What a four-part composer also offers: its best guess, and its nats per token."""
+class Predictor(Protocol):
+    """What a composer of chorales also offers: its best guess, and its nats a token."""
 
     def likeliest(self, tasks: Sequence[Task], **search: int) -> list[Piece]: ...
 
     def loss(self, pieces: Sequence[Piece]) -> float: ...
 
 
-class Unfilled(Exception):
-    """A model could not fill its count with pieces that pass the per-piece rules."""
-
-
-def _held_out(count: int | None = None) -> list[Piece]:
-    return [chorale.piece for chorale in load_corpus().held_out][:count]
-
-
-# These run in the workers, which keeps torch out of the parent process.
-def _identity(models: Path, model: str) -> dict[str, Any]:
-    composer = load_composer(model, models)
-    return {"weights": composer.weights, "selection": composer.selection}
-
-
-def _figures(section: str, pieces: Sequence[Piece] | None) -> Figures:
-    """Of a set of pieces; with None, of Bach's chorales."""
-    if pieces is None:
-        return metrics.own_figures(bach())
-    if section == "harmonizations":
-        return metrics.harmonization_figures(pieces, HARMONIZED)
-    if section == "chorales":
-        return metrics.chorale_figures(pieces, bach())
-    return metrics.melody_figures(pieces)
-
-
 @dataclass(frozen=True)
-class _Examinee:
-    """A four-part model on the held-out chorales. No seed takes part, so its marks are cached.
+class _StoredModel:
+    """A model as a cached job names it. `version` stands for its weights and its code."""
 
-    `version` tells the cache which weights and code the name and the folder stand for.
-    """
-
-    model: str
+    name: str
     models: Path
+    cache: Path
     version: str
 
-    def load(self) -> Harmonizer:
-        return cast(Harmonizer, load_composer(self.model, self.models))
+    def load(self) -> Predictor:
+        return cast(Predictor, load_composer(self.name, self.models, self.cache))
 
 
-def _loss(examinee: _Examinee) -> Product:
-    return Product({}, examinee.load().loss(_held_out()))
+def _held_out(cache: Path, count: int | None = None) -> list[Piece]:
+    return [chorale.piece for chorale in load_corpus(cache).held_out][:count]
 
 
-def _errors(examinee: _Examinee, search: dict[str, int], voices: str, count: int) -> Product:
-    likeliest = examinee.load().likeliest
-    rates = task_error(lambda tasks: likeliest(tasks, **search), _held_out(count), voices)
+def _loss(model: _StoredModel) -> Product:
+    return Product({}, model.load().loss(_held_out(model.cache)))
+
+
+def _errors(model: _StoredModel, search: dict[str, int], voices: str, count: int) -> Product:
+    likeliest, pieces = model.load().likeliest, _held_out(model.cache, count)
+    rates = task_error(lambda tasks: likeliest(tasks, **search), pieces, voices)
     return Product({}, rates._asdict())
 
 
-@dataclass(frozen=True)
-class Trial:
-    """Sets of `count` pieces by one model, which `seed` decides."""
-
-    model: str
-    count: int
-    seed: str
-    executor: CachedExecutor
-
-    def identity(self, models: Path) -> dict[str, Any]:
-        """Unusable weights are an error here, and so are never taken for bad composing."""
-        return next(self.executor.each(_identity, [models], self.model))
-
-    def _gather(self, batches: Sequence[Batch], models: Path) -> list[Piece]:
-        try:
-            return [entry.piece for entry in gather(batches, models, self.executor)]
-        except UserError as failure:
-            raise Unfilled(str(failure)) from None
-
-    def composed(self, models: Path, raw: bool = False, turn: int = 0) -> list[Piece]:
-        """What `compose` writes; each further `turn` has a seed of its own."""
-        kind: Kind = "melody" if model_named(self.model).writes_melodies else "chorale"
-        seed = f"{self.seed}+{turn}" if turn else self.seed
-        return self._gather(new_pieces(Batch(kind, self.model, seed, raw=raw), self.count), models)
-
-    def harmonized(self, models: Path, raw: bool) -> list[Piece]:
-        """Each held-out chorale's tune. As in a build, one that resists gives way to the next."""
-        names = load_corpus().split["held_out"]
-        slots = [Slot(i + 1, HARMONIZED, (*names[i:], *names[:i])) for i in range(len(names))]
-        pattern = Batch("harmonization", self.model, self.seed, raw=raw)
-        return self._gather(in_batches(pattern, slots[: self.count]), models)
-
-    def examine(self, models: Path, weights: str) -> tuple[dict[str, Any], float]:
-        """The error rates, by way of searching and then by task, and the held-out loss."""
-        model, count = self.model, len(_held_out(self.count))
-        examinee = _Examinee(model, models, weights + code_digest(f"generator.compose.{model}"))
-        ways: dict[str, dict[str, int]] = {model: {}}
-        if model_named(model).is_baseline:
-            ways = {f"{model} greedy": {"beam": 1}, f"{model} beam": {}}
-        jobs = [
-            Job(_errors, examinee, search, voices, count)
-            for search in ways.values()
-            for voices in PAPER_TASKS
-        ]
-        done = self.executor.run([*jobs, Job(_loss, examinee)], f"examining {model}")
-        marks = (each.facts for each in done)
-        return {way: {voices: next(marks) for voices in PAPER_TASKS} for way in ways}, next(marks)
+def _bach_metrics(cache: Path) -> Product:
+    """Measure Bach's chorales against one another, and run the detectors' controls."""
+    reference = bach(cache)
+    controls = detection.controls(list(reference.pieces.values()))
+    return Product({}, [metrics.bach_metrics(reference), controls])
 
 
-def evaluate(trials: Sequence[Trial], models: Path) -> dict[str, Any]:
-    """Every figure for Bach and for each trial's model, as JSON values."""
-    count, executor, held_out = trials[0].count, trials[0].executor, _held_out(trials[0].count)
+def _measure(section: str, pieces: Sequence[Piece], cache: Path) -> Metrics:
+    if section == "melodies":
+        return metrics.melody_metrics(pieces)
+    if section == "harmonizations":
+        return metrics.harmonization_metrics(pieces, HARMONIZED)
+    areas = detection.detect(pieces, list(bach(cache).pieces.values()))
+    return {**metrics.chorale_metrics(pieces, bach(cache)), "detection": areas}
+
+
+def accuracy(sets: PieceSets, models: Path, weights: str) -> tuple[dict[str, Any], float]:
+    """Find the error rates, by way of searching and then by task, and the held-out loss.
+
+    No seed takes part, so both are cached.
+    """
+    name, count = sets.model.name, len(_held_out(sets.cache, sets.count))
+    model = _StoredModel(name, models, sets.cache, weights + code_digest(sets.model.package))
+    ways: dict[str, dict[str, int]] = {name: {}}
+    if sets.model.is_baseline:
+        ways = {f"{name} greedy": {"beam": 1}, f"{name} beam": {}}
+    jobs = [Job(_errors, model, way, task, count) for way in ways.values() for task in PAPER_TASKS]
+    done = sets.executor.run([*jobs, Job(_loss, model)], f"testing {name}")
+    found = (job.facts for job in done)
+    return {way: {task: next(found) for task in PAPER_TASKS} for way in ways}, next(found)
+
+
+def _makers(sets: PieceSets) -> dict[str, Callable[[Path, bool], list[Piece]]]:
+    """Name the sections in which a model appears, and the method that makes each one's sets."""
+    if sets.model.writes_chorales:
+        return {"chorales": sets.composed, "harmonizations": sets.harmonized}
+    return {"melodies": sets.composed} if sets.model.writes_melodies else {}
+
+
+def evaluate(all_sets: Sequence[PieceSets], models: Path) -> dict[str, Any]:
+    """Measure Bach and the model of each of `all_sets`, and return JSON values."""
+    first = all_sets[0]
+    executor, cache, held_out = first.executor, first.cache, _held_out(first.cache, first.count)
     result: dict[str, Any] = {
-        "count": count,
-        "seed": trials[0].seed,
+        "count": first.count,
+        "seed": first.seed,
         "held_out": len(held_out),
-        "models": {trial.model: trial.identity(models) for trial in trials},
-        **{section: {} for section in ("chorales", "harmonizations", "melodies")},
+        "models": {sets.model.name: sets.describe(models) for sets in all_sets},
+        **{section: {} for section in SECTIONS},
         "unfilled": [],
         "errors": {},
     }
+    bach_job = Job(_bach_metrics, cache)
+    executor.expect([bach_job])
     # A set is measured by one worker while the others go on to the next.
-    measuring = {
-        (section, "Bach"): executor.each(_figures, [section], pieces)
-        for section, pieces in (("chorales", None), ("harmonizations", held_out))
+    pending: dict[tuple[str, str], Iterator[Metrics]] = {
+        ("harmonizations", "Bach"): executor.each(_measure, ["harmonizations"], held_out, cache)
     }
-    for trial in trials:
-        sections: dict[str, Callable[[Path, bool], list[Piece]]] = {"melodies": trial.composed}
-        if not model_named(trial.model).writes_melodies:
-            sections = {"chorales": trial.composed, "harmonizations": trial.harmonized}
-            facts = result["models"][trial.model]
-            errors, facts["held_out_loss"] = trial.examine(models, facts["weights"])
+    for sets in all_sets:
+        for section, make in _makers(sets).items():
+            for stage in ("raw", "published"):
+                name = f"{sets.model.name} {stage}"
+                try:
+                    pieces = make(models, stage == "raw")
+                    pending[section, name] = executor.each(_measure, [section], pieces, cache)
+                except UnfilledSet as failure:
+                    result["unfilled"].append(f"No {section} for {name}: {failure}.")
+        if sets.model.writes_chorales:
+            facts = result["models"][sets.model.name]
+            errors, facts["held_out_loss"] = accuracy(sets, models, facts["weights"])
             result["errors"] |= errors
-        for (section, make), stage in product(sections.items(), ("raw", "published")):
-            name = f"{trial.model} {stage}"
-            try:
-                pieces = make(models, stage == "raw")
-                measuring[section, name] = executor.each(_figures, [section], pieces)
-            except Unfilled as failure:
-                result["unfilled"].append(f"No {section} for {name}: {failure}.")
-    for (section, name), [found] in measuring.items():
+    result["chorales"]["Bach"], controls = executor.run([bach_job], "measuring Bach")[0].facts
+    for (section, name), [found] in pending.items():
+        if (areas := found.pop("detection", None)) and controls:
+            found["detection"] = detection.summary(areas, controls)
         result[section][name] = found
     return result
-
-
-def _verdict(trial: Trial, candidate: Path, models: Path, seeds: int, style: Reference) -> Verdict:
-    try:
-        pieces = trial.composed(candidate)
-    except Unfilled as failure:
-        return Verdict([str(failure)])
-    found = metrics.style(pieces, style)
-    if model_named(trial.model).writes_melodies:
-        found["copied_notes"] = metrics.borrowed_tunes(pieces, style)["tune_max"]
-    else:
-        found |= metrics.part_writing(pieces) | metrics.copying(pieces, style.index)
-    if broken_limits(found):
-        return decide(found, [])
-    try:
-        sets = (trial.composed(models, turn=turn) for turn in range(seeds))
-        return decide(found, [metrics.style(each, style)["style_distance"] for each in sets])
-    except Unfilled:
-        return decide(found, [])  # weights that cannot fill a night set no standard
-
-
-def promote(trial: Trial, candidate: Path, models: Path, seeds: int, style: Reference) -> Verdict:
-    """Copy the model's weights from `candidate` over those in `models`, if they earn it."""
-    offered = trial.identity(candidate)
-    if not (models / trial.model / CARD_FILE).exists():
-        seeds = 0
-    elif trial.identity(models)["weights"] == offered["weights"]:
-        return Verdict(["the candidate is the same as the current weights"])
-    verdict = _verdict(trial, candidate, models, seeds, style)
-    if verdict.promoted:
-        set_aside(models / trial.model, trial.model)
-        copy_weights(candidate / trial.model, models / trial.model, trial.model)
-    return verdict

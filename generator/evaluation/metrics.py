@@ -1,4 +1,4 @@
-"""The figures for a set of pieces. A beat is a quarter as written, with repeats folded."""
+"""The metrics of a set of pieces. A beat is a quarter as written, with repeats folded."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -7,6 +7,7 @@ from typing import Any
 
 from generator.compose.acceptance import failed_checks
 from generator.compose.reference import Reference, tune
+from generator.evaluation.signs import signs
 from generator.music.analysis import analyse
 from generator.music.copying import CopyIndex
 from generator.music.harmony import CADENCES
@@ -17,11 +18,11 @@ from generator.music.style import facet_distances, profile
 from generator.music.task import Task
 from generator.readers.tunes import group_by_tune
 
-Figures = dict[str, Any]
+Metrics = dict[str, Any]
 
 
-def part_writing(pieces: Sequence[Piece]) -> Figures:
-    """Faults and embellishments in 100 beats of all the pieces together."""
+def part_writing(pieces: Sequence[Piece]) -> Metrics:
+    """Count faults and embellishments in 100 beats of all the pieces together."""
     hundreds = sum(piece.length for piece in pieces) / QUARTER / 100
     analyses = list(map(analyse, pieces))
     faults = [fault for analysis in analyses for fault in analysis.faults]
@@ -39,8 +40,8 @@ def part_writing(pieces: Sequence[Piece]) -> Figures:
     }
 
 
-def copying(pieces: Sequence[Piece], index: CopyIndex, names: Sequence[str] = ()) -> Figures:
-    """Each piece's longest copied passage in beats, and the mean share that is patchwork.
+def copying(pieces: Sequence[Piece], index: CopyIndex, names: Sequence[str] = ()) -> Metrics:
+    """Find each piece's longest copied passage in beats, and the mean share that is patchwork.
 
     Pieces that are themselves in the index need their `names`, to be held against the others only.
     """
@@ -53,14 +54,14 @@ def copying(pieces: Sequence[Piece], index: CopyIndex, names: Sequence[str] = ()
     }
 
 
-def style(pieces: Sequence[Piece], reference: Reference) -> Figures:
-    """The distance from the reference's style: the mean over `style.facet_distances`."""
+def style(pieces: Sequence[Piece], reference: Reference) -> Metrics:
+    """Measure the distance from the reference's style: the mean over `style.facet_distances`."""
     facets = facet_distances(list(map(profile, pieces)), reference.profiles)
     return {"style_distance": fmean(facets.values()), "style_facets": facets}
 
 
-def variety(pieces: Sequence[Piece]) -> Figures:
-    """Shares of the pieces, and of their cadences."""
+def variety(pieces: Sequence[Piece]) -> Metrics:
+    """Find the shares of the pieces in each mode and metre, and of each kind of cadence."""
     kinds = Counter(cadence.kind for piece in pieces for cadence in analyse(piece).cadences)
     return {
         "minor": fmean(piece.key.is_minor for piece in pieces),
@@ -72,25 +73,26 @@ def variety(pieces: Sequence[Piece]) -> Figures:
     }
 
 
-def borrowed_tunes(pieces: Sequence[Piece], reference: Reference) -> Figures:
-    """The longest run of each piece's `tune` that stands in one of the reference's, in any key."""
+def borrowed_tunes(pieces: Sequence[Piece], reference: Reference) -> Metrics:
+    """Find the longest run of each piece's `tune` in any of the reference's, in any key."""
     runs = [reference.tunes.longest(tune(piece)) for piece in pieces]
     return {"tune_median": median(runs), "tune_max": max(runs)}
 
 
-def chorale_figures(pieces: Sequence[Piece], bach: Reference) -> Figures:
+def chorale_metrics(pieces: Sequence[Piece], bach: Reference) -> Metrics:
     return {
         **part_writing(pieces),
         **copying(pieces, bach.index),
         **style(pieces, bach),
         **variety(pieces),
+        **signs(pieces),
         **borrowed_tunes(pieces, bach),
         "meet_standards": fmean(not failed_checks(piece, bach.index) for piece in pieces),
     }
 
 
-def own_figures(bach: Reference) -> Figures:
-    """Bach by the same measures: each piece against the others, and half the tunes against half."""
+def bach_metrics(bach: Reference) -> Metrics:
+    """Measure Bach himself: each piece against the others, and half the tunes against half."""
     pieces = list(bach.pieces.values())
     tunes = dict(zip(bach.pieces, group_by_tune(pieces), strict=True))
     chosen = set(sorted(set(tunes.values()))[::2])
@@ -102,19 +104,29 @@ def own_figures(bach: Reference) -> Figures:
         **borrowed_tunes(half, rest),
         **style(half, rest),
         **variety(pieces),
+        **signs(pieces),
         "meet_standards": fmean(not failed_checks(piece) for piece in pieces),
     }
 
 
-def harmonization_figures(pieces: Sequence[Piece], voices: str) -> Figures:
+def harmonization_metrics(pieces: Sequence[Piece], voices: str) -> Metrics:
     passes = (not failed_checks(piece, task=Task.rewriting(piece, voices)) for piece in pieces)
     return {**part_writing(pieces), "meet_standards": fmean(passes)}
 
 
-def melody_figures(pieces: Sequence[Piece]) -> Figures:
+def _ending(melody: Piece) -> tuple[int, ...]:
+    """List the ticks, from the last bar line, at which the last bar's notes begin."""
+    last = melody.bars[-1].start
+    return tuple(note.start - last for note in melody.voices[0] if note.start >= last)
+
+
+def melody_metrics(pieces: Sequence[Piece]) -> Metrics:
     notes = sum(len(piece.voices[0]) for piece in pieces)
+    lengths = Counter(piece.bar_numbers[-1] for piece in pieces)
     return {
         "pieces": len(pieces),
         "awkward_intervals": 100 * sum(len(find_faults(piece)) for piece in pieces) / notes,
+        "commonest_length": max(lengths.values()) / len(pieces),
+        "commonest_ending": max(Counter(map(_ending, pieces)).values()) / len(pieces),
         "meet_standards": fmean(not failed_checks(piece) for piece in pieces),
     }

@@ -4,11 +4,12 @@ from collections.abc import Iterator, Mapping, Sequence
 from statistics import fmean, stdev
 from typing import Any
 
+from generator.evaluation.detectors.detection import DESCRIPTIONS, FEWEST_TUNES
 from generator.evaluation.promotion import LIMITS, Verdict
 from generator.music.task import PAPER_TASKS
 
-# Each figure's name and form.
-FIGURES = {
+# Each metric's label and format.
+METRICS = {
     "pieces": ("Pieces", "d"),
     "parallels": ("Parallels per 100 beats", ".2f"),
     "other_errors": ("Other errors per 100 beats", ".2f"),
@@ -28,6 +29,17 @@ FIGURES = {
     "pickup": ("With a pickup", ".0%"),
     "repeats": ("With a repeat", ".0%"),
     "median_beats": ("Length in beats, median", ".0f"),
+    "rests": ("With a rest in the tune", ".0%"),
+    "modal": ("With a modal tune", ".0%"),
+    "leaps_to_last_note": ("Tune leaps to its last note", ".0%"),
+    "soprano_up_and_back": ("Step up off the beat and back, soprano", ".0%"),
+    "alto_up_and_back": ("Step up off the beat and back, alto", ".0%"),
+    "tenor_up_and_back": ("Step up off the beat and back, tenor", ".0%"),
+    "equal_rhythms": ("Pairs of phrases in one rhythm", ".0%"),
+    "recurring_figures": ("Six-note figures heard twice", ".0%"),
+    "four_equal_cadences": ("Four cadences running on one chord", ".0%"),
+    "commonest_length": ("With the commonest length", ".0%"),
+    "commonest_ending": ("With the commonest rhythm in the last bar", ".0%"),
     "meet_standards": ("Pass the per-piece rules", ".0%"),
     "held_out_loss": ("Held-out loss in nats per token", ".3f"),
 }
@@ -39,7 +51,7 @@ SECTIONS = {
 
 
 def _table(title: str, rows: Sequence[Sequence[str]]) -> str:
-    """The first row is the headings. Figures are set flush right."""
+    """Lay out a table whose first row is the headings. Numbers are set flush right."""
     first, *widths = (max(3, *map(len, column)) for column in zip(*rows, strict=True))
     rule = ["-" * first, *("-" * (width - 1) + ":" for width in widths)]
     lines = (
@@ -50,7 +62,21 @@ def _table(title: str, rows: Sequence[Sequence[str]]) -> str:
 
 
 def _cell(figures: Mapping[str, Any], name: str) -> str:
-    return format(figures[name], FIGURES[name][1]) if name in figures else "–"
+    return format(figures[name], METRICS[name][1]) if name in figures else "–"
+
+
+def _detection_table(chorales: Mapping[str, Any]) -> Iterator[str]:
+    sets = {name: f["detection"]["detectors"] for name, f in chorales.items() if "detection" in f}
+    if sets:
+        rows = [
+            [
+                found["description"].capitalize(),
+                f"{found['control']:.2f}",
+                *(f"{each[detector]['auc']:.2f}" for each in sets.values()),
+            ]
+            for detector, found in next(iter(sets.values())).items()
+        ]
+        yield _table("Detection, as area under the ROC curve", [["", "Bach", *sets], *rows])
 
 
 def _evaluation_parts(result: Mapping[str, Any]) -> Iterator[str]:
@@ -58,11 +84,12 @@ def _evaluation_parts(result: Mapping[str, Any]) -> Iterator[str]:
         sets = result[section]
         rows = [
             [label, *(_cell(figures, name) for figures in sets.values())]
-            for name, (label, _) in FIGURES.items()
+            for name, (label, _) in METRICS.items()
             if any(name in figures for figures in sets.values())
         ]
         if sets.keys() - {"Bach"}:
             yield _table(title, [["", *sets], *rows])
+    yield from _detection_table(result["chorales"])
     yield from result["unfilled"]
     if result["errors"]:
         rows = [
@@ -76,7 +103,7 @@ def _evaluation_parts(result: Mapping[str, Any]) -> Iterator[str]:
         [name, model["weights"], _cell(model, "held_out_loss")]
         for name, model in result["models"].items()
     ]
-    yield _table("Models", [["", "Weights", FIGURES["held_out_loss"][0]], *rows])
+    yield _table("Models", [["", "Weights", METRICS["held_out_loss"][0]], *rows])
 
 
 def evaluation_report(result: Mapping[str, Any]) -> str:
@@ -87,14 +114,21 @@ def promotion_report(model: str, verdict: Verdict) -> str:
     title = f"{model}: " + ("promoted" if verdict.promoted else "the current weights stay")
     limits: dict[str, float | None] = {**LIMITS, "style_distance": verdict.bound}
     rows = [
-        [FIGURES[name][0], _cell(verdict.figures, name), "–" if most is None else f"{most:.3g}"]
+        [METRICS[name][0], _cell(verdict.figures, name), "–" if most is None else f"{most:.3g}"]
         for name, most in limits.items()
         if name in verdict.figures
     ]
+    areas = verdict.figures.get("detection")
+    for name, area in (areas or {}).items():
+        bound = verdict.detection_bounds.get(name)
+        most_area = "–" if bound is None else f"{bound:.2f}"
+        rows.append([f"Detection by {DESCRIPTIONS[name]}", f"{area:.2f}", most_area])
     parts = [_table(title, [["", "Candidate", "At most"], *rows]) if rows else f"### {title}"]
+    if areas == {}:
+        parts.append(f"The detectors did not run: they need {FEWEST_TUNES} different tunes.")
     if seeds := verdict.current:
         parts.append(
             f"The current weights' distance is {fmean(seeds):.2f}, with a standard deviation of "
             f"{stdev(seeds):.2f} over {len(seeds)} seeds."
         )
-    return "\n\n".join(parts + [f"Refused: {objection}." for objection in verdict.failed_checks])
+    return "\n\n".join(parts + [f"Refused: {objection}." for objection in verdict.objections])

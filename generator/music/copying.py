@@ -30,14 +30,14 @@ class Passage(NamedTuple):
 
 
 def fingerprints(windows: np.ndarray) -> np.ndarray:
-    """One number for each (..., eighths, voices) window, the same in every key."""
+    """Hash each window (..., eighths, voices) to one number, the same in every key."""
     shapes = np.where(windows == REST, 999, windows - windows[..., :1, -1:].astype(np.int64))
     flat = shapes.reshape(*shapes.shape[:-2], shapes.shape[-2] * shapes.shape[-1])
     return flat @ _WEIGHTS[: flat.shape[-1]]
 
 
 def passages(eighths: np.ndarray, length: int) -> np.ndarray:
-    """The fingerprint of the passage of `length` eighths that starts at each eighth."""
+    """Fingerprint the passage of `length` eighths that starts at each eighth."""
     if len(eighths) < length:
         return np.zeros(0, np.int64)
     return fingerprints(sliding_window_view(eighths, length, axis=0).swapaxes(1, 2))
@@ -48,7 +48,7 @@ def _shortest_passages(piece: Piece) -> np.ndarray:
 
 
 def is_among(wanted: np.ndarray, ordered: np.ndarray) -> np.ndarray:
-    """`np.isin` for a sorted array that is searched again and again."""
+    """Do what `np.isin` does, for a sorted array that is searched again and again."""
     return np.searchsorted(ordered, wanted) != np.searchsorted(ordered, wanted, side="right")
 
 
@@ -65,7 +65,7 @@ class CopyIndex:
         self._starts = np.concatenate([np.arange(len(some)) for some in found])[order]
 
     def _shared(self, piece: Piece, exclude: str | None) -> np.ndarray:
-        """Every shared passage as a row: its eighths, start, source and start in the source."""
+        """List every shared passage as a row: its eighths, start, source and start in the source."""
         prints = _shortest_passages(piece)
         first = np.searchsorted(self._prints, prints)
         counts = np.searchsorted(self._prints, prints, side="right") - first
@@ -82,7 +82,7 @@ class CopyIndex:
         return np.stack([lengths, here[heads], source[heads], (here + lag)[heads]], axis=1)
 
     def longest(self, piece: Piece, exclude: str | None = None) -> Passage | None:
-        """The longest shared passage of two beats or more, leaving one source out if asked."""
+        """Find the longest shared passage of two beats or more, leaving a source out if asked."""
         shared = self._shared(piece, exclude)
         if not len(shared):
             return None
@@ -91,7 +91,7 @@ class CopyIndex:
         return Passage(length / 2, start * EIGHTH, end, self._names[source], source_start * EIGHTH)
 
     def patchwork(self, piece: Piece, exclude: str | None = None) -> float:
-        """The share of the piece that lies inside shared passages of three beats or more."""
+        """Find the share of the piece that lies in shared passages of three beats or more."""
         covered = np.zeros(-(-piece.length // EIGHTH), bool)
         shared = self._shared(piece, exclude)
         for length, start in shared[shared[:, 0] >= PATCH, :2].tolist():

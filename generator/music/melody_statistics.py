@@ -1,4 +1,4 @@
-"""Figures for a melody as a bare sequence of MIDI pitches.
+"""Metrics of a melody as a bare sequence of MIDI pitches.
 
 The first three are those of B. D. Smith's CRBM paper (Musical Metacreation 2017), which takes
 them on 1,000 notes.
@@ -15,7 +15,7 @@ MAJOR_SCALE = (0, 2, 4, 5, 7, 9, 11)
 
 
 def lzw(pitches: np.ndarray) -> int:
-    """The codes that LZW emits with the alphabet preloaded. Fewer means more repetition."""
+    """Count the codes that LZW emits with the alphabet preloaded. Fewer means more repetition."""
     known: set[tuple[int, ...]] = set()
     word: tuple[int, ...] = ()
     for pitch in pitches.tolist():
@@ -27,24 +27,24 @@ def lzw(pitches: np.ndarray) -> int:
 
 
 def zip_size(pitches: np.ndarray) -> int:
-    """The bytes that zlib makes of one byte a pitch, with 18 for a header."""
+    """Count the bytes that zlib makes of one byte a pitch, with 18 for a header."""
     return ZIP_HEADER + len(zlib.compress(pitches.astype(np.uint8).tobytes()))
 
 
 def paper_entropy(pitches: np.ndarray) -> float:
-    """Σ x² ln x², which the paper calls entropy. It grows with register, and with nothing else."""
+    """Compute Σ x² ln x², which the paper calls entropy. It measures only register."""
     squares = pitches[pitches > 0].astype(float) ** 2
     return float(squares @ np.log(squares))
 
 
 def entropy(pitches: np.ndarray) -> float:
-    """Shannon's entropy of the pitches' frequencies, in bits a note."""
+    """Compute Shannon's entropy of the pitches' frequencies, in bits a note."""
     shares = np.unique(pitches, return_counts=True)[1] / len(pitches)
     return float(shares @ np.log2(1 / shares))
 
 
 def in_one_key(pitches: np.ndarray) -> float:
-    """The share of notes in the one key signature that holds most of them. Chance is near 0.6."""
+    """Find the share of notes in the key signature that holds most. Chance is near 0.6."""
     counts = np.bincount(pitches % 12, minlength=12)
     return max(np.roll(counts, -tonic)[list(MAJOR_SCALE)].sum() for tonic in range(12)) / len(
         pitches
@@ -52,7 +52,7 @@ def in_one_key(pitches: np.ndarray) -> float:
 
 
 def longest_loop(pitches: np.ndarray) -> int:
-    """The longest stretch, in notes, in which a figure of up to 64 comes three times or more."""
+    """Count the notes of the longest stretch where a figure of up to 64 comes three times."""
     longest = 0
     for period in range(1, min(LONGEST_FIGURE, len(pitches) // 3) + 1):
         breaks = np.flatnonzero(np.r_[True, pitches[period:] != pitches[:-period], True])

@@ -21,7 +21,7 @@ Profile = dict[str, Counter[Hashable]]
 
 
 def _lines(piece: Piece) -> Counter[Hashable]:
-    """Each melodic interval, and whether the next goes up, down or nowhere."""
+    """Count each melodic interval, with whether the next goes up, down or nowhere."""
     counts: Counter[Hashable] = Counter()
     for v, voice in enumerate(piece.voices):
         moves = [max(-13, min(13, b.pitch - a.pitch)) for a, b in pairwise(voice)]
@@ -30,7 +30,7 @@ def _lines(piece: Piece) -> Counter[Hashable]:
 
 
 def _rhythm(piece: Piece) -> Counter[Hashable]:
-    """How many notes each voice strikes in a quarter."""
+    """Count how many notes each voice strikes in a quarter."""
     strikes = np.zeros((-(-piece.length // QUARTER), len(piece.voices)), int)
     for v, voice in enumerate(piece.voices):
         np.add.at(strikes[:, v], [note.start // QUARTER for note in voice], 1)
@@ -38,7 +38,7 @@ def _rhythm(piece: Piece) -> Counter[Hashable]:
 
 
 def profile(piece: Piece) -> Profile:
-    """The counts for each facet. A melody has those that need no harmony or metre."""
+    """Count a piece in each facet. A melody has those that need no harmony or metre."""
     found: Profile = {
         "lines": _lines(piece),
         "register": Counter(
@@ -69,7 +69,7 @@ def profile(piece: Piece) -> Profile:
 
 
 def _hellinger(counts: Sequence[Counter[Hashable]]) -> np.ndarray:
-    """The distance, from 0 to 1, between every two of the counts."""
+    """Compute the Hellinger distance, from 0 to 1, between every two of the counts."""
     columns: dict[Hashable, int] = {}
     places = [[columns.setdefault(thing, len(columns)) for thing in each] for each in counts]
     table = np.zeros((len(counts), len(columns)))
@@ -81,7 +81,7 @@ def _hellinger(counts: Sequence[Counter[Hashable]]) -> np.ndarray:
 
 
 def facet_distances(profiles: Sequence[Profile], reference: Sequence[Profile]) -> dict[str, float]:
-    """For each facet, the percentage of the distance between the sets that is not also within them.
+    """Find each facet's percentage of the distance between the sets that is not also within them.
 
     That is 100 (1 - W / B), where B is the mean distance from a piece of one set to one of the
     other, and W is the mean of the two sets' mean distances between their own pieces. Two samples

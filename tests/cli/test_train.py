@@ -1,5 +1,3 @@
-import shutil
-
 import pytest
 
 from generator.cli.commands import train as command
@@ -10,8 +8,8 @@ TINY = ["--set", "pieces=2", "--set", "size=8", "--set", "layers=1", "--set", "b
 
 
 @pytest.fixture
-def train(fermata, tmp_path, monkeypatch, product_cache):
-    shutil.copytree(product_cache, tmp_path / "cache", ignore=shutil.ignore_patterns("[!c]*"))
+def train(fermata, tmp_path, monkeypatch, corpus):
+    monkeypatch.setattr("generator.compose.bachbot.recipe.load_corpus", lambda cache: corpus)
     monkeypatch.setattr(command, "MODELS", tmp_path / "models")
     return lambda *words: fermata("train", "bachbot", "--epochs", 2, "--cache=cache", *TINY, *words)
 

@@ -11,7 +11,7 @@ from generator.compose import batches as composing
 from generator.compose import reference
 from generator.compose.acceptance import failed_checks
 from generator.compose.weights import load_weights, save_weights
-from generator.evaluation import evaluate as trials
+from generator.evaluation import evaluate, piece_sets
 from generator.evaluation.accuracy import ErrorRates
 from generator.evaluation.report import evaluation_report
 from generator.paths import CACHE_VARIABLE, EXPERIMENTS
@@ -60,14 +60,15 @@ def small(corpus):
 def run(small, monkeypatch, tmp_path, capsys):
     few, bach, stock = small
 
-    def load(name, models):
+    def load(name, models, cache=None):
         return Borrower(models / name, stock, few)
 
-    monkeypatch.setattr(trials, "load_composer", load)
-    monkeypatch.setattr(composing, "_composer", load)
-    for module in (trials, composing, reference):
-        monkeypatch.setattr(module, "load_corpus", lambda: few)
-        monkeypatch.setattr(module, "bach", lambda: bach, raising=False)
+    for module in (evaluate, piece_sets, composing):
+        monkeypatch.setattr(module, "load_composer", load)
+    monkeypatch.setattr(composing, "_composer", lambda name, folders: load(name, *folders))
+    for module in (evaluate, piece_sets, composing, reference):
+        monkeypatch.setattr(module, "load_corpus", lambda *_: few)
+        monkeypatch.setattr(module, "bach", lambda *_: bach, raising=False)
 
     monkeypatch.setenv(CACHE_VARIABLE, "")  # so that what `--cache` sets is undone
 
@@ -109,7 +110,7 @@ def test_error_rates_are_worked_out_again_only_for_other_weights(run, tmp_path, 
         return json.loads(out)["errors"]["cantor"]["S"]["pitch"]
 
     assert error(version=0, seed=1) == 0
-    monkeypatch.setattr(trials, "task_error", lambda *_: ErrorRates(1, 1, 1))
+    monkeypatch.setattr(evaluate, "task_error", lambda *_: ErrorRates(1, 1, 1))
     assert error(version=0, seed=2) == 0
     assert error(version=1, seed=2) == 1
 

@@ -5,7 +5,7 @@ import pytest
 
 from generator.compose.reference import Reference
 from generator.evaluation.metrics import borrowed_tunes, copying, part_writing
-from generator.evaluation.promotion import decide, spread_bound
+from generator.evaluation.promotion import decide, prediction_bound
 from generator.music.style import facet_distances, profile
 from tests.music.written import blocks
 
@@ -55,6 +55,14 @@ def test_a_copy_is_seen_unless_it_is_the_piece_itself(corpus):
 
 
 GOOD = {"parallels": 0, "copied_median": 6, "copied_max": 12, "patchwork": 0.4, "style_distance": 2}
+GOOD["pieces"] = 300
+
+
+def verdict(found, distances, areas=()):
+    current = [{"style_distance": distance} for distance in distances]
+    for each, area in zip(current, areas, strict=False):
+        each["detection"] = {"rates": 0.6, "tune": area}
+    return decide(found, current, 400)
 
 
 @pytest.mark.parametrize(
@@ -68,12 +76,26 @@ GOOD = {"parallels": 0, "copied_median": 6, "copied_max": 12, "patchwork": 0.4, 
     ],
 )
 def test_each_limit_bars_promotion_however_good_the_style(worse):
-    assert decide(GOOD, [5, 6]).promoted
-    assert not decide(GOOD | worse, [5, 6]).promoted
+    assert verdict(GOOD, [5, 6]).promoted
+    assert not verdict(GOOD | worse, [5, 6]).promoted
 
 
 def test_a_worse_style_is_forgiven_only_within_the_spread():
-    assert decide(GOOD, [1.7, 1.8, 1.9]).promoted
-    assert not decide(GOOD, [1.79, 1.8, 1.81]).promoted
+    assert verdict(GOOD, [1.7, 1.8, 1.9]).promoted
+    assert not verdict(GOOD, [1.79, 1.8, 1.81]).promoted
     # Student's t for 95% and two degrees of freedom is 2.920.
-    assert spread_bound([1, 2, 3]) == pytest.approx(2 + 2.920 * (4 / 3) ** 0.5, abs=0.001)
+    assert prediction_bound([1, 2, 3]) == pytest.approx(2 + 2.920 * (4 / 3) ** 0.5, abs=0.001)
+
+
+@pytest.mark.parametrize(
+    ("areas", "objection"),
+    [
+        ({"rates": 0.5, "tune": 0.73}, None),
+        ({"rates": 0.5, "tune": 0.77}, "easier to detect by the tune's form"),
+        ({"rates": 0.67, "tune": 0.5}, "easier to detect by rates"),
+        ({}, "too few different tunes"),
+    ],
+)
+def test_weights_that_any_detector_catches_more_easily_are_refused(areas, objection):
+    found = verdict(GOOD | {"detection": areas}, [5, 6, 7], [0.69, 0.70, 0.71]).objections
+    assert [objection in text for text in found] == ([True] if objection else [])

@@ -6,28 +6,27 @@ import shlex
 from pathlib import Path
 
 from generator.cli import evaluation_options, options
-from generator.compose.models import MODEL_NAMES
+from generator.compose.models import MODEL_NAMES, model_named
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("--model", action="append", choices=MODEL_NAMES, help="may be repeated; default: all")
     add("--out", type=Path, metavar="DIR", help="also write evaluation.json there, for the article")
-    evaluation_options.add_trial(parser)
+    evaluation_options.add_arguments(parser)
 
 
 def run(arguments: argparse.Namespace) -> None:
-    from generator.evaluation.evaluate import Trial, evaluate
+    from generator.evaluation.evaluate import evaluate
     from generator.evaluation.experiments.runner import FORMAT, write_result
+    from generator.evaluation.piece_sets import PieceSets
     from generator.evaluation.report import evaluation_report
     from generator.jobs.executor import open_executor
-    from generator.jobs.memory import keep_few_kernels
 
-    keep_few_kernels()
-    names = dict.fromkeys(arguments.model or MODEL_NAMES)
+    specs = map(model_named, dict.fromkeys(arguments.model or MODEL_NAMES))
     with open_executor(options.use_cache(arguments.cache), arguments.jobs) as executor:
-        trials = [Trial(name, arguments.count, arguments.seed, executor) for name in names]
-        result = evaluate(trials, arguments.models)
+        sets = [PieceSets(spec, arguments.count, arguments.seed, executor) for spec in specs]
+        result = evaluate(sets, arguments.models)
     as_json = json.dumps({"format": FORMAT, **result}, indent=1)
     print(as_json if arguments.json else evaluation_report(result))
     if arguments.out:

@@ -29,6 +29,15 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--cache", type=Path, metavar="DIR", help="default: your user cache folder")
 
 
+def _command(name: str, settings: list[str]) -> str:
+    """Write the command that the article shows, with the corpus's name in place of its path."""
+    words = ["python", "-m", "generator", "experiment", name]
+    for setting in settings:
+        key, _, value = setting.partition("=")
+        words += ["--set", f"{key}={Path(value).resolve().name}" if key == "corpus" else setting]
+    return shlex.join(words)
+
+
 def run(arguments: argparse.Namespace) -> None:
     from generator.compose.training_options import parse_overrides
     from generator.evaluation.experiments import runner
@@ -40,7 +49,7 @@ def run(arguments: argparse.Namespace) -> None:
             print(f"{known:20}", summary.partition("\n")[0])
         return
     overrides = parse_overrides(arguments.set)
-    context = runner.Context(
+    context = runner.ExperimentContext(
         arguments.models, options.use_cache(arguments.cache), overrides, arguments.device
     )
     parts = arguments.parts or context.cache / "experiments"
@@ -49,8 +58,7 @@ def run(arguments: argparse.Namespace) -> None:
         print(f"the parts of shard {arguments.shard} are in {parts}")
         return
     result = (runner.merge_parts if arguments.merge else runner.run_whole)(name, context, parts)
-    changes = [word for setting in arguments.set for word in ("--set", setting)]
-    command = shlex.join(["python", "-m", "generator", "experiment", name, *changes])
+    command = _command(name, arguments.set)
     print(f"wrote {runner.write_result(name, result, arguments.out, command)}")
     if not arguments.parts:
         runner.discard_parts(name, context, parts)

@@ -6,7 +6,7 @@ to be resumable and shardable, `jobs(context)`, `run_job(job, context)` and
 """
 
 import json
-import sys
+import logging
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from importlib import import_module
@@ -25,9 +25,11 @@ from generator.paths import MODELS, current_cache
 FORMAT = 1
 DIGITS = 5
 
+logger = logging.getLogger(__name__)
+
 
 @dataclass(frozen=True)
-class Context:
+class ExperimentContext:
     models: Path = MODELS
     cache: Path = field(default_factory=current_cache)
     overrides: Mapping[str, Any] = field(default_factory=dict)
@@ -38,12 +40,12 @@ class Context:
         return choose_device(self.wanted_device)
 
     def applied_to(self, settings: Settings) -> Settings:
-        """An experiment's default settings with the user's changes."""
+        """Apply the user's changes to an experiment's default settings."""
         return overridden(settings, self.overrides)
 
 
 def experiment_files() -> dict[str, Path]:
-    """Each experiment's source by name. Nothing is imported."""
+    """Find each experiment's source by name. Nothing is imported."""
     sources = sorted(Path(__file__).parent.glob("*/[!_]*.py"))
     return {f"{path.parent.name}-{path.stem}".replace("_", "-"): path for path in sources}
 
@@ -55,34 +57,34 @@ def _module(name: str) -> ModuleType:
     return import_module(f"{__package__}.{known[name].parent.name}.{known[name].stem}")
 
 
-def _part_path(name: str, job: Any, context: Context, parts: Path) -> Path:
-    """Named by the job, the settings, the code and the weights, so that no stale part is merged."""
+def _part_path(name: str, job: Any, context: ExperimentContext, parts: Path) -> Path:
+    """Name a part by its job, settings, code and weights, so that no stale one is merged."""
     facts = json.dumps([FORMAT, job, context.overrides], sort_keys=True)
     weights = files_digest(sorted(context.models.glob(f"*/{CARD_FILE}")))
     whole = digest(facts, code_digest(_module(name).__name__), weights)
     return parts / f"{name}-{whole[:16]}.json"
 
 
-def _jobs(name: str, context: Context) -> list[Any]:
+def _jobs(name: str, context: ExperimentContext) -> list[Any]:
     module = _module(name)
     if not hasattr(module, "jobs"):
         raise UserError(f"{name} is one job; run it without --shard or --merge")
     return module.jobs(context)
 
 
-def run_shard(name: str, context: Context, parts: Path, shard: Shard) -> None:
+def run_shard(name: str, context: ExperimentContext, parts: Path, shard: Shard) -> None:
     """Run those of the shard's jobs whose results are not yet in `parts`."""
     jobs = shard.take(_jobs(name, context))
     for number, job in enumerate(jobs, 1):
         path = _part_path(name, job, context, parts)
         state = "done before" if path.exists() else "running"
-        print(f"{name}: job {number} of {len(jobs)}, {state}", file=sys.stderr, flush=True)
+        logger.info("%s: job %d of %d, %s", name, number, len(jobs), state)
         if not path.exists():
             result = _module(name).run_job(job, context)
             write_atomically(path, json.dumps(result).encode(), durable=True)
 
 
-def merge_parts(name: str, context: Context, parts: Path) -> dict[str, Any]:
+def merge_parts(name: str, context: ExperimentContext, parts: Path) -> dict[str, Any]:
     paths = [_part_path(name, job, context, parts) for job in _jobs(name, context)]
     if missing := sum(not path.exists() for path in paths):
         raise UserError(
@@ -98,22 +100,22 @@ def merge_parts(name: str, context: Context, parts: Path) -> dict[str, Any]:
     return _module(name).merge(results, context)
 
 
-def run_whole(name: str, context: Context, parts: Path) -> dict[str, Any]:
+def run_whole(name: str, context: ExperimentContext, parts: Path) -> dict[str, Any]:
     if hasattr(_module(name), "run"):
         return _module(name).run(context)
     run_shard(name, context, parts, Shard())
     return merge_parts(name, context, parts)
 
 
-def discard_parts(name: str, context: Context, parts: Path) -> None:
-    """Parts do not record the data behind them, so none outlives its result."""
+def discard_parts(name: str, context: ExperimentContext, parts: Path) -> None:
+    """Delete the parts, which do not record the data behind them and so must not be reused."""
     if hasattr(_module(name), "jobs"):
         for job in _jobs(name, context):
             _part_path(name, job, context, parts).unlink(missing_ok=True)
 
 
 def write_result(name: str, result: Mapping[str, Any], folder: Path, command: str) -> Path:
-    """One entry a line, and floats to `DIGITS` digits: small, and easy to compare."""
+    """Write one entry a line, with floats to `DIGITS` digits: small, and easy to compare."""
     whole = {"format": FORMAT, "experiment": name, "command": command, **result}
     rounded = json.loads(json.dumps(whole), parse_float=lambda x: float(f"{float(x):.{DIGITS}g}"))
     lines = (

@@ -9,10 +9,10 @@ from generator.compose.bachbot.recipe import make_recipe
 from generator.compose.training import checkpoint_path, save_run, train
 from generator.compose.training_options import TrainingOptions
 from generator.compose.weights import CARD_FILE, Weights, load_weights
-from generator.evaluation.experiments.runner import Context
+from generator.evaluation.experiments.runner import ExperimentContext
 
 
-def trained(settings: Mapping[str, Any], seed: int, context: Context) -> Weights:
+def trained(settings: Mapping[str, Any], seed: int, context: ExperimentContext) -> Weights:
     """Train one variant, or find it in the cache from an earlier run of the same recipe."""
     options = TrainingOptions(seed, device=context.device, overrides=settings, cache=context.cache)
     torch.manual_seed(seed)

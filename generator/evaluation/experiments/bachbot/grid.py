@@ -6,7 +6,7 @@ from typing import Any
 
 from generator.compose.bachbot.recipe import BachBotSettings
 from generator.evaluation.experiments.bachbot._variants import trained
-from generator.evaluation.experiments.runner import Context
+from generator.evaluation.experiments.runner import ExperimentContext
 
 AXES = ("layers", "size", "embedding", "length", "dropout")
 
@@ -45,7 +45,7 @@ class GridStudy:
         return [dict(zip(AXES, point, strict=True)) for point in values]
 
 
-def jobs(context: Context) -> list[dict[str, Any]]:
+def jobs(context: ExperimentContext) -> list[dict[str, Any]]:
     grid = context.applied_to(GridStudy())
     return [
         point
@@ -54,7 +54,7 @@ def jobs(context: Context) -> list[dict[str, Any]]:
     ]
 
 
-def run_job(job: dict[str, Any], context: Context) -> dict[str, Any]:
+def run_job(job: dict[str, Any], context: ExperimentContext) -> dict[str, Any]:
     card = trained(job | context.applied_to(GridStudy()).budget, 0, context).card
     last = card["training"]["history"][-1]
     return {
@@ -64,7 +64,7 @@ def run_job(job: dict[str, Any], context: Context) -> dict[str, Any]:
     }
 
 
-def merge(results: list[dict[str, Any]], context: Context) -> dict[str, Any]:
+def merge(results: list[dict[str, Any]], context: ExperimentContext) -> dict[str, Any]:
     grid = context.applied_to(GridStudy())
     return {
         "whole": grid.whole,

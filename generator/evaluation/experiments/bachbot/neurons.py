@@ -20,7 +20,7 @@ from generator.evaluation.experiments.bachbot._significance import (
     null_maxima,
     standardized,
 )
-from generator.evaluation.experiments.runner import Context
+from generator.evaluation.experiments.runner import ExperimentContext
 from generator.readers.corpus import Chorale, load_corpus
 
 LEVEL = 0.05
@@ -131,7 +131,7 @@ def _percents(signal: np.ndarray, frames: slice) -> list[int]:
     )
 
 
-def run(context: Context) -> dict[str, Any]:
+def run(context: ExperimentContext) -> dict[str, Any]:
     study = context.applied_to(NeuronStudy())
     weights = load_weights(context.models / "bachbot", "bachbot")
     corpus, split = load_corpus(context.cache), weights.card["split"]

@@ -9,7 +9,7 @@ from generator.compose.bachbot.composer import BachBotComposer
 from generator.compose.bachbot.recipe import BachBotSettings
 from generator.evaluation.accuracy import task_error
 from generator.evaluation.experiments.bachbot._variants import trained
-from generator.evaluation.experiments.runner import Context
+from generator.evaluation.experiments.runner import ExperimentContext
 from generator.music.task import PAPER_TASKS
 from generator.readers.corpus import load_corpus
 
@@ -29,12 +29,12 @@ class OrderStudy:
         return {name: value for name, value in vars(self).items() if hasattr(BachBotSettings, name)}
 
 
-def jobs(context: Context) -> list[dict[str, Any]]:
+def jobs(context: ExperimentContext) -> list[dict[str, Any]]:
     study = context.applied_to(OrderStudy())
     return [{"order": order, "seed": seed} for seed in study.seeds for order in study.orders]
 
 
-def run_job(job: dict[str, Any], context: Context) -> dict[str, Any]:
+def run_job(job: dict[str, Any], context: ExperimentContext) -> dict[str, Any]:
     recipe = context.applied_to(OrderStudy()).recipe
     weights = trained({"order": job["order"], **recipe}, job["seed"], context)
     pieces = [
@@ -62,7 +62,7 @@ def _over_seeds(runs: list[dict[str, Any]]) -> dict[str, Any]:
     }
 
 
-def merge(results: list[dict[str, Any]], context: Context) -> dict[str, Any]:
+def merge(results: list[dict[str, Any]], context: ExperimentContext) -> dict[str, Any]:
     study = context.applied_to(OrderStudy())
     return {
         "seeds": study.seeds,

@@ -4,10 +4,10 @@ from typing import Any
 
 from generator.compose.weights import load_weights
 from generator.errors import UserError
-from generator.evaluation.experiments.runner import Context
+from generator.evaluation.experiments.runner import ExperimentContext
 
 
-def run(context: Context) -> dict[str, Any]:
+def run(context: ExperimentContext) -> dict[str, Any]:
     if context.overrides:
         raise UserError("bachbot-training only reads the weights' card; leave out --set")
     weights = load_weights(context.models / "bachbot", "bachbot")

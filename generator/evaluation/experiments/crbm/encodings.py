@@ -4,7 +4,7 @@ import numpy as np
 
 from generator.compose.crbm.encodings import LOWEST_KEY
 from generator.evaluation.experiments.crbm._study import EVERYTHING, CrbmStudy, Json, example
-from generator.evaluation.experiments.runner import Context
+from generator.evaluation.experiments.runner import ExperimentContext
 
 FINAL = "All together"
 PICTURE_KEYS, PICTURE_NOTES = range(36, 69), 96
@@ -34,11 +34,11 @@ TABLE = {
 }
 
 
-def jobs(context: Context) -> list[str]:
+def jobs(context: ExperimentContext) -> list[str]:
     return list(TABLE)
 
 
-def run_job(name: str, context: Context) -> Json:
+def run_job(name: str, context: ExperimentContext) -> Json:
     study = context.applied_to(CrbmStudy())
     encoding, paper = TABLE[name]
     row: Json = {"name": name, "encoding": encoding, "paper": paper}
@@ -62,5 +62,5 @@ def run_job(name: str, context: Context) -> Json:
     return row
 
 
-def merge(results: list[Json], context: Context) -> Json:
+def merge(results: list[Json], context: ExperimentContext) -> Json:
     return {"study": context.applied_to(CrbmStudy()).facts, "rows": {r["name"]: r for r in results}}

@@ -12,7 +12,7 @@ from generator.compose.crbm.recipe import fit
 from generator.compose.crbm.sampler import continue_primers
 from generator.errors import UserError
 from generator.evaluation.experiments.crbm._study import PRIMER, CrbmStudy, Json
-from generator.evaluation.experiments.runner import Context
+from generator.evaluation.experiments.runner import ExperimentContext
 from generator.music.piece import Piece
 
 
@@ -43,12 +43,12 @@ def _without_repeats(piece: Piece) -> Piece:
     return replace(piece, voices=(tuple(kept),))
 
 
-def jobs(context: Context) -> list[list[int]]:
+def jobs(context: ExperimentContext) -> list[list[int]]:
     study = context.applied_to(RecallStudy())
     return [[order, size] for order in study.orders for size in study.sizes]
 
 
-def run_job(job: list[int], context: Context) -> Json:
+def run_job(job: list[int], context: ExperimentContext) -> Json:
     """Train one machine and test its recall.
 
     `run` is the mean count of notes before the first wrong one, and `next` the share of single
@@ -68,7 +68,7 @@ def run_job(job: list[int], context: Context) -> Json:
     return row | {"next": np.mean(guesses[:, 0] == rest)}
 
 
-def merge(results: list[Json], context: Context) -> Json:
+def merge(results: list[Json], context: ExperimentContext) -> Json:
     study = context.applied_to(RecallStudy())
     name, piece = study.piece
     facts = {"piece": name, "primer": PRIMER, "to_recall": len(piece.voices[0]) - PRIMER}

@@ -14,7 +14,7 @@ from generator.compose.crbm.recipe import fit
 from generator.compose.crbm.sampler import sample
 from generator.errors import UserError
 from generator.evaluation.experiments.crbm._study import CrbmStudy, Json
-from generator.evaluation.experiments.runner import Context
+from generator.evaluation.experiments.runner import ExperimentContext
 from generator.music.codec import piece_to_json
 from generator.music.task import Request
 
@@ -31,7 +31,7 @@ VARIANTS: dict[str, Json] = {
 }
 
 
-def _composer(context: Context) -> MelodyComposer:
+def _composer(context: ExperimentContext) -> MelodyComposer:
     composer = MelodyComposer.load(context.models / "crbm")
     if composer.model.settings.encoding != ROLES:
         raise UserError(f"this studies weights with the {ROLES} encoding; name other --models")
@@ -87,11 +87,11 @@ def _guessed(model: Crbm, study: CrbmStudy) -> float:
     return right / GUESSES / len(rows)
 
 
-def jobs(context: Context) -> list[str]:
+def jobs(context: ExperimentContext) -> list[str]:
     return ["published", "raw", *VARIANTS]
 
 
-def run_job(name: str, context: Context) -> Json:
+def run_job(name: str, context: ExperimentContext) -> Json:
     study, composer = context.applied_to(CrbmStudy()), _composer(context)
     if name in VARIANTS:
         changes, shipped = dict(VARIANTS[name]), composer.model.settings
@@ -109,7 +109,7 @@ def run_job(name: str, context: Context) -> Json:
     return _figures(study, [composer.pitches(p, seed) for seed, p in enumerate(plans)]) | example
 
 
-def merge(results: list[Json], context: Context) -> Json:
+def merge(results: list[Json], context: ExperimentContext) -> Json:
     study, composer = context.applied_to(CrbmStudy()), _composer(context)
     bach = study.corpus_figures() | {"steps": _steps(np.concatenate(study.lines))}
     return {
