@@ -61,9 +61,13 @@ class ModelSpec:
     def writes_chorales(self) -> bool:
         return "chorale" in self.kinds
 
+    @property
+    def only_harmonizes(self) -> bool:
+        return not (self.writes_melodies or self.writes_chorales)
+
     def kind_composed(self) -> Kind:
         """Name the kind of piece that it writes from nothing, or say that it only harmonizes."""
-        if not (self.writes_melodies or self.writes_chorales):
+        if self.only_harmonizes:
             raise UserError(
                 f"{self.name} only harmonizes tunes and writes no new pieces; "
                 f"use `harmonize --style {self.style} FILE`, or leave out --model"

@@ -1,6 +1,6 @@
 """Every metric for Bach and for each model, as evaluation.json holds them.
 
-The private functions run in the executor's workers.
+The functions that take a cache folder run in the executor's workers.
 """
 
 from collections.abc import Callable, Iterator, Sequence
@@ -10,19 +10,19 @@ from typing import Any, Protocol, cast
 
 from generator.compose.models import load_composer
 from generator.compose.reference import bach
-from generator.evaluation import metrics
+from generator.evaluation import hymns, metrics
 from generator.evaluation.accuracy import task_error
 from generator.evaluation.detectors import detection
 from generator.evaluation.metrics import Metrics
 from generator.evaluation.piece_sets import HARMONIZED, PieceSets, UnfilledSet
 from generator.jobs.cache import Product
-from generator.jobs.fingerprints import code_digest
+from generator.jobs.fingerprints import code_digest, digest
 from generator.jobs.job import Job
 from generator.music.piece import Piece
 from generator.music.task import PAPER_TASKS, Task
 from generator.readers.corpus import load_corpus
 
-SECTIONS = ("chorales", "harmonizations", "melodies")
+SECTIONS = ("chorales", "harmonizations", "melodies", "hymns")
 
 
 class Predictor(Protocol):
@@ -76,6 +76,12 @@ def _measure(section: str, pieces: Sequence[Piece], cache: Path) -> Metrics:
     return {**metrics.chorale_metrics(pieces, bach(cache)), "detection": areas}
 
 
+def measure_hymns(models: Path, name: str, folder: Path | None, seed: str, cache: Path) -> Metrics:
+    """Measure a model that only harmonizes, beside the hymns of `folder` if there is one."""
+    composer = load_composer(name, models, cache)
+    return hymns.hymn_metrics(composer, folder, int(digest(seed)[:8], 16), cache)
+
+
 def accuracy(sets: PieceSets, models: Path, weights: str) -> tuple[dict[str, Any], float]:
     """Find the error rates, by way of searching and then by task, and the held-out loss.
 
@@ -99,7 +105,9 @@ def _makers(sets: PieceSets) -> dict[str, Callable[[Path, bool], list[Piece]]]:
     return {"melodies": sets.composed} if sets.model.writes_melodies else {}
 
 
-def evaluate(all_sets: Sequence[PieceSets], models: Path) -> dict[str, Any]:
+def evaluate(
+    all_sets: Sequence[PieceSets], models: Path, hymn_folder: Path | None = None
+) -> dict[str, Any]:
     """Measure Bach and the model of each of `all_sets`, and return JSON values."""
     first = all_sets[0]
     executor, cache, held_out = first.executor, first.cache, _held_out(first.cache, first.count)
@@ -119,6 +127,9 @@ def evaluate(all_sets: Sequence[PieceSets], models: Path) -> dict[str, Any]:
         ("harmonizations", "Bach"): executor.each(_measure, ["harmonizations"], held_out, cache)
     }
     for sets in all_sets:
+        if sets.model.only_harmonizes:
+            arguments = (sets.model.name, hymn_folder, sets.seed, cache)
+            pending["hymns", sets.model.name] = executor.each(measure_hymns, [models], *arguments)
         for section, make in _makers(sets).items():
             for stage in ("raw", "published"):
                 name = f"{sets.model.name} {stage}"

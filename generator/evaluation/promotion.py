@@ -8,10 +8,12 @@ from statistics import NormalDist, fmean, stdev
 from scipy.special import stdtrit
 
 from generator.compose.acceptance import LONGEST_COPY
-from generator.compose.reference import Reference
+from generator.compose.reference import Reference, bach
 from generator.compose.weights import CARD_FILE, copy_weights, set_aside
-from generator.evaluation import metrics
+from generator.errors import UserError
+from generator.evaluation import hymns, metrics
 from generator.evaluation.detectors import detection
+from generator.evaluation.evaluate import measure_hymns
 from generator.evaluation.metrics import Metrics
 from generator.evaluation.piece_sets import PieceSets, UnfilledSet
 from generator.music.piece import Piece
@@ -54,7 +56,7 @@ def prediction_bound(values: Sequence[float]) -> float:
     return float(fmean(values) + stdtrit(n - 1, CONFIDENCE) * stdev(values) * (1 + 1 / n) ** 0.5)
 
 
-def detection_bounds(current: Sequence[Areas], pieces: int, bach: int) -> dict[str, float]:
+def detection_bounds(current: Sequence[Areas], pieces: int, others: int) -> dict[str, float]:
     """Find the areas that one more seed stays under 19 times in 20, for all detectors together.
 
     A few seeds can agree by chance, so their spread counts as at least an area's sampling error.
@@ -66,7 +68,7 @@ def detection_bounds(current: Sequence[Areas], pieces: int, bach: int) -> dict[s
     bounds = {}
     for name in current[0]:
         areas = [each[name] for each in current]
-        spread = max(stdev(areas), detection.standard_error(fmean(areas), pieces, bach))
+        spread = max(stdev(areas), detection.standard_error(fmean(areas), pieces, others))
         bounds[name] = min(1.0, fmean(areas) + margin * spread * (1 + 1 / len(areas)) ** 0.5)
     return bounds
 
@@ -129,16 +131,38 @@ def compare(
     return decide(found, current, len(reference.pieces))
 
 
+def _reference(sets: PieceSets, corpus: Path | None) -> Reference:
+    if corpus is None:
+        return bach(sets.cache)
+    melodies = sets.model.read_corpus(corpus)
+    if len(melodies) < 2:
+        raise UserError(f"one melody is not a style; put two or more in {corpus}")
+    return Reference(melodies)
+
+
 def promote(
-    sets: PieceSets, candidate: Path, models: Path, seeds: int, reference: Reference
+    sets: PieceSets, candidate: Path, models: Path, seeds: int, corpus: Path | None = None
 ) -> Verdict:
-    """Copy the model's weights from `candidate` over those in `models`, if they earn it."""
-    name, offered = sets.model.name, sets.describe(candidate)
+    """Copy the model's weights from `candidate` over those in `models`, if they earn it.
+
+    A model of chorales is compared with Bach, and any other with the pieces in `corpus`.
+    """
+    name = sets.model.name
+    if sets.model.writes_chorales and corpus:
+        raise UserError(f"{name} is compared with Bach's chorales; leave out --corpus")
+    if not (sets.model.writes_chorales or corpus):
+        wanted = "four-part hymns" if sets.model.only_harmonizes else "melodies"
+        raise UserError(f"{name} is compared with a folder of {wanted}; name one with --corpus")
+    offered = sets.describe(candidate)
     if not (models / name / CARD_FILE).exists():
         seeds = 0
     elif sets.describe(models)["weights"] == offered["weights"]:
         return Verdict(["the candidate is the same as the current weights"])
-    verdict = compare(sets, candidate, models, seeds, reference)
+    if sets.model.only_harmonizes:
+        found = measure_hymns(candidate, name, corpus, sets.seed, sets.cache)
+        verdict = Verdict(hymns.shortfalls(found), found)
+    else:
+        verdict = compare(sets, candidate, models, seeds, _reference(sets, corpus))
     if verdict.promoted:
         set_aside(models / name, name)
         copy_weights(candidate / name, models / name, name)

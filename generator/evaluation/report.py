@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from statistics import fmean, stdev
 from typing import Any
 
+from generator.evaluation import hymns
 from generator.evaluation.detectors.detection import DESCRIPTIONS, FEWEST_TUNES
 from generator.evaluation.promotion import LIMITS, Verdict
 from generator.music.task import PAPER_TASKS
@@ -29,6 +30,7 @@ METRICS = {
     "pickup": ("With a pickup", ".0%"),
     "repeats": ("With a repeat", ".0%"),
     "median_beats": ("Length in beats, median", ".0f"),
+    "with_clash": ("With an unexplained clash", ".0%"),
     "rests": ("With a rest in the tune", ".0%"),
     "modal": ("With a modal tune", ".0%"),
     "leaps_to_last_note": ("Tune leaps to its last note", ".0%"),
@@ -79,6 +81,15 @@ def _detection_table(chorales: Mapping[str, Any]) -> Iterator[str]:
         yield _table("Detection, as area under the ROC curve", [["", "Bach", *sets], *rows])
 
 
+def _hymn_table(title: str, sets: Mapping[str, Mapping[str, float]]) -> str:
+    rows = [
+        [label, *(f"{found[name]:.3g}" if name in found else "–" for found in sets.values())]
+        for name, label in hymns.LABELS.items()
+        if any(name in found for found in sets.values())
+    ]
+    return _table(title, [["", *sets], *rows])
+
+
 def _evaluation_parts(result: Mapping[str, Any]) -> Iterator[str]:
     for section, title in SECTIONS.items():
         sets = result[section]
@@ -90,6 +101,8 @@ def _evaluation_parts(result: Mapping[str, Any]) -> Iterator[str]:
         if sets.keys() - {"Bach"}:
             yield _table(title, [["", *sets], *rows])
     yield from _detection_table(result["chorales"])
+    if result.get("hymns"):
+        yield _hymn_table("Plain settings", result["hymns"])
     yield from result["unfilled"]
     if result["errors"]:
         rows = [
@@ -112,6 +125,9 @@ def evaluation_report(result: Mapping[str, Any]) -> str:
 
 def promotion_report(model: str, verdict: Verdict) -> str:
     title = f"{model}: " + ("promoted" if verdict.promoted else "the current weights stay")
+    refusals = [f"Refused: {objection}." for objection in verdict.objections]
+    if "hymns" in verdict.figures:
+        return "\n\n".join([_hymn_table(title, {"Candidate": verdict.figures}), *refusals])
     limits: dict[str, float | None] = {**LIMITS, "style_distance": verdict.bound}
     rows = [
         [METRICS[name][0], _cell(verdict.figures, name), "–" if most is None else f"{most:.3g}"]
@@ -131,4 +147,4 @@ def promotion_report(model: str, verdict: Verdict) -> str:
             f"The current weights' distance is {fmean(seeds):.2f}, with a standard deviation of "
             f"{stdev(seeds):.2f} over {len(seeds)} seeds."
         )
-    return "\n\n".join(parts + [f"Refused: {objection}." for objection in verdict.objections])
+    return "\n\n".join(parts + refusals)

@@ -7,8 +7,10 @@ import numpy as np
 
 from generator.evaluation.detectors import tune
 from generator.evaluation.detectors.reduction import FRAMES_A_BEAT, Reduction, reduce_piece
+from generator.music.analysis import analyse
 from generator.music.grid import REST
 from generator.music.piece import ALTO, BASS, SOPRANO, TENOR, Piece
+from generator.music.rules import CLASHES
 
 
 def _cadence_chords(chorale: Reduction) -> list[tuple[int, frozenset[int]]]:
@@ -28,6 +30,10 @@ def _is_modal(chorale: Reduction) -> bool:
     if counts[3] > counts[4]:
         return bool(counts[1] > counts[2] or counts[9] > counts[8])
     return bool(counts[10] > counts[11])
+
+
+def _has_clash(piece: Piece) -> bool:
+    return any(fault.kind in CLASHES for fault in analyse(piece).faults)
 
 
 def _signs(chorale: Reduction) -> dict[str, float]:
@@ -52,5 +58,5 @@ def signs(pieces: Sequence[Piece]) -> dict[str, float]:
     Most are the share of the pieces that show the sign. `equal_rhythms` is a share of the pairs of
     a tune's phrases, and `recurring_figures` of its six-note figures. A repeat counts once.
     """
-    found = [_signs(reduce_piece(piece)) for piece in pieces]
+    found = [{"with_clash": _has_clash(piece), **_signs(reduce_piece(piece))} for piece in pieces]
     return {name: fmean(each[name] for each in found) for name in found[0]}

@@ -65,7 +65,7 @@ class CopyIndex:
         self._starts = np.concatenate([np.arange(len(some)) for some in found])[order]
 
     def _shared(self, piece: Piece, exclude: str | None) -> np.ndarray:
-        """List every shared passage as a row: its eighths, start, source and start in the source."""
+        """List each shared passage as a row: eighths, start, source and start in the source."""
         prints = _shortest_passages(piece)
         first = np.searchsorted(self._prints, prints)
         counts = np.searchsorted(self._prints, prints, side="right") - first
@@ -82,7 +82,7 @@ class CopyIndex:
         return np.stack([lengths, here[heads], source[heads], (here + lag)[heads]], axis=1)
 
     def longest(self, piece: Piece, exclude: str | None = None) -> Passage | None:
-        """Find the longest shared passage of two beats or more, leaving a source out if asked."""
+        """Find the longest shared passage of two beats or more, in any source but `exclude`."""
         shared = self._shared(piece, exclude)
         if not len(shared):
             return None

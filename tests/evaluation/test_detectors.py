@@ -5,7 +5,13 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from generator.evaluation.detectors.detection import controls, detect, standard_error, summary
+from generator.evaluation.detectors.detection import (
+    controls,
+    detect,
+    matched_area,
+    standard_error,
+    summary,
+)
 from generator.evaluation.detectors.reduction import reduce_piece
 from generator.evaluation.report import evaluation_report
 from generator.evaluation.signs import signs
@@ -41,7 +47,7 @@ def same_reduction(a, b):
 
 def test_every_detector_catches_a_planted_habit(halves):
     areas = detect(list(map(with_neighbour_notes, halves[0])), halves[1])
-    assert min(areas.values()) > 0.85
+    assert min(areas.values()) > 0.8
     found = summary(areas, dict.fromkeys(areas, 0.5))
     assert found["strongest"]["auc"] == max(areas.values())
     empty = {"harmonizations": {}, "melodies": {}, "unfilled": [], "errors": {}, "models": {}}
@@ -55,19 +61,12 @@ def test_bach_is_not_told_from_bach_by_key_or_by_knowing_a_tune(halves):
     assert max(detect(moved, halves[1][:30] * 3).values()) < 0.72
 
 
-def test_length_alone_gives_nothing_away(halves):
-    def opening(piece, phrases):
-        end = piece.phrase_ends[phrases - 1].end
-        voices = tuple(tuple(n for n in voice if n.start < end) for voice in piece.voices)
-        bars = regular_bars(piece.metre, end, pickup=piece.pickup)
-        closes = piece.phrase_ends[:phrases]
-        return replace(piece, voices=voices, bars=bars, phrase_ends=closes, repeats=())
-
-    short, long = ([p for p in half if len(p.phrase_ends) > 5] for half in halves)
-    short = [opening(piece, 3 + n % 2) for n, piece in enumerate(short)]
-    long = [opening(piece, 4 + n % 2) for n, piece in enumerate(long)]
-    areas = detect(short, long)
-    assert areas and max(areas.values()) < 0.72
+def test_a_score_that_follows_length_alone_is_at_chance():
+    rng, labels = np.random.default_rng(0), np.arange(1000) < 500
+    phrases = rng.integers(3, 7, 1000) + 2 * labels
+    noise = rng.normal(size=1000)
+    assert matched_area(phrases + noise, labels, phrases) == pytest.approx(0.5, abs=0.05)
+    assert matched_area(labels + noise, labels, phrases) == pytest.approx(0.76, abs=0.05)
 
 
 def test_too_few_tunes_give_no_figure(halves):
@@ -106,5 +105,7 @@ def test_each_sign_is_seen_where_it_is_planted(halves):
     stuck = signs([blocks("G4,D4,B3,G3 C5,E4,G3,C3! " * 2 + "B4,D4,G3,G3 C5,E4,G3,C3! " * 2)])
     assert (stuck["four_equal_cadences"], stuck["equal_rhythms"]) == (1, 1)
     assert (stuck["leaps_to_last_note"], stuck["modal"], stuck["rests"]) == (0, 0, 0)
+    assert stuck["with_clash"] == 0
+    assert signs([blocks("C5,E4,G3,C3 F#5,F4,B3,C3:2 C5,E4,G3,C3")])["with_clash"] == 1
     assert signs([blocks("D5,G4,B3,G3 G4,E4,C4,C3")])["leaps_to_last_note"] == 1
     assert signs([blocks("G4,E4,C4,C3 F4,D4,A3,D3 E4,B3,G#3,E3")])["modal"] == 1

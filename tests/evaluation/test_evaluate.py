@@ -11,8 +11,9 @@ from generator.compose import batches as composing
 from generator.compose import reference
 from generator.compose.acceptance import failed_checks
 from generator.compose.weights import load_weights, save_weights
-from generator.evaluation import evaluate, piece_sets
+from generator.evaluation import evaluate, hymns, piece_sets
 from generator.evaluation.accuracy import ErrorRates
+from generator.evaluation.detectors import detection
 from generator.evaluation.report import evaluation_report
 from generator.paths import CACHE_VARIABLE, EXPERIMENTS
 from generator.readers.corpus import Corpus
@@ -25,7 +26,7 @@ class Borrower:
     name, selection = "cantor", "borrowed"
 
     def __init__(self, folder, stock, corpus):
-        stored = load_weights(folder, self.name)
+        stored = load_weights(folder, folder.name)
         self.weights, self.config = stored.fingerprint, stored.config
         self.stock = [piece.transposed(self.config["shift"]) for piece in stock]
         self.corpus = corpus
@@ -65,7 +66,7 @@ def run(small, monkeypatch, tmp_path, capsys):
 
     for module in (evaluate, piece_sets, composing):
         monkeypatch.setattr(module, "load_composer", load)
-    monkeypatch.setattr(composing, "_composer", lambda name, folders: load(name, *folders))
+    monkeypatch.setattr(composing, "_composer", lambda name, where: load(name, *np.ravel(where)))
     for module in (evaluate, piece_sets, composing, reference):
         monkeypatch.setattr(module, "load_corpus", lambda *_: few)
         monkeypatch.setattr(module, "bach", lambda *_: bach, raising=False)
@@ -82,12 +83,14 @@ def run(small, monkeypatch, tmp_path, capsys):
     return command
 
 
-def weights(folder, shift=0, clumsy=False, version=0):
+def weights(folder, shift=0, clumsy=False, version=0, model="cantor"):
     card = {"config": {"shift": shift, "clumsy": clumsy}}
-    return save_weights(folder / "cantor", "cantor", {"w": np.array([version])}, card)
+    return save_weights(folder / model, model, {"w": np.array([version])}, card)
 
 
-def test_evaluate_sets_raw_and_published_beside_bach(run, tmp_path):
+def test_evaluate_sets_raw_and_published_beside_bach(run, tmp_path, monkeypatch):
+    monkeypatch.setattr(detection, "detect", lambda *_: {"rates": 0.6, "tune": 0.7})
+    monkeypatch.setattr(detection, "controls", lambda _: {"rates": 0.51, "tune": 0.49})
     weights(tmp_path / "models")
     status, out = run("evaluate", "--model", "cantor", "--json", "--out", tmp_path)
     result = json.loads(out)
@@ -95,6 +98,8 @@ def test_evaluate_sets_raw_and_published_beside_bach(run, tmp_path):
     assert (status, raw["pieces"], published["pieces"]) == (0, 6, 6)
     assert raw["parallels"] > published["parallels"] == 0
     assert raw["style_distance"] > 5 * abs(published["style_distance"])
+    strongest = published["detection"]["strongest"]
+    assert (strongest["detector"], strongest["auc"], strongest["control"]) == ("tune", 0.7, 0.49)
     assert result["errors"]["cantor"]["ATB"] == {"token": 0, "frame": 0, "pitch": 0}
     assert result["models"]["cantor"]["held_out_loss"] == 0.3
     # Bach's own settings are refused as harmonizations, and the report says so.
@@ -163,8 +168,36 @@ def test_a_damaged_candidate_is_an_error(run, tmp_path):
     assert (status, "damaged" in message) == (2, True)
 
 
-def test_melody_weights_are_not_promoted_without_a_corpus(run, tmp_path):
-    status, message = run("promote", "crbm", "--candidate", tmp_path)
+@pytest.mark.parametrize(("same_chord", "promoted"), [(0.9, True), (0.3, False)])
+def test_a_model_that_only_harmonizes_is_measured_on_hymns(
+    run, tmp_path, monkeypatch, same_chord, promoted
+):
+    def hymn_metrics(composer, folder, seed, cache):
+        assert folder == tmp_path
+        return {"hymns": 50, "same_chord": same_chord}
+
+    monkeypatch.setattr(hymns, "hymn_metrics", hymn_metrics)
+    weights(tmp_path / "models", model="hymnal")
+    offered = weights(tmp_path / "new", version=1, model="hymnal")
+    assert f"{same_chord} |" in run("evaluate", "--model", "hymnal", "--hymns", tmp_path)[1]
+    out = run("promote", "hymnal", "--candidate", tmp_path / "new", "--corpus", tmp_path)[1]
+    assert ("Refused" not in out) == promoted
+    assert (load_weights(tmp_path / "models/hymnal", "hymnal").fingerprint == offered) == promoted
+
+
+def test_a_candidate_that_the_detectors_catch_is_refused(run, tmp_path, monkeypatch):
+    before = weights(tmp_path / "models")
+    weights(tmp_path / "new", version=1)
+    areas = iter([1.0, 0.2, 0.2])  # the candidate's set comes first
+    monkeypatch.setattr(detection, "detect", lambda *_: {"ngrams": next(areas)})
+    out = run("promote", "cantor", "--candidate", tmp_path / "new", "--seeds", 2)[1]
+    assert "Refused: it is easier to detect by n-grams" in out
+    assert load_weights(tmp_path / "models/cantor", "cantor").fingerprint == before
+
+
+@pytest.mark.parametrize("model", ["crbm", "hymnal"])
+def test_other_weights_are_not_promoted_without_a_corpus(run, tmp_path, model):
+    status, message = run("promote", model, "--candidate", tmp_path)
     assert (status, "--corpus" in message) == (2, True)
 
 

@@ -39,10 +39,10 @@ APPROACHES = (
     ((0, 3, 6, 2, 5, 1), (0, 4, 5, 2, 3, 0, 3), (4, 0, 4, 0, 5, 1), (5, 1, 4, 0, 3)),
     ((0, 3, SUBTONIC, 2, 5, 1), (0, SUBTONIC, 5, 4, 0, 3), (4, 0, 4, 0, 5, 3), (5, 1, 4, 0, 3)),
 )
-# The keys to visit, as semitones above the tonic and whether they are minor: first and second.
+# The first, second and third key to visit: semitones above the tonic, and whether it is minor.
 VISITS = (
-    (((7, 0),), ((9, 1), (9, 1), (2, 1))),
-    (((3, 0), (3, 0), (7, 1)), ((5, 1), (7, 1))),
+    (((7, 0),), ((9, 1), (9, 1), (2, 1)), ((5, 0), (2, 1))),
+    (((3, 0), (3, 0), (7, 1)), ((5, 1), (7, 1)), ((5, 1), (8, 0))),
 )
 
 
@@ -151,12 +151,14 @@ def _best_path(evidence: np.ndarray, changes: Sequence[float]) -> list[int]:
 def key_scheme(key: Key, periods: int, random: Random) -> list[LocalChord]:
     """Choose each period's last chord: two near keys, then home, as often as it takes."""
     home = LocalChord(key.pitch_class, int(key.is_minor), 0)
-    closes: list[LocalChord] = []
-    while len(closes) < periods:
-        first = random.choice(VISITS[home.minor][0])
-        second = random.choice([visit for visit in VISITS[home.minor][1] if visit != first])
-        closes += [LocalChord((home.tonic + up) % 12, minor, 0) for up, minor in (first, second)]
-        closes.append(home)
+    visits: list[tuple[int, int]] = []
+    while len(visits) < periods - 1:
+        earlier: list[tuple[int, int]] = []
+        # Four periods take a third key, since otherwise they would come home a period early.
+        for keys in VISITS[home.minor][: 3 if periods == 4 else 2]:
+            earlier.append(random.choice([key for key in keys if key not in earlier]))
+        visits += [*earlier, (0, home.minor)]
+    closes = [LocalChord((home.tonic + up) % 12, minor, 0) for up, minor in visits]
     return [*closes[: periods - 1], home]
 
 

@@ -1,7 +1,7 @@
 """Everything about a new melody but its pitches: a dance in two repeated parts.
 
 It is made of periods. Each states the theme, travels to a key and closes there. The first period
-is the first part, and the rest are the second. A long melody takes a new theme every three.
+is the first part, and the rest are the second. A long melody has a new theme every three.
 """
 
 from collections.abc import Sequence
@@ -20,6 +20,7 @@ from generator.compose.crbm.harmony import (
 )
 from generator.compose.crbm.rhythm import (
     RhythmTemplate,
+    cadence_onsets,
     choose_template,
     closing_onsets,
     onsets,
@@ -35,7 +36,10 @@ from generator.music.task import Request
 # Keys that lie well on the cello, by their tonics' places on the line of fifths.
 TONICS = {"major": (1, 0, 2, -1, -2, -3), "minor": (2, 0, 1, 3)}
 MINOR_SHARE = 0.4
-PERIODS, THEME_BARS, FEWEST_BARS, MOST_BARS = 3, 2, 2, 1000
+PERIOD_COUNTS = (2, 3, 3, 3, 4, 4)  # to draw from, where no length is asked for
+USUAL_LENGTH = range(44 * QUARTER, 100 * QUARTER)  # of a whole melody as written
+PERIODS_A_THEME, SHORTEST_PERIOD = 3, 4
+THEME_BARS, FEWEST_BARS, MOST_BARS = 2, 2, 1000
 MOST_PRIMER_NOTES, MOST_PRIMER_BARS = 1000, 250
 CELLO_MIDDLE = 53
 
@@ -113,13 +117,18 @@ def _prepared(primer: Piece, key: Key, metre: Metre | None) -> Piece:
     return Piece((voice,), key, regular_bars(metre, max(voice[-1].end, pickup), pickup=pickup))
 
 
-def _period_lengths(template: RhythmTemplate, bars: int | None, primed: int) -> list[int]:
-    """In bars, even where they can be. Whatever of a primer is more than a theme comes first."""
+def _period_lengths(
+    template: RhythmTemplate, bars: int | None, primed: int, random: Random
+) -> list[int]:
+    """Choose each period's bars, even where they can be, after what a primer has beyond a theme."""
     notes, length = len(template.rhythms[0]), template.metre.length
     usual = 4 if notes > 13 or length > 5 * QUARTER else 6 if notes > 9 else 8
     extra = max(0, primed - THEME_BARS)
     if bars is None:
-        return [usual] * PERIODS
+        # The first part keeps the usual length, and the second shortens or extends its periods.
+        counts = [n for n in PERIOD_COUNTS if n * usual * length in USUAL_LENGTH] or [3]
+        changes = random.choices((-2, 0, 2), k=random.choice(counts) - 1)
+        return [usual, *(max(usual + change, SHORTEST_PERIOD) for change in changes)]
     fewest = primed + FEWEST_BARS
     if not fewest <= bars <= MOST_BARS:
         raise UserError(f"this melody cannot have {bars} bars; ask for {fewest} to {MOST_BARS}")
@@ -143,7 +152,7 @@ def _form(
     home = start = closes[-1]
     bars = [_PlannedBar({0: home}) for _ in range(extra)]
     for number, (length, close) in enumerate(zip(lengths, closes, strict=True)):
-        if fresh := number % PERIODS == 0:
+        if fresh := number == 0 or (number % PERIODS_A_THEME == 0 and number < len(lengths) - 1):
             theme = [onsets(rhythm) for rhythm in random.choices(template.rhythms, shares, k=3)]
             opening = random.choice(OPENINGS)
             theme_at = len(bars) if number else 0
@@ -161,11 +170,13 @@ def _form(
                 bar.model = len(bars) - 1
             bars.append(bar)
         split = max(tick for tick in running if tick <= dominant_at)
-        bars.append(_PlannedBar({0: chords[-2], split: chords[-1]}, running))
         if number in (0, len(lengths) - 1):
-            arrival = closing_onsets(metre, metre.length - template.pickup, random)
+            approach = cadence_onsets(running, split, random)
+            arrival = closing_onsets(metre, metre.length - template.pickup, running, random)
         else:
+            approach = running
             arrival = [0, *(tick for tick in running if tick >= beat * (1 + (beats > 2)))]
+        bars.append(_PlannedBar({0: chords[-2], split: chords[-1]}, approach))
         bars.append(_PlannedBar({0: close}, arrival, arrival=True))
         start = close
     return bars
@@ -184,7 +195,7 @@ def make_plan(
     given = primer.voices[0] if primer else ()
     open_from = given[-1].end if given else 0
     primed = max(0, -(-(open_from - pickup) // metre.length))
-    lengths = _period_lengths(template, request.bars, primed)
+    lengths = _period_lengths(template, request.bars, primed, random)
     extra = max(0, primed - THEME_BARS)
     bars = _form(template, key, lengths, extra, random)
     end, middle = len(bars) * metre.length, (extra + lengths[0]) * metre.length

@@ -14,6 +14,7 @@ from generator.music.piece import Piece
 
 EIGHTH = QUARTER // 2
 MOST_RHYTHMS, MOST_TEMPLATES = 5, 200
+BROADENING_SHARE, ONE_NOTE_SHARE = 0.4, 0.2  # of the sections' endings
 
 Rhythm = tuple[int, ...]  # the durations that fill one bar
 
@@ -101,13 +102,26 @@ def choose_template(
     )
 
 
-def closing_onsets(metre: Metre, room: int, random: Random) -> list[int]:
-    """A section's last bar: one long note, or the broken chord that Bach often puts before it."""
-    beats = metre.length // pulse(metre)
-    flourish = min(beats // 2, 2) * pulse(metre)
-    if room - flourish >= QUARTER and (beats > 3 or random.random() < 0.5):
-        return list(range(0, flourish + 1, EIGHTH))
-    return [0]
+def cadence_onsets(running: list[int], dominant_at: int, random: Random) -> list[int]:
+    """Choose the bar before a section's last: it runs on, or slows to eighths on the dominant."""
+    if random.random() < BROADENING_SHARE:
+        return [tick for tick in running if tick <= dominant_at or tick % EIGHTH == 0]
+    return running
+
+
+def closing_onsets(metre: Metre, room: int, running: list[int], random: Random) -> list[int]:
+    """Choose a section's last bar, of `room` ticks: a long note, perhaps after a broken chord.
+
+    The broken chord ends on a beat. It is one note, or goes in beats, in eighths, in a dotted
+    figure or in the melody's running notes.
+    """
+    beat = pulse(metre)
+    ends = [end for end in range(beat, metre.length * 2 // 3 + 1, beat) if room - end >= QUARTER]
+    if not ends or random.random() < ONE_NOTE_SHARE:
+        return [0]
+    end = random.choice(ends)
+    figures = ([0], range(0, end, beat), range(0, end, EIGHTH), [0, end - EIGHTH], running)
+    return [*(tick for tick in random.choice(figures) if tick < end), end]
 
 
 def tempo_for(durations: Sequence[int], metre: Metre) -> float:

@@ -1,7 +1,8 @@
 """Cross-validating the detectors, and the area under the ROC curve that each of them reaches.
 
 The area is how often a detector, shown one piece of the set and one of Bach's, picks Bach's. At 0.5
-it guesses. All settings of one tune stay in one fold, so that no detector can recognize a tune.
+it guesses. All settings of one tune stay in one fold, so that no detector can recognize a tune,
+and pieces are paired by their number of phrases, so that none can go by length.
 """
 
 from collections.abc import Callable, Mapping, Sequence
@@ -16,7 +17,6 @@ from sklearn.ensemble import ExtraTreesClassifier
 from sklearn.feature_extraction import DictVectorizer
 from sklearn.feature_extraction.text import TfidfTransformer
 from sklearn.linear_model import LogisticRegression
-from sklearn.metrics import roc_auc_score
 from sklearn.model_selection import StratifiedGroupKFold
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
@@ -33,6 +33,7 @@ from generator.readers.tunes import group_by_tune
 FOLDS = 5
 FEWEST_TUNES = 20  # on each side; with fewer, an area is mostly noise
 CONTROL_SPLITS = 3
+UNEQUAL_PAIR_WEIGHT = 0.01  # for each phrase by which two pieces differ
 RAREST = 3  # a feature that fewer pieces have is dropped
 
 
@@ -119,6 +120,16 @@ def _without_length(scores: np.ndarray, labels: np.ndarray, beats: np.ndarray) -
     return scores - np.linalg.lstsq(design, scores)[0][0] * np.log(beats)
 
 
+def matched_area(scores: np.ndarray, labels: np.ndarray, phrases: np.ndarray) -> float:
+    """Compute the area under the ROC curve, as the Mann-Whitney share of pairs in the right order.
+
+    Pairs of pieces with unequal numbers of phrases hardly count.
+    """
+    right = (1 + np.sign(scores[labels, None] - scores[~labels])) / 2
+    gaps = abs(phrases[labels, None] - phrases[~labels])
+    return float(np.average(right, weights=UNEQUAL_PAIR_WEIGHT ** (gaps - gaps.min())))
+
+
 def _score(classifier: Any, rows: Any) -> np.ndarray:
     if hasattr(classifier, "decision_function"):
         return classifier.decision_function(rows)
@@ -132,6 +143,7 @@ class _Sample:
         self.chorales = list(map(reduce_piece, pieces))
         self.tunes = np.array(group_by_tune(pieces))
         self.beats = np.array([chorale.beats for chorale in self.chorales])
+        self.phrases = np.array([chorale.closes.sum() for chorale in self.chorales])
 
     @cached_property
     def features(self) -> dict[str, Any]:
@@ -153,7 +165,7 @@ class _Sample:
                 total += _standardized(found)
             scores[name] = _standardized(_without_length(total, labels, self.beats))
         scores[COMBINED] = np.sum(list(scores.values()), axis=0)
-        return {name: float(roc_auc_score(labels, found)) for name, found in scores.items()}
+        return {name: matched_area(found, labels, self.phrases) for name, found in scores.items()}
 
 
 def detect(pieces: Sequence[Piece], bach: Sequence[Piece]) -> dict[str, float]:

@@ -16,6 +16,7 @@ from generator.compose.crbm.plan import make_plan
 from generator.compose.crbm.roles import LOWEST
 from generator.compose.models import load_composer
 from generator.errors import UserError
+from generator.evaluation.metrics import melody_metrics
 from generator.music.key import Key, pitch_class
 from generator.music.melody_statistics import RunIndex, in_one_key, longest_loop, lzw
 from generator.music.metre import Metre, regular_bars
@@ -53,9 +54,18 @@ def test_melodies_meet_the_standards_and_close_each_phrase_on_a_tonic(composer):
         assert failed_checks(piece) == []
         assert all(pitch_class(note.spelling) == note.pitch % 12 for note in piece.voices[0])
         plan, pitches = make_plan(request, composer.templates), pitches_of(piece)
-        assert len(plan.cadences) == len(piece.phrase_ends) == 3
+        assert len(plan.cadences) == len(piece.phrase_ends) >= 2
         assert all(pitches[at] % 12 == plan.harmonies[at].tonic for at in plan.closes)
         assert all((pitches[at - 1] - pitches[at]) % 12 in (2, 7, 11) for at in plan.cadences)
+
+
+def test_melodies_differ_in_length_and_ending(composer):
+    plans = [make_plan(Request(seed), composer.templates) for seed in range(100)]
+    found = melody_metrics([plan.piece for plan in plans])
+    assert found["commonest_length"] < 0.3 and found["commonest_ending"] < 0.35
+    for plan in plans:
+        keys = [plan.harmonies[at] for at in sorted(plan.cadences)]
+        assert len(set(keys)) == len(keys) and keys[-1].tonic == plan.piece.key.pitch_class
 
 
 @settings(max_examples=150)
