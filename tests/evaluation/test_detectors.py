@@ -62,9 +62,9 @@ def test_bach_is_not_told_from_bach_by_key_or_by_knowing_a_tune(halves):
 
 
 def test_a_score_that_follows_length_alone_is_at_chance():
-    rng, labels = np.random.default_rng(0), np.arange(1000) < 500
-    phrases = rng.integers(3, 7, 1000) + 2 * labels
-    noise = rng.normal(size=1000)
+    rng, labels = np.random.default_rng(0), np.arange(4000) < 2000
+    phrases = rng.integers(3, 7, 4000) + 2 * labels
+    noise = rng.normal(size=4000)
     assert matched_area(phrases + noise, labels, phrases) == pytest.approx(0.5, abs=0.05)
     assert matched_area(labels + noise, labels, phrases) == pytest.approx(0.76, abs=0.05)
 

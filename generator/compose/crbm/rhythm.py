@@ -14,7 +14,7 @@ from generator.music.piece import Piece
 
 EIGHTH = QUARTER // 2
 MOST_RHYTHMS, MOST_TEMPLATES = 5, 200
-BROADENING_SHARE, ONE_NOTE_SHARE = 0.4, 0.2  # of the sections' endings
+BROADENING_SHARE, ONE_NOTE_SHARE = 0.4, 0.12  # of the sections' endings
 
 Rhythm = tuple[int, ...]  # the durations that fill one bar
 

@@ -15,15 +15,18 @@ import numpy as np
 from scipy import sparse
 from sklearn.ensemble import ExtraTreesClassifier
 from sklearn.feature_extraction import DictVectorizer
-from sklearn.feature_extraction.text import TfidfTransformer
-from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import StratifiedGroupKFold
 from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import StandardScaler
+from sklearn.preprocessing import Normalizer, StandardScaler
 from sklearn.svm import SVC
 
 from generator.evaluation.detectors.neural import ConvolutionalClassifier, note_windows
-from generator.evaluation.detectors.ngrams import chord_ngrams, voice_ngrams
+from generator.evaluation.detectors.ngrams import (
+    NgramClassifier,
+    chord_ngrams,
+    logistic_regression,
+    voice_ngrams,
+)
 from generator.evaluation.detectors.rates import Features, rates
 from generator.evaluation.detectors.reduction import Reduction, reduce_piece
 from generator.evaluation.detectors.tune import tune_features
@@ -34,6 +37,8 @@ FOLDS = 5
 FEWEST_TUNES = 20  # on each side; with fewer, an area is mostly noise
 CONTROL_SPLITS = 3
 UNEQUAL_PAIR_WEIGHT = 0.01  # for each phrase by which two pieces differ
+
+Folds = Sequence[tuple[np.ndarray, np.ndarray]]  # the pieces to learn from, and those to score
 RAREST = 3  # a feature that fewer pieces have is dropped
 
 
@@ -43,12 +48,12 @@ def _table(rows: Sequence[Features]) -> np.ndarray:
     return table[:, np.count_nonzero(table, axis=0) >= RAREST]
 
 
-def _counts(bags: Sequence[np.ndarray]) -> sparse.csr_matrix:
-    """Count the n-grams in a sparse array of shape (pieces, n-grams)."""
-    columns = np.unique(np.concatenate(bags), return_inverse=True)[1]
-    rows = np.arange(len(bags)).repeat(list(map(len, bags)))
-    counts = sparse.csr_matrix((np.ones(len(rows), np.float32), (rows, columns)))
-    return counts[:, counts.getnnz(axis=0) >= RAREST]
+def _presence(bags: Sequence[np.ndarray]) -> sparse.csr_array:
+    """Mark the n-grams that each piece has, in a sparse array of shape (pieces, n-grams)."""
+    columns = np.unique(np.concatenate(bags), return_inverse=True)[1].astype(np.int32)
+    rows = np.arange(len(bags), dtype=np.int32).repeat(list(map(len, bags)))
+    present = sparse.csr_array((np.ones(len(rows), bool), (rows, columns)))
+    return present[:, present.sum(axis=0) >= RAREST]
 
 
 def _windows(chorales: Sequence[Reduction]) -> np.ndarray:
@@ -58,16 +63,6 @@ def _windows(chorales: Sequence[Reduction]) -> np.ndarray:
 def _for_tables() -> list[Any]:
     trees = ExtraTreesClassifier(100, min_samples_leaf=2, random_state=0)
     return [make_pipeline(StandardScaler(), SVC(class_weight="balanced")), trees]
-
-
-def _for_counts() -> list[Any]:
-    def regression() -> LogisticRegression:
-        return LogisticRegression(
-            C=10, solver="liblinear", dual=True, class_weight="balanced", random_state=0
-        )
-
-    weightings = (TfidfTransformer(sublinear_tf=True, use_idf=idf) for idf in (True, False))
-    return [make_pipeline(weighting, regression()) for weighting in weightings]
 
 
 @dataclass(frozen=True)
@@ -87,13 +82,13 @@ DETECTORS = {
     ),
     "ngrams": Detector(
         "n-grams of each voice's moves and of chords",
-        lambda chorales: _counts([np.r_[voice_ngrams(c), chord_ngrams(c)] for c in chorales]),
-        _for_counts,
+        lambda chorales: _presence([np.r_[voice_ngrams(c), chord_ngrams(c)] for c in chorales]),
+        lambda: [NgramClassifier()],
     ),
     "chords": Detector(
         "chord progressions",
-        lambda chorales: _counts(list(map(chord_ngrams, chorales))),
-        _for_counts,
+        lambda chorales: _presence(list(map(chord_ngrams, chorales))),
+        lambda: [make_pipeline(Normalizer(), logistic_regression())],
     ),
     "tune": Detector(
         "the tune's form, repetition and contour",
@@ -149,6 +144,15 @@ class _Sample:
     def features(self) -> dict[str, Any]:
         return {name: detector.features(self.chorales) for name, detector in DETECTORS.items()}
 
+    def _combined(self, scores: np.ndarray, labels: np.ndarray, folds: Folds) -> np.ndarray:
+        """Average scores (detectors, pieces), each weighted by its skill on the other folds."""
+        combined = np.zeros(len(labels))
+        for seen, unseen in folds:
+            areas = [matched_area(row[seen], labels[seen], self.phrases[seen]) for row in scores]
+            weights = (np.array(areas) - 0.5).clip(min=0.01) ** 3
+            combined[unseen] = np.average(scores[:, unseen], axis=0, weights=weights)
+        return combined
+
     def areas(self, labels: np.ndarray) -> dict[str, float]:
         """Score each piece by classifiers that never saw its tune, and find each area."""
         if min(len(set(self.tunes[side])) for side in (labels, ~labels)) < FEWEST_TUNES:
@@ -164,7 +168,7 @@ class _Sample:
                     found[unseen] = _score(classifier.fit(rows[seen], labels[seen]), rows[unseen])
                 total += _standardized(found)
             scores[name] = _standardized(_without_length(total, labels, self.beats))
-        scores[COMBINED] = np.sum(list(scores.values()), axis=0)
+        scores[COMBINED] = self._combined(np.array(list(scores.values())), labels, folds)
         return {name: matched_area(found, labels, self.phrases) for name, found in scores.items()}
 
 

@@ -3,11 +3,15 @@
 from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
+from scipy import sparse
+from sklearn.linear_model import LogisticRegression
+from sklearn.preprocessing import normalize
 
 from generator.evaluation.detectors.rates import chord_shapes
 from generator.evaluation.detectors.reduction import OFF_EIGHTH, WEAK_BEAT, Reduction
 
 _LEAP = 3  # semitones
+SMOOTHING = 2  # pieces added to each n-gram's count on either side
 
 
 def _ngrams(kind: int, symbols: np.ndarray, sizes: Iterable[int]) -> Iterator[np.ndarray]:
@@ -58,3 +62,29 @@ def chord_ngrams(chorale: Reduction) -> np.ndarray:
         ]
     streams.append((in_key[chorale.closes], (1, 2, 3)))  # the order of the cadences
     return _bag(streams, first_kind=200)
+
+
+def logistic_regression() -> LogisticRegression:
+    """Make a regression for rows of unit length with far more features than pieces."""
+    return LogisticRegression(
+        C=10, solver="liblinear", dual=True, class_weight="balanced", random_state=0
+    )
+
+
+class NgramClassifier:
+    """Logistic regression on n-grams scaled by their naive Bayes log-count ratios.
+
+    This is the NBSVM of Wang and Manning (ACL 2012). `present` marks each piece's n-grams.
+    """
+
+    def _scaled(self, present: sparse.csr_array) -> sparse.csr_array:
+        return normalize(present @ sparse.diags_array(self.ratios))
+
+    def fit(self, present: sparse.csr_array, labels: np.ndarray) -> "NgramClassifier":
+        one, other = ((present[s].sum(axis=0) + SMOOTHING) / s.sum() for s in (labels, ~labels))
+        self.ratios = abs(np.log(one / other))
+        self.regression = logistic_regression().fit(self._scaled(present), labels)
+        return self
+
+    def decision_function(self, present: sparse.csr_array) -> np.ndarray:
+        return self.regression.decision_function(self._scaled(present))
