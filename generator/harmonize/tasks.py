@@ -1,6 +1,7 @@
 """From a user's file and wishes to what a composer is asked."""
 
 from collections.abc import Collection, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import pairwise
 
@@ -13,7 +14,17 @@ from generator.harmonize.spans import around_notes, joined, under_tune
 from generator.harmonize.summary import summarize
 from generator.music.chords import requested_chords, transposed_labels
 from generator.music.key import Key
-from generator.music.piece import BASS, CHOIRS, TENOR, VOICES, ChordLabel, PhraseEnd, Piece, Span
+from generator.music.piece import (
+    BASS,
+    CHOIRS,
+    TENOR,
+    VOICES,
+    ChordLabel,
+    Credit,
+    PhraseEnd,
+    Piece,
+    Span,
+)
 from generator.music.syllables import has_words
 from generator.music.task import VOICE_LETTERS, Task
 from generator.readers.finishing import Overrides
@@ -22,6 +33,7 @@ from generator.readers.source import File, Source
 from generator.wording import counted
 
 LONG_REST = 4  # bars
+OUR_CREDIT = Credit("arranger", "Fermata")
 
 
 @dataclass(frozen=True)
@@ -97,6 +109,10 @@ def for_tune(reading: Reading, options: HarmonizeOptions) -> PreparedTask:
         remarks.append("left out the figures, which belong to a bass; --voice bass realizes them")
         labels = tuple(label for label in tune.chord_labels if label.kind != "figures")
         tune = replace(tune, chord_labels=labels)
+    if any(credit.role == "arranger" for credit in tune.credits):
+        remarks.append("left out the arranger's name, since the harmony is new")
+    credits = (*(credit for credit in tune.credits if credit.role != "arranger"), OUR_CREDIT)
+    tune = replace(tune, credits=credits)
     voices = tuple(tune.voices[0] if v == voice else () for v in range(4))
     given = with_chords(replace(tune, voices=voices), options.chords)
     sung = under_tune(given, syllabic=options.style == "plain" or has_words(given))
@@ -177,24 +193,25 @@ def for_redoing(
     return _prepared(_remarked(reading, original, remark), given, spans, options, original)
 
 
+def _tune_over_figures(source: Source, tune: str | None, overrides: Overrides) -> Reading | None:
+    """Read a tune over a figured bass, which lacks only its inner voices; else give None."""
+    with suppress(UserError):
+        reading = read_choir(source, tune, overrides, to_complete=True)
+        if _has_figures(reading.piece) and not all(reading.piece.voices):
+            return reading
+    return None
+
+
 def prepare(file: File, options: HarmonizeOptions) -> PreparedTask:
     """Read a file and settle everything but the new notes. It needs neither model nor corpus."""
     source, overrides = Source.of(file), Overrides(options.key, options.metre, options.fermatas)
     if options.keep or options.redo:
-        reading = read_choir(source, options.tune, overrides, to_complete=True)
+        reading = read_choir(source, options.tune, overrides, to_complete=options.keep)
         with source.naming_errors():
             return (for_redoing if options.redo else for_sketch)(reading, options)
-    reading, ask = read_melody(source, options.part, options.tune, overrides), for_tune
-    if (
-        _has_figures(reading.piece)
-        and len(reading.parts) > 1
-        and not (options.part or options.voice)
-    ):
-        # A tune over a figured bass wants its inner voices; a whole setting, a new one.
-        whole = read_choir(source, options.tune, overrides)
-        if not all(whole.piece.voices):
-            reading, ask = read_choir(source, options.tune, overrides, to_complete=True), for_sketch
-        else:
-            options = replace(options, voice=VOICES[0])
+    reading = read_melody(source, options.part, options.tune, overrides)
+    sketch = None
+    if len(reading.parts) == 2 and not (options.part or options.voice):
+        sketch = _tune_over_figures(source, options.tune, overrides)
     with source.naming_errors():
-        return ask(reading, options)
+        return for_sketch(sketch, options) if sketch else for_tune(reading, options)

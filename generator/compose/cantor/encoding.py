@@ -71,7 +71,7 @@ def encode_task(task: Task, targets: Sequence[CadenceTarget] = ()) -> EncodedTas
     )
     conditioning.setting[2] = PLAIN_MOTION if task.plain else 0
     if task.for_choir:
-        constraints.temperature[:] = CHOIR_TEMPERATURE
+        constraints.temperature[:] *= CHOIR_TEMPERATURE
     if targets:
         follow_plan(targets, piece, time, constraints)
         conditioning = aimed(conditioning, piece, time, [target.goal for target in targets])

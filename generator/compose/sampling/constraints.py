@@ -28,6 +28,7 @@ from generator.music.task import Task
 FORBIDDEN, REQUIRED, AVOIDED, FROWNED_ON = 60.0, 40.0, 25.0, 1.5
 FALSE_RELATION = 4.5
 ASKED_LATER = 6.0  # leaving an asked chord on a beat after its first, in Bach's style
+CHROMATIC_TEMPERATURE = 2.0  # a model may think an asked chord unlikelier than any cost
 # A note outside the key of a user's tune, by how many fifths it lies beyond the signature.
 SHARP_SIDE = (0.5, 2.0, 1.5, 6.0, 9.0)
 FLAT_SIDE = (2.0, 7.0, 9.0)
@@ -173,6 +174,11 @@ def _ask_chords(task: Task, frames: Frames, constraints: FrameConstraints) -> No
         constraints.stake[span] = AVOIDED if task.plain else ASKED_LATER * frames.on_beat[span]
         constraints.stake[first] = REQUIRED
         constraints.movable[first] = True
+        if not {*chord.pitch_classes} <= task.given.key.scale:
+            constraints.temperature[first] = CHROMATIC_TEMPERATURE
+        # Intervals into and out of the chord are judged by its own spelling, as A♭ and not G♯.
+        reach = max(chord.spellings) - 5.9, min(chord.spellings) + 5.9
+        constraints.centre[span.start : span.stop + 1] = np.clip(centre_of(task.given.key), *reach)
         constraints.pitch_costs[span, chord.pitch_classes] = 0
         for frame in np.flatnonzero(constraints.stake[span]) + span.start:
             given = {pitch % 12 for pitch in constraints.given[frame].tolist() if pitch != REST}

@@ -10,7 +10,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from generator.compose.sampling.constraints import AVOIDED, FORBIDDEN, FROWNED_ON, FrameConstraints
+from generator.compose.sampling.constraints import (
+    AVOIDED,
+    FORBIDDEN,
+    FROWNED_ON,
+    REQUIRED,
+    FrameConstraints,
+)
 from generator.compose.sampling.frames import CANDIDATES, CHOICES
 from generator.compose.sampling.sonorities import bits, of_pitches
 from generator.music import motion, progression
@@ -18,10 +24,10 @@ from generator.music.grid import REST
 from generator.music.piece import BASS, SOPRANO
 from generator.music.spelling import nearest
 
-STRAIN, STRAIN_A_SEMITONE = 7.0, 2.0  # beyond the comfortable range
+STRAIN, STRAIN_A_SEMITONE = 11.0, 3.0  # beyond the comfortable range
 DISSONANCE = 10.0  # a note outside the chord that is not approached or left as one
 UNUSUAL_CADENCE = 3.75
-INVERTED = 3.0  # an asked chord that names no bass, over another note than its root
+INVERTED = 4.5  # an asked chord that names no bass, over another note than its root
 EASY_LEAPS = np.array([[4], [4], [4], [7]])  # semitones, from each voice into a given note
 _VOICES = np.arange(4)
 # A chord is the same in every octave, so only a voice's lowest twelve and its rest are tried.
@@ -186,7 +192,7 @@ def _essential_notes(
     """Price the notes of an asked chord for which the `left` voices would no longer suffice."""
     sung = progression.masks(known)[:, None] | _CHOICE_BITS[voice]
     missing = np.bitwise_count(constraints.essential[:, None] & ~sung) - left[:, None]
-    return constraints.stake[:, None] / 3 * missing.clip(0)
+    return 0.75 * constraints.stake[:, None] * missing.clip(0)
 
 
 def harmonic_costs(
@@ -283,8 +289,11 @@ def chord_costs(now: np.ndarray, rows: np.ndarray, context: FrameContext) -> np.
         now, before, rows, context
     )
     on_beat, free = constraints.on_beat[rows], constraints.asked[rows] == 0
-    hollow = np.select([constraints.full[rows], closing], [AVOIDED, AVOIDED / 2], caution * on_beat)
+    full, in_three = constraints.full[rows], ~constraints.sung[rows].all(1)
+    hollow = np.select(
+        [full & in_three, full, closing], [REQUIRED, AVOIDED, AVOIDED / 2], caution * on_beat
+    )
     cost += hollow * (progression.missing_third(now) & free)
     # Three voices can sing a whole triad, and four should, except in a cadence's last chord.
     incomplete = np.bitwise_count(progression.masks(now)) < 3
-    return cost + FROWNED_ON * (incomplete & constraints.full[rows] & ~closing)
+    return cost + FROWNED_ON * (incomplete & full & ~closing)
