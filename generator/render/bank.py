@@ -34,6 +34,10 @@ class DamagedBank(UserError):
         )
 
 
+def note_digest(data: bytes) -> str:
+    return hashlib.sha256(data).hexdigest()[:16]
+
+
 class Bank:
     """The notes of one instrument. All are checked at once, and decoded when first played."""
 
@@ -53,7 +57,7 @@ class Bank:
         except (OSError, ValueError, KeyError, TypeError):
             raise DamagedBank(folder / INDEX) from None
         for path, digest in zip(self.files()[1:], digests, strict=True):
-            if not path.is_file() or hashlib.sha256(path.read_bytes()).hexdigest()[:16] != digest:
+            if not path.is_file() or note_digest(path.read_bytes()) != digest:
                 raise DamagedBank(path)
         self.fingerprint = hashlib.sha256(text).hexdigest()[:12]
         self.release = np.repeat(curve.astype(np.float32)[:, None], 2, axis=1)

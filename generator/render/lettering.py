@@ -76,6 +76,9 @@ class StandIns:
 
     def __init__(self, syllables: Sequence[Syllable], line_starts: Collection[int] = ()) -> None:
         self._line_starts = line_starts
+        # From where the words number their verses in another way, our numbers would mislead.
+        renumbered = (s.tick for s in syllables if re.match(r"\d+\.", s.text))
+        self._numbered_until = min(renumbered, default=inf)
         self._texts: list[str | Syllable] = []
         # Verovio keeps a line for every verse number up to the highest, so they are made dense.
         rows = {verse: row for row, verse in enumerate(sorted({s.verse for s in syllables}), 1)}
@@ -150,7 +153,11 @@ class StandIns:
     def _verse_numbers(self, lines: Sequence[Sequence[_Placed]]) -> dict[int, str]:
         """Number a system's verses if it has several, and room; return them by first syllable."""
         firsts = [(line[0], self._texts[line[0].number]) for line in lines]
-        verses = {item: text.verse for item, text in firsts if isinstance(text, Syllable)}
+        verses = {
+            item: text.verse
+            for item, text in firsts
+            if isinstance(text, Syllable) and text.tick < self._numbered_until
+        }
         numbers = {}
         for item, verse in verses.items() if len(set(verses.values())) > 1 else ():
             text, size = f"{verse}.", item.size

@@ -1,6 +1,5 @@
 """Record a note bank: every pitch of one program of a SoundFont, played by FluidSynth."""
 
-import hashlib
 import json
 from collections.abc import Mapping, Sequence
 from io import BytesIO
@@ -13,7 +12,7 @@ from mido import Message, MidiFile, MidiTrack
 
 from generator.errors import UserError
 from generator.files import write_atomically
-from generator.render.bank import BANK_VERSION, INDEX, RATE, RELEASE_SECONDS
+from generator.render.bank import BANK_VERSION, INDEX, RATE, RELEASE_SECONDS, note_digest
 from generator.render.fluidsynth import synthesize
 from generator.render.midi import VELOCITY
 
@@ -130,7 +129,7 @@ def make_bank(
         "loop": _LOOP if sustains else None,
         "release": _release(held, rows[len(pitches) :]),
         "release_seconds": RELEASE_SECONDS,
-        "digests": {pitch: hashlib.sha256(data).hexdigest()[:16] for pitch, data in files.items()},
+        "digests": {pitch: note_digest(data) for pitch, data in files.items()},
     }
     for pitch, data in files.items():
         write_atomically(folder / f"{pitch}.mp3", data)

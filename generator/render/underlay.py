@@ -1,6 +1,5 @@
 """Text underlay: on which note head each syllable starts, and to which one it is held."""
 
-import re
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
@@ -41,8 +40,6 @@ def _lyrics_by_head(heads: Sequence[Head]) -> dict[int, dict[int, Lyric]]:
     for index, head in enumerate(heads):
         for lyric in head.note.lyrics if head.note else ():
             text = CONTROLS.sub(" ", lyric.text).strip()
-            # A verse's number is the engraver's to print, in a column of its own.
-            text = re.sub(rf"^{lyric.verse}\. *(?=\D)", "", text)
             if text and head.note and head.note.start + lyric.offset == head.start:
                 found[index].setdefault(lyric.verse, lyric._replace(text=text))
     return dict(found)
@@ -97,12 +94,19 @@ def _own_words(piece: Piece, lower: list[Syllable], upper: list[Syllable]) -> li
     return [s for phrase in phrases if not all(map(is_shared, phrase)) for s in phrase]
 
 
+def _unnumbered(syllable: Syllable) -> Syllable:
+    """Take off the verse's own number, which the engraver prints in a column."""
+    number = f"{syllable.verse}."
+    rest = syllable.text.removeprefix(number).lstrip()
+    return syllable._replace(text=rest) if rest and not rest[0].isdigit() else syllable
+
+
 def closed_score_underlay(piece: Piece) -> list[Syllable]:
     """Choose the words of a hymnal's page.
 
     One voice's stand between the staves, and the lower staff has its own only where they differ.
     """
-    voices = underlay(piece)
+    voices = [list(map(_unnumbered, voice)) for voice in underlay(piece)]
     if len(voices) == 1:
         return voices[0]
     upper = voices[SOPRANO] or voices[ALTO]

@@ -105,6 +105,7 @@ HYMN = piece_of(
 )
 
 _METRES = [None, *map(Metre.parse, ["4/4", "3/4", "2/2", "3/2", "4/2", "6/8", "9/8", "3/8", "7/8"])]
+_ODD_METRES = [*_METRES, Metre(1, 1), Metre(1, 32), Metre(5, 16), Metre(999, 32), Metre(12, 2)]
 _RHYTHMS = [
     [24], [12], [6], [3], [36], [48], [72], [18, 6], [200], [8, 8, 8], [16, 8], [4, 4, 4],
     [16, 16, 16], [5, 5, 4, 5, 5], [1], [7],
@@ -112,12 +113,16 @@ _RHYTHMS = [
 
 
 @st.composite
-def odd_pieces(draw):
-    """Any rhythm that ticks can hold, in changing metres and keys."""
+def odd_pieces(draw, broken_bars=False):
+    """Any rhythm that ticks can hold, in changing metres and keys; bars may not add up."""
     bars, start = [], 0
-    for metre in draw(st.lists(st.sampled_from(_METRES), min_size=1, max_size=4)):
+    for metre in draw(
+        st.lists(st.sampled_from(_ODD_METRES if broken_bars else _METRES), min_size=1, max_size=4)
+    ):
         length = metre.length if metre else 24 * draw(st.integers(1, 14))
         offset = draw(st.sampled_from([0, length - 12, length - 8])) if metre and not bars else 0
+        if broken_bars:
+            length, offset = draw(st.sampled_from([length, length, 1, 7, length + 13, 999])), 0
         bars.append(Bar(start, length - offset, metre, draw(st.integers(-7, 7)), offset))
         start = bars[-1].end
     voices = []
@@ -140,7 +145,7 @@ _LABELS = st.sampled_from(["F#m7/A", "N.C.", "V65/V", "6/4", "#", "b7/5", ""]) |
 @st.composite
 def full_pieces(draw):
     """Odd pieces with all that a reader can add, extreme pitches and empty voices included."""
-    piece = draw(odd_pieces())
+    piece = draw(odd_pieces(broken_bars=True))
     ticks, lines = st.integers(0, piece.length - 1), [bar.start for bar in piece.bars]
     lyrics = st.builds(
         Lyric,
@@ -156,7 +161,7 @@ def full_pieces(draw):
         return replace(
             note.transposed(12 * draw(st.sampled_from([0, 0, -6, -3, 4, 6])), 0),
             lyrics=tuple(draw(st.lists(lyrics, max_size=8))),
-            graces=line("D5:6 " * draw(st.sampled_from([0, 0, 1, 3]))),
+            graces=line("D5:6 " * draw(st.sampled_from([0, 0, 1, 16]))),
             slurred=draw(st.booleans()),
             breath=draw(st.booleans()),
         )
@@ -169,6 +174,8 @@ def full_pieces(draw):
     roles = st.sampled_from(["composer", "lyricist", "rights", "source"])
     verses = st.builds(Verse, _TEXTS, st.lists(_TEXTS, max_size=20).map(tuple))
 
+    repeats = [(), (Repeat(0, piece.length),), (Repeat(0, piece.length, lines[-1] or None),)]
+
     def some(things):
         return tuple(sorted(draw(st.lists(things, max_size=4))))
 
@@ -176,7 +183,7 @@ def full_pieces(draw):
         piece,
         voices=voices,
         phrase_ends=tuple(PhraseEnd(n.start, n.end, draw(st.booleans())) for n in closes),
-        repeats=(Repeat(0, lines[-1]),) if lines[-1] and draw(st.booleans()) else (),
+        repeats=draw(st.sampled_from(repeats)),
         title=draw(_TEXTS),
         credits=some(st.builds(Credit, roles, _TEXTS)),
         verses=some(verses),

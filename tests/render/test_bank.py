@@ -120,6 +120,14 @@ def test_the_command_leaves_a_folder_of_other_files_alone(tmp_path):
 
 
 @needs_fluidsynth
+def test_the_command_keeps_a_note_that_was_swapped_for_another(copy, capsys):
+    (copy / "60.mp3").write_text("mine")
+    assert main(["bank", "--out", str(copy)]) == 2
+    assert "60.mp3" in capsys.readouterr().err
+    assert (copy / "60.mp3").read_text() == "mine"
+
+
+@needs_fluidsynth
 def test_another_instrument_is_recorded_once_and_again_if_damaged(tmp_path, monkeypatch):
     from generator.render.bank import _made_once
 

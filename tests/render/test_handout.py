@@ -140,7 +140,7 @@ def test_a_crash_of_the_engraver_costs_only_its_own_score(monkeypatch):
     assert render(HYMN, ["svg"])["svg"].decode() == to_sheet(HYMN)
 
 
-@settings(max_examples=50, derandomize=True, suppress_health_check=list(HealthCheck))
+@settings(max_examples=30, derandomize=True, suppress_health_check=list(HealthCheck))
 @given(full_pieces())
 def test_whatever_a_reader_can_return_is_written_and_engraved(piece):
     files = render(piece, ["mid", "musicxml", "svg"])

@@ -82,6 +82,11 @@ def test_verses_are_numbered_once_in_a_column():
     assert [t.text for t in syllables(svg)] == ["Now", "Then", "the", "a"]
 
 
+def test_words_that_number_their_verses_otherwise_get_no_second_number():
+    svg = to_svg(sung(HYMN, "3.Now the", "4.Then a"))
+    assert texts(svg, "syl") == ["3.Now", "4.Then", "the", "a"]
+
+
 def test_symbols_figures_and_numerals_are_printed_with_their_signs():
     labels = [(0, "Bbm7b5", "symbol"), (24, "6/b", "figures"), (24, "bVII", "numeral")]
     svg = to_svg(replace(HYMN, chord_labels=tuple(map(ChordLabel._make, labels))))

@@ -1,7 +1,7 @@
 """Record a note bank from a SoundFont, with the installed FluidSynth."""
 
 import argparse
-import re
+import json
 from pathlib import Path
 
 from generator.errors import UserError
@@ -29,11 +29,23 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def _old_bank(folder: Path) -> list[Path]:
-    """List the files of the bank in `folder`, which must hold nothing else."""
+    """List the files of the bank in `folder`, which must hold only what was recorded there."""
+    from generator.render.bank import INDEX, note_digest
+
     files = [path for path in folder.iterdir() if path.name[0] != "."] if folder.exists() else []
-    ours = all(re.fullmatch(r"bank\.json|\d{1,3}\.mp3", path.name) for path in files)
-    if files and not (ours and folder / "bank.json" in files):
-        raise UserError(f"{folder} holds files that are not a note bank; give --out another folder")
+    try:
+        digests = json.loads((folder / INDEX).read_bytes())["digests"]
+        recorded = {f"{pitch}.mp3": digest for pitch, digest in digests.items()}
+    except (FileNotFoundError, ValueError, KeyError, TypeError, AttributeError):
+        recorded = {}
+    for path in sorted(files):
+        if path.name == INDEX and recorded:
+            continue
+        if path.name not in recorded or note_digest(path.read_bytes()) != recorded[path.name]:
+            raise UserError(
+                f"{path} is not part of a note bank, or has changed since it was recorded; "
+                "move it away, or give --out another folder"
+            )
     return files
 
 
