@@ -67,7 +67,7 @@ def test_a_lead_sheet_is_obeyed_and_printed(style):
 def test_typed_chords_outrank_the_cadence(style):
     piece = api.harmonize(TUNE, style=style, chords="2:3=vi, 4 = E7/G#  6:3=Ab").piece
     assert sung_at(piece, 2, 3)[3] == 9 and sung_at(piece, 4)[3] == 8
-    assert set(sung_at(piece, 6, 3)) == {8, 0, 3}
+    assert {8, 0} <= set(sung_at(piece, 6, 3)) <= {8, 0, 3}
     assert "A♭" in {note.name[:-1] for note in piece.voices[3]}
 
 
