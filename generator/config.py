@@ -46,7 +46,7 @@ class Config:
     counts: Counts = Counts()
     static: Path | None = None
     articles: Path | None = None
-    recordings: int = 200
+    recordings: int | None = None
 
     @property
     def folders(self) -> dict[str, Path]:

@@ -25,6 +25,10 @@ MB = 1_000_000
 FIXED_BYTES = 75 * MB
 # Compact pieces leave this share of the room free, so that a large site's newest have an MP3.
 FULL_SHARE = 0.02
+# A deployment of 400 MB has been seen to overrun the ten minutes that Pages allows. Unless the
+# owner names a number, MP3s give way from the most to the fewest to keep the site below that.
+QUICK_UPLOAD_BYTES = 398 * MB
+MOST_RECORDINGS, FEWEST_RECORDINGS = 200, 100
 # A site this near to its budget is taken without looking for a fuller one.
 TOLERANCE = 0.005
 # No ordinary piece is larger, compact and full. It bounds how much is rendered in advance.
@@ -45,18 +49,19 @@ class Publisher:
     """`failures` gives, by id, the reason why a piece lacks its MP3 or is left out."""
 
     def __init__(
-        self, settings: SiteSettings, budget: int, recordings: int, executor: CachedExecutor
+        self, settings: SiteSettings, budget: int, recordings: int | None, executor: CachedExecutor
     ) -> None:
         self.settings = settings
         self.budget = budget
-        self.recordings = recordings
+        self.most_full = MOST_RECORDINGS if recordings is None else recordings
+        self.fewest_full = FEWEST_RECORDINGS if recordings is None else recordings
         self.executor = executor
         self.failures: dict[str, str] = {}
         self._products: dict[tuple[str, bool], list[Stored]] = {}  # by id, and whether full
 
     def expect(self, entry: Entry) -> None:
         """Start on a new piece's files while others are still being composed."""
-        full = entry.number <= min(self.recordings, self.budget // USUAL_BYTES[True])
+        full = entry.number <= min(self.most_full, self.budget // USUAL_BYTES[True])
         self.executor.expect(piece_jobs(entry, self.settings, full))
 
     def _render(self, entries: Sequence[Entry], full: bool) -> None:
@@ -95,11 +100,21 @@ class Publisher:
         return len(entries), used
 
     def _plan(self, entries: Sequence[Entry], room: float) -> _Plan:
-        reserve = room * FULL_SHARE if self.recordings else 0
+        """Share out `room`, which is what the rest of the site leaves of the budget."""
+        reserve = room * FULL_SHARE if self.most_full else 0
         shown, compact_bytes = self._fit(entries, False, room - reserve)
-        newest = entries[: min(shown, self.recordings)]
-        full, full_bytes = self._fit(newest, True, room - compact_bytes)
+        left = room - compact_bytes
+        quick = left - max(self.budget - QUICK_UPLOAD_BYTES, 0)
+        full, full_bytes = max(
+            self._fit(entries[: min(shown, self.fewest_full)], True, left),
+            self._fit(entries[: min(shown, self.most_full)], True, quick),
+        )
         return _Plan(shown, full, compact_bytes + full_bytes)
+
+    def _limit(self, plan: _Plan) -> int:
+        """Return the most that a site of this plan may weigh."""
+        has_optional_mp3s = plan.full > self.fewest_full
+        return min(self.budget, QUICK_UPLOAD_BYTES) if has_optional_mp3s else self.budget
 
     def _stage_plan(
         self, entries: Sequence[Entry], plan: _Plan, output: Output
@@ -129,29 +144,27 @@ class Publisher:
         lacking, and bisects where that leads nowhere new.
         """
         margin = self.budget * TOLERANCE
-        everything = len(entries), min(len(entries), self.recordings)
-        last = output.manifest().figures
-        room: float = (
-            self.budget - margin / 2 - last.get("fixed", min(FIXED_BYTES, self.budget // 2))
-        )
-        low, high = 0.0, float(self.budget)  # the most room that fitted, and the least that did not
+        fixed = output.manifest().figures.get("fixed", min(FIXED_BYTES, self.budget // 2))
+        room = self.budget - fixed - margin / 2
+        low, high = 0.0, float(self.budget)  # the most room that fitted; the least that did not
         sizes: dict[_Plan, int] = {}
         best = staged = None
-        while True:
-            room = room if low < room < high else (low + high) / 2
+        while high - low > margin / 10:
+            if not low < room < high:
+                room = (low + high) / 2
             plan = self._plan(entries, room)
             if is_new := plan not in sizes:
                 staged, (site, figures) = plan, self._stage_plan(entries, plan, output)
                 sizes[plan] = site.size
-            spare = self.budget - sizes[plan]
-            if spare >= 0:
-                best, low = plan, room
-            else:
+            spare = self._limit(plan) - sizes[plan]
+            corrected = self.budget - (sizes[plan] - plan.size) - margin / 2
+            if spare < 0:
                 high = room
-            is_full = spare >= 0 and (spare < margin or plan[:2] == everything)
-            if is_full or high - low < margin / 10:
-                break
-            room = plan.size + spare - margin / 2 if is_new else (low + high) / 2
+            else:
+                best, low = plan, room
+                if spare < margin or self._plan(entries, corrected) == plan:
+                    break
+            room = corrected if is_new else (low + high) / 2
         if best is None or (entries and not best.shown):
             raise UserError(
                 f"a budget of {self.budget / MB:g} MB leaves no room for pieces beside the "
@@ -169,7 +182,7 @@ def open_publisher(options: BuildOptions) -> Iterator[Publisher]:
     sound = config.sound(options.cache)
     # Made once and now: before an hour of composing, and not by every worker at the same time.
     bank = load_bank(sound.instrument, sound.soundfont, sound.cache)
-    settings = SiteSettings(config.title, config.base_url, sound)
+    settings = SiteSettings(config.title, config.base_url, sound, config.static, config.articles)
     with open_executor(options.cache, options.jobs, bank.fingerprint) as executor:
         yield Publisher(settings, int(config.budget_mb * MB), config.recordings, executor)
         executor.cache.prune()

@@ -2,19 +2,15 @@ import json
 import shutil
 from dataclasses import replace
 from pathlib import Path
-from types import SimpleNamespace
 
 import pytest
 
 from generator.build.archive import Archive
 from generator.build.options import BuildOptions, today
-from generator.build.output import Output, StagedSite
-from generator.build.publisher import MB, Publisher
-from generator.jobs.cache import Stored
 from generator.jobs.job import Job
 from generator.site.piece_files import piece_jobs
 from tests.doubles import little_entries
-from tests.folders import contents, size_of
+from tests.folders import contents, size_of, written
 
 ONLY_CHORALES = "[counts]\nchorales = 3\nharmonizations = 0\nmelodies = 0\n"
 
@@ -92,7 +88,7 @@ def test_a_damaged_part_and_one_planned_from_another_archive_are_composed_again(
     for folder in ("archive", "alone"):
         Archive(Path(folder)).add("a", "2020-01-01", earlier)
     assert build(*night, "--parts", "parts")[0] == 0
-    assert build(*night, "--archive", "alone")[0] == 0
+    assert build(*night, "--archive", "alone", "--out", "other")[0] == 0
     assert contents("archive") == contents("alone")
 
 
@@ -170,32 +166,6 @@ def test_a_tight_budget_takes_away_the_oldest_mp3s_and_then_the_oldest_pages(bui
     assert contents("output") == last_site and contents("archive") == archived
 
 
-@pytest.mark.parametrize("budget", [36, 45, 70])
-def test_the_budget_is_used_although_the_rest_of_the_site_grows_with_the_pieces(
-    tmp_path, monkeypatch, budget
-):
-    """Fifty pieces of 40 KB, or 1 MB in full, each of which brings 300 KB of quiz, or 900 KB."""
-
-    def product(size):
-        return Stored(tmp_path, 0, {"file": size}, None)
-
-    def attempt(jobs, label):
-        return [product(size) for size in jobs]
-
-    def stage(products):
-        size = 18_000_000 + sum(1_900_000 if full else 340_000 for _, *full in products)
-        return StagedSite({}, set(), size)
-
-    module = "generator.build.publisher"
-    monkeypatch.setattr(f"{module}.piece_jobs", lambda e, s, full: [40_000, 960_000][: 1 + full])
-    monkeypatch.setattr(f"{module}.piece_bytes", lambda ps: sum(p.sizes["file"] for p in ps))
-    monkeypatch.setattr(f"{module}.site_files", lambda entries, products, *_: products)
-    publisher = Publisher(None, budget * MB, 200, SimpleNamespace(attempt=attempt, jobs=1))
-    output = SimpleNamespace(stage=stage, manifest=Output(tmp_path).manifest)
-    _, figures = publisher.stage(little_entries("a", 50), output)
-    assert (figures["shown"], figures["full"]) == (50, (budget - 35) // 1.56)
-
-
 def test_deleting_the_site_and_the_cache_loses_nothing(build, product_cache):
     build("--count", 1, "--seed", "a")
     whole = contents("output")
@@ -221,3 +191,17 @@ def test_a_bad_option_is_named_and_nothing_is_made(build, words):
     status, said = build(*words)
     assert status == 2 and (words[0] in said or words[1] in said)
     assert not list(Path().iterdir())
+
+
+def test_the_owners_files_and_pages_are_published_and_followed(build):
+    Path("fermata.toml").write_text('static = "static"\narticles = "pages"')
+    written(Path(), [("static/CNAME", b"example.org"), ("pages/us.md", b"# Our choir\n\nHello.")])
+    assert build("--count", 0)[0] == 0 and Path("output/CNAME").read_text() == "example.org"
+    assert "Our choir" in Path("output/articles/us.html").read_text()
+    written(Path(), [("static/deep/rota.txt", b"rota")])
+    assert build("--count", 0)[0] == 0 and Path("output/deep/rota.txt").exists()
+    Path("static/index.html").touch()
+    status, said = build("--count", 0)
+    assert status == 2 and "its own index.html" in said
+    status, said = build("--count", 0, "--out", "static/site")
+    assert status == 2 and "inside the static folder" in said

@@ -68,8 +68,7 @@ def _describe(asked: BuildOptions, result: "BuildResult") -> Iterator[str]:
     yield f"{state} {asked.out}: {counted(shown, 'piece')}, {figures['bytes'] / 1e6:,.0f} MB."
     budget = f"the budget of {config.budget_mb:g} MB"
     if full < shown:
-        newest = f"Within {budget}, the newest" if full < config.recordings else "The newest"
-        yield f"{newest} {full:,} have MP3s; the rest play from the note bank."
+        yield f"The newest {full:,} have MP3s; the rest play from the note bank."
     if figures["over_budget"]:
         oldest = counted(figures["over_budget"], "piece")
         yield f"The oldest {oldest} no longer fit {budget}, and are in the archive only."
