@@ -1,10 +1,12 @@
 """A command's work on several of the user's files."""
 
 import sys
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from generator.errors import UserError
+from generator.readers.source import Source
 
 
 def music_files(paths: Iterable[Path]) -> list[Path]:
@@ -29,6 +31,13 @@ def music_files(paths: Iterable[Path]) -> list[Path]:
             print(f"{other}: passed over, as it is not named as a score", file=sys.stderr)
         files += music
     return files
+
+
+@contextmanager
+def costing_only(file: Path) -> Iterator[None]:
+    """Put the file's name before an error, so that `for_each_file` goes on to the next."""
+    with Source(str(file), b"").naming_errors():
+        yield
 
 
 def for_each_file(files: Iterable[Path], work: Callable[[Path], None]) -> int:

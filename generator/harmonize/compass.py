@@ -1,9 +1,12 @@
 """Bringing a tune within a voice's range."""
 
+from generator.errors import UserError
 from generator.music.motion import CHOIR_RANGES
 from generator.music.piece import CHOIRS, VOICES, Piece, Voice
+from generator.readers.finishing import PIANO
 from generator.wording import counted
 
+OFF_THE_KEYBOARD = "transposed so, it would leave a piano's 88 keys; leave out --transpose"
 Compass = tuple[int, int]  # a voice's lowest and highest pitch
 
 
@@ -29,8 +32,12 @@ def within_range(tune: Piece, voice: int, transposed: int = 0) -> tuple[Piece, l
     notes, name, remarks = tune.voices[0], tune.voice_names[voice], []
     ranges = CHOIR_RANGES[tune.choir]
     compass = ranges[voice]
+    lowest, highest = (pick(note.pitch for note in notes) for pick in (min, max))
+    shifts = [by for by in range(-84, 85, 12) if lowest + by in PIANO and highest + by in PIANO]
+    if not shifts:
+        raise UserError(OFF_THE_KEYBOARD)
     shift = min(
-        range(-60, 61, 12),
+        shifts,
         key=lambda by: (_strain(notes, compass, by), by != 0, _off_centre(notes, compass, by)),
     )
     if shift:

@@ -119,6 +119,10 @@ class Findings:
     with_numerals: bool = False
 
     @property
+    def marked_name(self) -> str:
+        return f"{self.name}-marked"
+
+    @property
     def numerals(self) -> list[str]:
         """The analysis in Roman numerals, a line for each bar."""
         return rules.numerals_by_bar(self.piece)
@@ -151,7 +155,7 @@ class Findings:
         self, folder: Path | str, formats: Iterable[str] = MARKED_FORMATS, *, paper: str = "a4"
     ) -> list[Path]:
         """Write the `files`, replacing none; return the paths."""
-        return save_set(Path(folder), f"{self.name}-marked", self.files(formats, paper=paper))
+        return save_set(Path(folder), self.marked_name, self.files(formats, paper=paper))
 
     def _repr_html_(self) -> str:
         faults = "".join(f"<li>{html.escape(f'{f}. {f.explanation}')}</li>" for f in self.faults)

@@ -7,7 +7,7 @@ from itertools import pairwise
 
 from generator.errors import UserError
 from generator.harmonize.chords import printed_labels, with_chords
-from generator.harmonize.compass import within_range
+from generator.harmonize.compass import OFF_THE_KEYBOARD, within_range
 from generator.harmonize.options import HarmonizeOptions
 from generator.harmonize.places import parse_passages
 from generator.harmonize.spans import around_notes, joined, under_tune
@@ -27,7 +27,7 @@ from generator.music.piece import (
 )
 from generator.music.syllables import has_words
 from generator.music.task import VOICE_LETTERS, Task
-from generator.readers.finishing import Overrides
+from generator.readers.finishing import PIANO, Overrides
 from generator.readers.melody import Reading, read_choir, read_melody
 from generator.readers.source import File, Source
 from generator.wording import counted
@@ -73,6 +73,8 @@ def _transposed(reading: Reading, transpose: int | Key) -> Reading:
     way = f"{'up' if semitones > 0 else 'down'} {counted(abs(semitones), 'semitone')}"
     remark = f"transposed {way} from {reading.piece.key}"
     moved = reading.piece.transposed(semitones)
+    if len(moved.voices) > 1 and any(n.pitch not in PIANO for voice in moved.voices for n in voice):
+        raise UserError(OFF_THE_KEYBOARD)
     labels = transposed_labels(reading.piece, moved.key.tonic - reading.piece.key.tonic)
     return _remarked(reading, replace(moved, chord_labels=labels), remark)
 

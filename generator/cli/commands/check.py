@@ -7,7 +7,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from generator.cli import options
-from generator.cli.files import for_each_file, music_files
+from generator.cli.files import costing_only, for_each_file, music_files
+from generator.harmonize.saving import save_set
 from generator.music.key import Key
 from generator.render.formats import PAPERS, parse_formats
 from generator.wording import counted
@@ -72,9 +73,9 @@ def run(arguments: argparse.Namespace) -> int:
         if file in arguments.files:  # a folder's files get one line each
             _print_details(found)
         if writes:
-            for path in found.save(
-                arguments.out or Path("checked"), formats, paper=arguments.paper
-            ):
+            with costing_only(file):
+                files = found.files(formats, paper=arguments.paper)
+            for path in save_set(arguments.out or Path("checked"), found.marked_name, files):
                 print(f"  wrote    {path}")
 
     status = for_each_file(music_files(arguments.files), check_file)
