@@ -3,7 +3,7 @@
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
-from itertools import groupby, pairwise
+from itertools import pairwise
 from math import lcm
 from typing import NamedTuple
 
@@ -21,7 +21,7 @@ from generator.render.notation import (
     parts,
     printed_bars,
 )
-from generator.render.underlay import Syllable, closed_score_underlay, underlay
+from generator.render.underlay import Syllable, closed_score_underlay, slurs, underlay
 from generator.render.xmldirections import Direction
 from generator.render.xmlheader import header
 from generator.render.xmlnotes import VoiceWriter, text
@@ -97,20 +97,6 @@ def _bar_lines(piece: Piece, printed: PrintedBar) -> tuple[str, str]:
         f'<barline location="left">{"".join(left)}</barline>' if any(left) else "",
         f'<barline location="right">{"".join(right)}</barline>' if any(right) else "",
     )
-
-
-def _slurs(heads: Sequence[Head]) -> dict[int, str]:
-    """Return "start" and "stop" by tick. A slur covers the ties at both of its ends."""
-    notes = [list(tied) for note, tied in groupby(heads, lambda head: head.note) if note]
-    ends, is_open = {}, False
-    for index, tied in enumerate(notes):
-        slurred = bool(tied[0].note and tied[0].note.slurred) and index + 1 < len(notes)
-        if slurred and not is_open:
-            ends[tied[0].start] = "start"
-        elif is_open and not slurred:
-            ends[tied[-1].start] = "stop"
-        is_open = slurred
-    return ends
 
 
 class _BesideNotes:
@@ -207,7 +193,7 @@ class _ScoreWriter:
                 syllables=self.syllables[voice],
                 signed=signed,
                 fermatas=() if shared and voice in (ALTO, TENOR) else held,
-                slurs=_slurs(heads) if any(note.slurred for note in notes) else {},
+                slurs=slurs(self.piece, voice),
                 breaths=breaths,
                 marked=self.marked,
             )

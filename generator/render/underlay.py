@@ -3,16 +3,17 @@
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import groupby
+from itertools import groupby, zip_longest
 from typing import NamedTuple
 
 from generator.music.metre import QUARTER
-from generator.music.piece import ALTO, BASS, SOPRANO, TENOR, Lyric, Piece, Verse
+from generator.music.piece import ALTO, BASS, SOPRANO, TENOR, Lyric, Piece, Verse, remembered
 from generator.render.notation import Head, printed_bars
 from generator.wording import CONTROLS
 
 # How far apart two voices may sing one syllable, and still share the printed word.
 _TOGETHER = 4 * QUARTER
+_LONGEST_FINAL_MELISMA = 4
 
 
 class Syllable(NamedTuple):
@@ -46,10 +47,13 @@ def _lyrics_by_head(heads: Sequence[Head]) -> dict[int, dict[int, Lyric]]:
 
 
 def _voice_underlay(piece: Piece, voice: int) -> Iterator[Syllable]:
-    """A syllable lasts through ties and slurs, and through wordless notes within its phrase."""
+    """Hold each syllable through ties and slurs, and through wordless notes in its phrase."""
     heads = [head for printed in printed_bars(piece) for head in printed.voices[voice]]
     lyrics, phrase_ends = _lyrics_by_head(heads), {close.end for close in piece.phrase_ends}
     last_sung = max(lyrics, default=0)
+    # A few notes after the last syllable are its melisma; more are music without words.
+    if sum(bool(head.note) for head in heads[last_sung + 1 :]) <= _LONGEST_FINAL_MELISMA:
+        last_sung = len(heads)
 
     def goes_on(index: int, verse: int) -> bool:
         before, head = heads[index - 1], heads[index]
@@ -70,12 +74,39 @@ def _voice_underlay(piece: Piece, voice: int) -> Iterator[Syllable]:
             yield Syllable(voice, verse, start, last_start, lyric.text, lyric.syllabic)
 
 
+@remembered
 def underlay(piece: Piece) -> list[list[Syllable]]:
     """Return each voice's syllables, in order of time and verse."""
     return [
         list(_voice_underlay(piece, voice)) if any(note.lyrics for note in notes) else []
         for voice, notes in enumerate(piece.voices)
     ]
+
+
+def slurs(piece: Piece, voice: int) -> dict[int, str]:
+    """Return "start" and "stop" by the tick of a head. A slur covers the ties at both its ends.
+
+    Beside the piece's own slurs, notes get one where they share a syllable in every verse.
+    """
+    notes, syllables = piece.voices[voice], underlay(piece)[voice]
+    if not syllables and not any(note.slurred for note in notes):
+        return {}
+    heads = [head for bar in printed_bars(piece) for head in bar.voices[voice] if head.note]
+    ticks, last_heads = [head.start for head in heads], {head.end: head.start for head in heads}
+    held = {
+        tick
+        for start, last in {(s.tick, s.last_tick) for s in syllables}
+        for tick in ticks[bisect_right(ticks, start) : bisect_right(ticks, last)]
+    } - {syllable.tick for syllable in syllables}
+    ends, is_open = {}, False
+    for note, following in zip_longest(notes, notes[1:]):
+        slurred = following is not None and (note.slurred or following.start in held)
+        if slurred and not is_open:
+            ends[note.start] = "start"
+        elif is_open and not slurred:
+            ends[last_heads[note.end]] = "stop"
+        is_open = slurred
+    return ends
 
 
 def _own_words(piece: Piece, lower: list[Syllable], upper: list[Syllable]) -> list[Syllable]:

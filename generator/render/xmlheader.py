@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from generator.music.piece import Piece
+from generator.music.piece import Piece, Verse
 from generator.render.xmlnotes import text
 
 _ENCODING = (
@@ -18,12 +18,14 @@ _PLACES = {
     "title": 'default-x="600" default-y="1610" justify="center" valign="top" font-size="22"',
     "lyricist": 'default-x="85" default-y="1530" justify="left" valign="top"',
     "composer": 'default-x="1115" default-y="1530" justify="right" valign="top"',
+    "translator": 'default-x="85" default-y="1500" justify="left" valign="top"',
+    "arranger": 'default-x="1115" default-y="1500" justify="right" valign="top"',
     "verse": 'default-x="85" default-y="85" justify="left" valign="bottom"',
 }
 
 
-def _named(piece: Piece, *roles: str) -> list[str]:
-    return [text(credit.text) for credit in piece.credits if credit.role in roles]
+def _named(piece: Piece, role: str) -> list[str]:
+    return [text(credit.text) for credit in piece.credits if credit.role == role]
 
 
 def _identification(piece: Piece) -> str:
@@ -38,20 +40,15 @@ def _identification(piece: Piece) -> str:
     return f"<identification>{creators}{rights}{_ENCODING}{source}</identification>"
 
 
+def _verse(verse: Verse) -> str:
+    label = f"{verse.label}. " if verse.label.isdigit() else f"{text(verse.label)}\n"
+    return (label + "\n".join(map(text, verse.lines))).strip()
+
+
 def _page_text(piece: Piece) -> Iterator[str]:
     """Write the verses, and the heading too: a program that finds any <credit> prints no other."""
-    verses = [
-        (f"{text(verse.label)}." if verse.label.isdigit() else text(verse.label))
-        + (" " if verse.label.isdigit() else "\n")
-        + "\n".join(map(text, verse.lines))
-        for verse in piece.verses
-    ]
-    texts = {
-        "title": text(piece.title),
-        "lyricist": "\n".join(_named(piece, "lyricist", "translator")),
-        "composer": "\n".join(_named(piece, "composer", "arranger")),
-        "verse": "\n\n".join(verse.strip() for verse in verses),
-    }
+    texts = {role: "\n".join(_named(piece, role)) for role in _PLACES}
+    texts |= {"title": text(piece.title), "verse": "\n\n".join(map(_verse, piece.verses))}
     yield _DEFAULTS
     for kind, words in texts.items():
         if words:

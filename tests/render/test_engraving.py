@@ -7,7 +7,7 @@ from hypothesis import given, settings
 
 from generator.errors import UserError
 from generator.music.metre import Bar
-from generator.music.piece import Credit
+from generator.music.piece import Credit, PhraseEnd
 from generator.render import engraving
 from generator.render.annotations import Mark
 from generator.render.engraving import incipit, to_svg, to_svgs
@@ -127,7 +127,8 @@ def test_a_score_that_verovio_reads_in_part_is_an_error(monkeypatch):
 
 def test_a_change_from_a_metre_to_free_time_and_back_is_engraved():
     bars = (Bar(0, 96, COMMON), Bar(96, 144, None), Bar(240, 96, COMMON))
-    svg = render(replace(piece_of("G4 " * 14), bars=bars), ["svg"])["svg"].decode()
+    piece = piece_of("G4 " * 14, phrase_ends=(PhraseEnd(216, 240),))
+    svg = render(replace(piece, bars=bars), ["svg"], marks=[Mark(((0, 120),), "x")])["svg"].decode()
     assert [len(of_class(bar, "note")) for bar in of_class(svg, "measure")] == [4, 6, 4]
     assert [len(of_class(bar, "meterSig")) for bar in of_class(svg, "measure")] == [1, 0, 1]
 

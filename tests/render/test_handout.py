@@ -8,6 +8,7 @@ from hypothesis import HealthCheck, given, settings
 from pypdf import PdfReader
 
 from generator.errors import UserError
+from generator.music.metre import Bar
 from generator.music.piece import Credit, PhraseEnd, Verse
 from generator.render import pdf
 from generator.render.annotations import Mark
@@ -88,10 +89,10 @@ def test_lines_follow_the_poem_where_no_phrase_is_known():
     assert line_starts(page) == [0, 2 * PHRASE]
 
 
-def test_an_accidental_holds_across_a_line_that_ends_inside_its_bar():
-    piece = piece_of("G4 " * 15 + "F#4 F4 " + "G4 " * 15, pickup=24, phrase_ends=hymn().phrase_ends)
-    (page,) = to_pages(sung(piece, VERSE * 4))
-    assert 2 * PHRASE in line_starts(page)
+def test_an_accidental_holds_through_a_long_bar_that_is_cut():
+    piece = replace(piece_of("F#4 " + "G4 " * 14 + "F4"), bars=(Bar(0, 16 * 24, None),))
+    (page,) = to_pages(piece)
+    assert len(of_class(page, "measure")) == 4
     assert len([sign for sign in of_class(page, "accid") if len(sign)]) == 2
 
 

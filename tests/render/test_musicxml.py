@@ -133,9 +133,20 @@ def test_a_slur_runs_from_its_first_note_to_the_end_of_its_last_tie():
 
 
 def test_only_a_word_that_is_held_within_its_phrase_has_an_extender():
-    piece = sung(piece_of("C5 " * 9, phrase_ends=(PhraseEnd(120, 144),)), "A- _ men _ so be _ it _")
+    piece = sung(
+        piece_of("C5 " * 9, phrase_ends=(PhraseEnd(120, 144),)), "A- _ men _ so be _ it is"
+    )
     held = [w.findtext("text") for w in tree(piece).iter("lyric") if w.find("extend") is not None]
     assert held == ["men"]
+
+
+def test_notes_that_share_a_syllable_in_every_verse_are_slurred():
+    piece = sung(
+        piece_of("C5 " * 8), "Si- _ lent night _ all calm _", "Ho- _ ly is the night now _"
+    )
+    found = read_back(piece).flatten()
+    spans = [[found.elementOffset(n) for n in slur] for slur in found.getElementsByClass("Slur")]
+    assert spans == [[0, 1], [6, 7]]
 
 
 def test_a_syllable_on_the_second_note_of_a_tie_has_its_own_head():
