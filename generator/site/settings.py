@@ -13,6 +13,7 @@ class SiteSettings:
 
     `base_url` is the site's public address with a closing slash, or "" if it has none. `static`
     is a folder of files to publish as they are, and `articles` a folder of Markdown pages.
+    `short_quiz` keeps the quiz to one round's pairs, for a small budget.
     """
 
     title: str = "Fermata"
@@ -20,6 +21,7 @@ class SiteSettings:
     sound: Sound = field(default_factory=Sound)
     static: Path | None = None
     articles: Path | None = None
+    short_quiz: bool = False
 
     @property
     def corpus(self) -> Corpus:

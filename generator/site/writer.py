@@ -17,7 +17,7 @@ from generator.site.owners_files import read_owners_articles, static_files
 from generator.site.pages import File, page
 from generator.site.piece_pages import bach_jobs, piece_pages
 from generator.site.quiz.page import quiz_files, track_jobs
-from generator.site.quiz.pool import draw_pool
+from generator.site.quiz.pool import ONE_ROUND, QUOTAS, draw_pool
 from generator.site.settings import SiteSettings
 
 _MAIN_PAGES = ("index.html", "quiz/index.html", "articles/index.html", "about.html", "credits.html")
@@ -57,7 +57,8 @@ def site_files(
     # The workers get each set of jobs as soon as it is known, and before any page is made.
     originals = bach_jobs(listings, settings)
     executor.expect(job for jobs in originals.values() for job in jobs)
-    pool = draw_pool(shown, settings.corpus, settings.sound.tempo)
+    quotas = ONE_ROUND if settings.short_quiz else QUOTAS
+    pool = draw_pool(shown, settings.corpus, settings.sound.tempo, quotas)
     executor.expect(track_jobs(pool, settings).values())
     articles = read_articles(settings.corpus)
     executor.expect(example_jobs(articles, settings).values())

@@ -10,9 +10,8 @@ from playwright.sync_api import expect, sync_playwright
 
 from generator.build.serving import make_server
 from generator.jobs.executor import open_executor
-from generator.site.writer import site_files
 from tests.folders import written
-from tests.site.sample import SETTINGS, full_ids, products_of, sample_entries
+from tests.site.sample import sample_entries, sample_files
 
 SUB_PATH = "/some/repository/"
 PHONE, DESKTOP = 375, 1100
@@ -45,9 +44,7 @@ def samples():
 @pytest.fixture(scope="session")
 def sample_folder(samples, tmp_path_factory):
     with open_executor(tmp_path_factory.mktemp("cache"), jobs=1) as executor:
-        products = products_of(samples.values(), full_ids(samples), executor)
-        files = site_files(list(samples.values()), products, SETTINGS, executor)
-        return written(tmp_path_factory.mktemp("site"), files)
+        return written(tmp_path_factory.mktemp("site"), sample_files(samples, executor))
 
 
 @pytest.fixture(scope="session")

@@ -1,15 +1,12 @@
 import re
 import shutil
-from dataclasses import replace
 
 import pytest
 from playwright.sync_api import expect
 
-from generator.jobs.cache import Stored
 from generator.site.gallery import CARDS_PER_PAGE, gallery_files
-from generator.site.listing import Listing
 from tests.folders import written
-from tests.site.sample import AWKWARD_TITLE, EARLIER, SETTINGS, name_of
+from tests.site.sample import AWKWARD_TITLE, EARLIER, SETTINGS, many_listings, name_of
 
 MANY = 2500
 KEEP_MEDIA_KEYS = """
@@ -20,18 +17,11 @@ navigator.mediaSession.setActionHandler = (name, action) => (mediaKeys[name] = a
 
 @pytest.fixture(scope="module")
 def large_site(sample_folder, samples, serve, tmp_path_factory):
-    """A gallery of three shards. Its cards differ in name and number, but share their files."""
+    """A gallery of three shards."""
     folder = tmp_path_factory.mktemp("large")
-    for name in ("assets", "pieces"):
+    for name in ("assets", "banks", "pieces"):
         shutil.copytree(sample_folder / name, folder / name)
-    full = [Stored(folder, 0, {}, {"seconds": 60, "faults": [], "copied": None, "stanza": ""})] * 2
-    listings = []
-    for number in range(MANY, 0, -1):
-        entry = replace(samples["repeated"], model="bachbot" if number == 7 else "cantor")
-        entry = replace(entry, gallery_number=number)
-        place = f"pieces/{entry.id}"
-        listings.append(Listing(place, f"Tune {number}", entry.piece, full, None, entry))
-    return serve(written(folder, gallery_files(listings, SETTINGS)))
+    return serve(written(folder, gallery_files(many_listings(samples, MANY), SETTINGS)))
 
 
 def titles(page):

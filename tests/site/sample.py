@@ -1,18 +1,23 @@
 """A small archive for the site's tests, with Bach's pieces standing in for a model's."""
 
 from dataclasses import replace
+from pathlib import Path
 
+from generator.jobs.cache import Stored
 from generator.music.entry import Entry
 from generator.music.piece import Credit, Piece, Verse
 from generator.readers.corpus import load_corpus
 from generator.site import names
+from generator.site.listing import Listing
 from generator.site.piece_files import finish, piece_jobs
 from generator.site.settings import SiteSettings
+from generator.site.writer import site_files
 
 SETTINGS = SiteSettings(title="Hymns & <Tunes>", base_url="https://example.org/hymns/")
 AWKWARD_TITLE = """<script>alert(1)</script> "Ach" & 'Weh' {{ 7 * 7 }}"""
 CREDITS = (Credit("composer", "Melchior <Vulpius>"), Credit("rights", "© Fermata & Sons"))
 VERSES = (Verse("2", ("The <b>second</b> verse", "has two lines")),)
+ODD_ONE = 7
 EARLIER, LATER = "2027-01-01", "2027-01-02"
 
 
@@ -64,3 +69,20 @@ def full_ids(entries: dict[str, Entry]) -> set[str]:
 
 def products_of(entries, full, executor):
     return finish([piece_jobs(item, SETTINGS, item.id in full) for item in entries], executor, "")
+
+
+def sample_files(entries: dict[str, Entry], executor):
+    products = products_of(entries.values(), full_ids(entries), executor)
+    return site_files(list(entries.values()), products, SETTINGS, executor)
+
+
+def many_listings(entries: dict[str, Entry], count: int) -> list[Listing]:
+    """Cards that differ in name and number, but share the files of one piece, or the odd one's."""
+    stored = Stored(Path(), 0, {}, {"seconds": 60, "faults": [], "copied": None, "stanza": ""})
+
+    def listing(number):
+        name, products = ("old", [stored]) if number == ODD_ONE else ("repeated", [stored] * 2)
+        item = replace(entries[name], gallery_number=number)
+        return Listing(f"pieces/{item.id}", f"Tune {number}", item.piece, products, None, item)
+
+    return [listing(number) for number in range(count, 0, -1)]

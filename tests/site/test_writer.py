@@ -23,6 +23,7 @@ from tests.site.sample import (
     name_of,
     products_of,
     sample_entries,
+    sample_files,
     with_parallel_octaves,
 )
 
@@ -50,9 +51,7 @@ def executor(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def site(entries, executor, tmp_path_factory):
-    products = products_of(entries.values(), full_ids(entries), executor)
-    files = writer.site_files(list(entries.values()), products, SETTINGS, executor)
-    return written(tmp_path_factory.mktemp("site"), files)
+    return written(tmp_path_factory.mktemp("site"), sample_files(entries, executor))
 
 
 def test_the_list_of_pieces_names_files_that_exist(site, entries):

@@ -24,6 +24,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
+    from generator.harmonize.saving import save_set
     from generator.site.quiz.results import folders, report
     from generator.site.quiz.results.logs import read_logs
     from generator.site.quiz.results.statistics import rates_of, select
@@ -34,8 +35,9 @@ def run(arguments: argparse.Namespace) -> None:
     account = report.account(logs, sample)
     if arguments.out:
         page = report.results_page(rates, account, arguments.all)
-        files = {folders.TABLE: report.csv_table(rates), folders.PAGE: page.encode()}
-        folders.write_results(arguments.out, files)
+        files = folders.sealed(report.csv_table(rates), page.encode())
+        saved = folders.replace_unedited(arguments.out, files)
+        saved = saved or save_set(arguments.out, folders.STEM, files)
 
     for warning in report.warnings(logs):
         print(f"warning: {warning}", file=sys.stderr)
@@ -46,6 +48,6 @@ def run(arguments: argparse.Namespace) -> None:
     elif logs.answers and not arguments.all:
         print("No run meets the paper's rules; --all counts every answer.")
     if arguments.out:
-        print(f"Wrote {arguments.out / folders.TABLE} and {folders.PAGE}.", file=sys.stderr)
+        print(f"Wrote {saved[0]} and {saved[1].name}.", file=sys.stderr)
     elif rates:
         print("Add --out DIR for this table as CSV and a page with plots.", file=sys.stderr)

@@ -26,7 +26,7 @@ from generator.site.quiz.protocol import RUN
 # The scarcest come first, so that a free composition never takes a tune that they need.
 QUOTAS = {"ATB": 3, "AT": 3, "S": 1, "A": 1, "T": 1, "B": 1, "SATB": 5}
 # A night renews only one round's worth, so that most tracks are those of the night before.
-NEW_EACH_NIGHT = Counter(made for place in RUN for made in place)
+ONE_ROUND = {made: sum(made in place for place in RUN) for made in QUOTAS}
 # Entries tried for each place, so that drawing takes no longer in a large archive.
 TRIES = 40
 
@@ -121,7 +121,7 @@ def draw_pool(
         waiting = [entry for entry in newest if entry.made == made][: TRIES * quota]
         taken: Counter[str] = Counter()  # by night
         # The second pass fills the places for which there are not yet enough nights.
-        for nightly in NEW_EACH_NIGHT[made], quota:
+        for nightly in ONE_ROUND[made], quota:
             tried, waiting = waiting, []
             for entry in tried:
                 if taken.total() == quota or taken[entry.night] >= nightly:

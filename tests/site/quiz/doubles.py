@@ -6,6 +6,7 @@ from generator.music.entry import Entry
 from generator.music.metre import QUARTER, regular_bars
 from generator.readers.corpus import Corpus
 from generator.site.quiz.matching import is_usable
+from generator.site.quiz.pool import draw_pool
 
 
 def opening(piece, phrases):
@@ -54,3 +55,14 @@ def night_of(corpus, harmonizations, chorales, night="2030-01-01", skip=0):
     pairs = zip(list(tunes)[skip:], harmonizations, strict=False)
     others = corpus.training[skip * 20 :][:chorales]
     return [entry(c, made, night) for c, made in pairs] + [entry(c, "SATB", night) for c in others]
+
+
+def two_pools(corpus):
+    """Two pools of short pieces with no question in common: of seven pairs, and of five."""
+    bach = abridged(corpus, phrases=2)
+    first = night_of(bach, ["ATB", "AT", "S", "B"], 20)
+    second = night_of(bach, ["ATB", "AT", "T"], 20, "2030-01-02", skip=5)
+    quotas = {"ATB": 1, "AT": 1, "S": 1, "T": 1, "B": 1}
+    pools = [draw_pool(e, bach, 72, quotas | {"SATB": n}) for e, n in ((first, 3), (second, 2))]
+    assert list(map(len, pools)) == [7, 5]
+    return pools

@@ -1,22 +1,19 @@
-"""Finding logs in folders, and writing the results without costing anyone a file."""
+"""Finding logs in folders, and telling earlier results from files that someone has edited."""
 
-from collections.abc import Iterable, Mapping
+import hashlib
+from collections.abc import Iterable
 from pathlib import Path
 
 from generator.errors import UserError
 from generator.files import write_atomically
 from generator.site.quiz.results.report import CSV_COLUMNS
 
-TABLE, PAGE = "results.csv", "results.html"
-# What stands near the top of each file that `results` has written.
-SIGNS = {TABLE: ",".join(CSV_COLUMNS).encode(), PAGE: b'content="Fermata results"'}
+STEM = "results"
 
 
-def _is_ours(path: Path) -> bool:
-    if path.name not in SIGNS or not path.is_file():
-        return False
+def _is_results_table(path: Path) -> bool:
     with path.open("rb") as file:
-        return SIGNS[path.name] in file.read(300)
+        return ",".join(CSV_COLUMNS).encode() in file.read(300)
 
 
 def find_logs(paths: Iterable[Path]) -> list[Path]:
@@ -29,7 +26,7 @@ def find_logs(paths: Iterable[Path]) -> list[Path]:
             if file.suffix.lower() in (".json", ".csv")
             and not any(part.startswith(".") for part in file.relative_to(path).parts)
             and file.is_file()
-            and not _is_ours(file)
+            and not _is_results_table(file)
         ]
         if path.is_dir() and not inside:
             raise UserError(f"{path} holds no .json or .csv file; name the quiz's exports")
@@ -37,18 +34,26 @@ def find_logs(paths: Iterable[Path]) -> list[Path]:
     return found
 
 
-def write_results(folder: Path, files: Mapping[str, bytes]) -> None:
-    """Replace earlier results, and nothing else of the same name."""
+def sealed(table: bytes, page: bytes) -> dict[str, bytes]:
+    """Name the results' files by their endings. The page's last line is a checksum of both."""
+    checksum = hashlib.sha256(table + page).hexdigest()
+    return {".csv": table, ".html": page + f"\n<!-- {checksum} -->".encode()}
+
+
+def replace_unedited(folder: Path, files: dict[str, bytes]) -> list[Path]:
+    """Write over earlier results that are still as they were written, or else write nothing."""
+    paths = {ending: folder / f"{STEM}{ending}" for ending in files}
     try:
-        for name in files:
-            if (folder / name).exists() and not _is_ours(folder / name):
-                raise UserError(
-                    f"{folder / name} was not written by this command; move it or choose "
-                    "another --out"
-                )
-        for name, data in files.items():
-            write_atomically(folder / name, data)
+        there = {ending: path.read_bytes() for ending, path in paths.items()}
+    except OSError:
+        return []
+    if there != sealed(there[".csv"], there[".html"].rpartition(b"\n")[0]):
+        return []
+    try:
+        for ending, path in paths.items():
+            write_atomically(path, files[ending])
     except OSError as error:
         raise UserError(
-            f"cannot write into {folder}: {error.strerror}; choose another --out"
+            f"cannot write in {folder} ({error.strerror}); choose another --out"
         ) from None
+    return list(paths.values())

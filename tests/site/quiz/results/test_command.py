@@ -1,9 +1,12 @@
 import csv
+from pathlib import Path
 
 import pytest
 
 from generator.cli.main import main
 from tests.site.quiz.results.exports import as_csv, as_json, run
+
+RELEASED = Path(__file__).parents[3] / "released"
 
 
 @pytest.fixture
@@ -69,18 +72,39 @@ def test_text_from_a_log_stays_text(tmp_path, capsys):
 
 def test_results_may_be_written_beside_the_logs_again_and_again(handed_in):
     assert results(handed_in, "--out", handed_in) == 0
-    first = table_in(handed_in)
+    (handed_in / "cora.json").write_text(as_json(run("r-4", "p-3")))
     assert results(handed_in, "--out", handed_in) == 0
-    assert table_in(handed_in) == first
+    assert table_in(handed_in)[0]["total"] == "15"
+    assert len(list(handed_in.glob("results*"))) == 2
 
 
 @pytest.mark.parametrize("name", ["results.csv", "results.html"])
-def test_somebody_elses_file_is_never_replaced(handed_in, tmp_path, capsys, name):
-    (tmp_path / name).write_text(as_csv(run()))
-    assert results(handed_in, "--out", tmp_path) == 2
-    assert "was not written by this command" in capsys.readouterr().err
-    assert [path.name for path in tmp_path.glob("results.*")] == [name]
-    assert "p-1" in (tmp_path / name).read_text()
+@pytest.mark.parametrize("was_ours", [True, False])
+def test_an_edited_or_foreign_file_is_never_replaced(handed_in, tmp_path, capsys, name, was_ours):
+    if was_ours:
+        assert results(handed_in, "--out", tmp_path) == 0
+    with (tmp_path / name).open("ab") as file:
+        file.write(b"my own notes")
+    before = (tmp_path / name).read_bytes()
+    assert results(handed_in, "--out", tmp_path) == 0
+    assert (tmp_path / name).read_bytes() == before
+    assert "results-2.csv and results-2.html" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize("answers", [run(), []])
+def test_entries_that_the_browser_could_not_read_are_reported(tmp_path, capsys, answers):
+    (tmp_path / "log.json").write_text(as_json(answers, unreadable=['{"torn', '{"version": 2}']))
+    assert results(tmp_path / "log.json") == 0
+    printed = capsys.readouterr()
+    assert "Could not read 2 entries." in printed.out
+    assert "log.json, unreadable entry 2" in printed.err
+
+
+@pytest.mark.parametrize("name", ["quiz-export.json", "quiz-export.csv"])
+def test_the_first_releases_exports_are_read_whole(name, capsys):
+    assert results(RELEASED / name, "--all") == 0
+    printed = capsys.readouterr()
+    assert "Counted 7 answers in 2 runs by 2 people" in printed.out and "warning" not in printed.err
 
 
 def test_an_empty_folder_and_an_unwritable_one_are_named(handed_in, tmp_path, capsys):
@@ -88,4 +112,4 @@ def test_an_empty_folder_and_an_unwritable_one_are_named(handed_in, tmp_path, ca
     assert results(tmp_path / "empty") == 2
     assert results(handed_in, "--out", handed_in / "notes.txt") == 2
     messages = capsys.readouterr().err
-    assert "holds no .json or .csv" in messages and "cannot write into" in messages
+    assert "holds no .json or .csv" in messages and "cannot write in" in messages
