@@ -166,7 +166,7 @@ class _ScoreWriter:
             if bar.metre:
                 count, unit = bar.metre.count, bar.metre.unit
                 found.append(f"<time><beats>{count}</beats><beat-type>{unit}</beat-type></time>")
-            elif not self.stand_in:  # Verovio divides by zero at a change to <senza-misura/>
+            elif not self.stand_in:  # on two staves, a change to <senza-misura/> kills Verovio
                 found.append('<time print-object="no"><senza-misura/></time>')
         if not last:
             found.append(f"<clef>{clef}</clef>")

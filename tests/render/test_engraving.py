@@ -126,11 +126,17 @@ def test_a_score_that_verovio_reads_in_part_is_an_error(monkeypatch):
 
 
 def test_a_change_from_a_metre_to_free_time_and_back_is_engraved():
-    bars = (Bar(0, 96, COMMON), Bar(96, 144, None), Bar(240, 96, COMMON))
-    piece = piece_of("G4 " * 14, phrase_ends=(PhraseEnd(216, 240),))
+    bars = (
+        Bar(0, 96, COMMON),
+        Bar(96, 144, None),
+        Bar(240, 96, COMMON),
+        Bar(336, 48, None),
+        Bar(384, 24, None),
+    )
+    piece = piece_of(*["G4 " * 17] * 4, phrase_ends=(PhraseEnd(216, 240),))
     svg = render(replace(piece, bars=bars), ["svg"], marks=[Mark(((0, 120),), "x")])["svg"].decode()
-    assert [len(of_class(bar, "note")) for bar in of_class(svg, "measure")] == [4, 6, 4]
-    assert [len(of_class(bar, "meterSig")) for bar in of_class(svg, "measure")] == [1, 0, 1]
+    assert [len(of_class(bar, "note")) for bar in of_class(svg, "measure")] == [16, 24, 16, 8, 4]
+    assert [len(of_class(bar, "meterSig")) for bar in of_class(svg, "measure")] == [2, 0, 2, 0, 0]
 
 
 def test_only_the_page_shows_title_and_credits():
