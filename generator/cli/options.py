@@ -1,13 +1,12 @@
 """Options that several commands share."""
 
 import argparse
-import os
 from collections.abc import Callable
 from pathlib import Path
 from typing import TypeVar
 
 from generator.files import real_path
-from generator.paths import CACHE_VARIABLE, MODELS, current_cache
+from generator.paths import MODELS, current_cache
 
 T = TypeVar("T")
 LONGEST_SEED = 100
@@ -67,7 +66,5 @@ def add_working(parser: argparse.ArgumentParser) -> None:
 
 
 def use_cache(folder: Path | None) -> Path:
-    """Make `--cache` the cache of this process and its workers."""
-    folder = real_path(folder or current_cache())
-    os.environ[CACHE_VARIABLE] = str(folder)
-    return folder
+    """Resolve `--cache`, or the default, to the folder that a command passes on."""
+    return real_path(folder or current_cache())

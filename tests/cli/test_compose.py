@@ -1,3 +1,6 @@
+import os
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -5,6 +8,7 @@ import pytest
 from generator.build.archive import Archive
 from generator.music.key import Key
 from generator.music.metre import Metre
+from generator.paths import CACHE_VARIABLE
 from generator.render.formats import render
 
 
@@ -53,6 +57,14 @@ def test_what_is_asked_for_reaches_the_composer(compose, composers):
 def test_a_bad_request_is_named_and_nothing_is_written(compose, words, message):
     status, said = compose(*words)
     assert status == 2 and message in said and not list(Path().iterdir())
+
+
+def test_only_the_named_cache_is_used_by_a_command_and_its_workers(tmp_path, product_cache):
+    words = ["compose", "--out", tmp_path, "--bars", "4", "--format", "mid", "--jobs", "2"]
+    environment = os.environ | {CACHE_VARIABLE: str(tmp_path / "default")}
+    command = [sys.executable, "-m", "generator", *words, "--cache", product_cache]
+    subprocess.run(command, env=environment, cwd=Path(__file__).parents[2], check=True)
+    assert [path.suffix for path in tmp_path.iterdir()] == [".mid"]
 
 
 def test_missing_weights_are_an_error(fermata):
