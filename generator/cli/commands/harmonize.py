@@ -5,9 +5,10 @@ import textwrap
 from pathlib import Path
 
 from generator.cli import options
-from generator.cli.files import for_each_file
+from generator.cli.files import costing_only, for_each_file
 from generator.config import load_config
 from generator.harmonize.options import MOST_VARIANTS, STYLES, parse_transposition
+from generator.harmonize.saving import save_set
 from generator.harmonize.summary import row
 from generator.music.key import Key
 from generator.music.metre import Metre
@@ -66,13 +67,11 @@ def run(arguments: argparse.Namespace) -> int:
 
     def set_file(file: Path) -> None:
         result = harmonize(file, **controls)
-        paths = result.save(
-            arguments.out,
-            formats,
-            rehearsal=arguments.rehearsal,
-            sound=sound,
-            paper=arguments.paper,
-        )
+        with costing_only(file):
+            files = result.files(
+                formats, rehearsal=arguments.rehearsal, sound=sound, paper=arguments.paper
+            )
+        paths = save_set(arguments.out, result.name, files)
         lines = [*result.summary, *(row("wrote", str(path), wrap=False) for path in paths)]
         print(file, textwrap.indent("\n".join(lines), "  "), sep="\n", flush=True)
 
