@@ -196,3 +196,80 @@ def test_paging_needs_no_script(open_page, large_site):
     expect(titles(page).first).to_have_text(f"Tune {MANY - CARDS_PER_PAGE}")
     page.get_by_role("link", name="Previous").click()
     expect(titles(page).first).to_have_text(f"Tune {MANY}")
+
+
+def test_a_search_is_understood_however_it_is_typed(open_page, sample_site):
+    cards = {
+        "place": {"number": 20, "name": "Alt-Bärenfurt", "keywords": "8.7.8.7"},
+        "hymn": {
+            "number": 120, "name": "Es woll’ uns Gott, genädig sein", "key": "G", "mode": "minor",
+            "kind": "harmonization", "genre": "Harmonization of BWV 20.7", "keywords": "Quelle",
+        },
+        "line": {"number": 2, "name": "Großsee", "kind": "melody", "genre": "Melody for cello"},
+    }  # fmt: skip
+    wanted = {
+        "place": ["No 20", "no.20", "#20", "Baerenfurt", "barenfurt", "Alt Bärenfurt", "8.7.8.7"],
+        "hymn": [
+            "G-minor", "Gm", "g-Moll", "harmonisation", "Harmonizations in G minor", "BWV 20",
+            "bwv20.7", "Es woll' uns Gott genaedig", "es woll uns gott, gen", "uelle",
+        ],
+        "line": ["cello", "violoncello", "melodies", "grosssee", "No. 2"],
+        "place line": ["F sharp major", "F#-major", "f♯"],
+        "place hymn": ["20"],
+        "place hymn line": ["", "2027-01-02", "3/4"],
+        "": ["No 12", "8", "F major", "zzz"],
+    }  # fmt: skip
+    usual = {"id": "abc", "kind": "chorale", "genre": "Chorale", "key": "F♯", "mode": "major"}
+    usual |= {"metre": "3/4", "model": "cantor", "night": "2027-01-02"}
+    expected = {query: names for names, queries in wanted.items() for query in queries}
+    found = open_page(f"{sample_site}about.html").evaluate(
+        """async ([cards, queries]) => {
+          const { searcher } = await import("./assets/search.js");
+          return queries.map((query) =>
+            Object.keys(cards).filter((name) => searcher(query)(cards[name])).join(" "));
+        }""",
+        [{name: usual | card for name, card in cards.items()}, list(expected)],
+    )
+    assert dict(zip(expected, found, strict=True)) == expected
+
+
+def test_a_tunes_link_narrows_the_gallery_until_its_chip_is_cleared(
+    open_page, sample_site, samples
+):
+    page = open_page(f"{sample_site}bach/bwv256/index.html")
+    page.get_by_role("link", name="in the gallery").click()
+    expect(titles(page)).to_have_text([name_of(samples["harmonized"])])
+    page.get_by_label("Tune: ").click()
+    expect(titles(page)).to_have_count(len(samples))
+
+
+def test_the_radio_follows_the_filter_and_the_favourites(open_page, sample_site, samples):
+    page, names = open_page(sample_site), [name_of(sample) for sample in samples.values()]
+    on_air, onwards = page.locator(".on-air a"), page.get_by_role("button", name="Next piece")
+    for index in 1, 2, 4:
+        page.locator(".card [data-favourite]").nth(index).click()
+    page.get_by_role("button", name="Play all").click()
+    expect(on_air).to_have_text(names[0])
+    onwards.click()
+    expect(on_air).to_have_text(names[1])
+    page.get_by_role("searchbox").fill("cello")
+    onwards.click()
+    expect(on_air).to_have_text(names[3])
+
+    page.get_by_role("searchbox").fill("")
+    page.get_by_label("Favourites", exact=True).check()
+    onwards.click()
+    expect(on_air).to_have_text(names[1])
+    page.locator(".card [data-favourite]").first.click()
+    onwards.click()
+    expect(on_air).to_have_text(names[2])
+
+
+def test_play_all_starts_at_the_first_page_and_runs_across_the_shards(open_page, large_site):
+    page = open_page(f"{large_site}index.html?page=84")
+    expect(titles(page).first).to_have_text("Tune 1504")
+    page.get_by_role("button", name="Play Tune 1501").click()
+    page.get_by_role("button", name="Next piece").click()
+    expect(page.locator(".on-air a")).to_have_text("Tune 1500")
+    page.get_by_role("button", name="Play all").click()
+    expect(page.locator(".on-air a")).to_have_text(f"Tune {MANY}")

@@ -33,6 +33,8 @@ Summary: Every kind of figure.
 
 {{ heat_map("Large", [range(40) | list] * 30) }}
 
+{{ table("Wide", range(16), [range(1000, 1016)]) }}
+
 | A table | wider than a phone | {{ "x" * 60 }} |
 |---|---|---|
 | 1 | 2 | 3 |
@@ -119,3 +121,18 @@ def test_a_plotted_value_stands_under_its_note(open_page, trial_article, samples
     head = page.locator(f"#n0-{tick} .notehead").bounding_box()
     mark = page.locator(f".line:has(#n0-{tick}) .shaded").bounding_box()
     assert head["x"] < mark["x"] < head["x"] + head["width"] and mark["y"] > head["y"]
+
+
+def test_a_wide_table_says_that_it_goes_on_and_shows_no_cut_figure(open_page, trial_article):
+    page = open_page(trial_article, 375)
+    frame = page.locator(".scroll", has_text="1014")
+    expect(frame).to_have_attribute("data-more", "More columns →")
+    cell = frame.get_by_text("1014")
+    cell.evaluate("""(cell) => {
+      const frame = cell.closest(".scroll"), { left, width } = cell.getBoundingClientRect();
+      frame.scrollLeft = left + width / 2 - frame.getBoundingClientRect().right;
+    }""")
+    expect(cell).to_have_css("color", "rgba(0, 0, 0, 0)")
+    frame.evaluate("(frame) => (frame.scrollLeft = frame.scrollWidth)")
+    expect(frame).to_have_attribute("data-more", "← More columns")
+    expect(cell).not_to_have_css("color", "rgba(0, 0, 0, 0)")

@@ -1,4 +1,5 @@
 import re
+from xml.etree import ElementTree
 
 import pytest
 from playwright.sync_api import expect
@@ -6,7 +7,7 @@ from playwright.sync_api import expect
 from generator.music.harmony import cadences, chords
 from generator.music.rules import find_faults
 from generator.render.performance import perform
-from tests.site.sample import AWKWARD_TITLE, bach
+from tests.site.sample import AWKWARD_TITLE, bach, name_of
 
 # Records when each note of the bank is to start, and puts a meter in front of the loudspeaker.
 LISTEN = """
@@ -249,3 +250,132 @@ def test_score_and_sound_need_no_script(
         expect(page.locator(".desk")).to_be_hidden()
         page.locator("audio").press("Space")
         expect(page.locator("audio")).not_to_have_js_property("currentTime", 0)
+
+
+def test_nothing_of_the_machines_stays_when_bach_is_shown(open_piece, samples):
+    page = open_piece("harmonized")
+    said = "[document.title, document.querySelector('.heading').innerText, ...[...document.querySelectorAll('.rubrics, .apparatus')].map((part) => part.textContent)]"  # noqa: E501
+    own = page.evaluate(said)
+    page.route("**/bach/**", lambda route: route.abort())
+    page.get_by_role("button", name="Bach", exact=True).click()
+    expect(page.get_by_role("status")).to_contain_text("could not be loaded")
+    page.unroute("**/bach/**")
+    page.get_by_role("button", name="Bach", exact=True).click()
+    expect(page.locator(".heading")).to_contain_text("Bach’s own setting")
+    expect(page.locator(".desk .notice")).to_be_empty()
+    assert "BWV 256" in page.title() and not set(own) & set(page.evaluate(said))
+    expect(page.locator(".band, .key-to-voices, [data-favourite]")).to_have_count(0)
+    expect(page.locator("#faults li")).to_have_count(len(find_faults(bach("bwv256"))))
+    with page.expect_download() as download:
+        page.get_by_role("link", name="MusicXML").click()
+    score = download.value.path().read_text("utf-8")
+    assert "Johann Sebastian Bach" in score and "Greentree" in score and "cantor" not in score
+    page.get_by_role("button", name="cantor").click()
+    expect(page.locator(".band").first).to_be_attached()
+    assert page.evaluate(said) == own
+
+
+def test_a_chosen_instrument_loads_on_demand_and_is_remembered(open_piece, sample_site):
+    page = open_piece("repeated")
+    banks = "[...new Set(performance.getEntries().map(({ name }) => name.match(/banks.(\\w+)/)?.[1]))].filter(Boolean)"  # noqa: E501
+    page.locator("[data-play]").click()
+    wait_until(page, "> 0.5")
+    assert page.evaluate(banks) == []
+    page.evaluate(f"() => {{ {LISTEN} }}")
+    page.get_by_label("Instrument").select_option(label="Church organ")
+    page.wait_for_function("loudness() > 0.01")
+    assert page.evaluate(banks) == ["organ"] and position(page) > 0.5
+    page.goto(sample_site)
+    page.get_by_role("button", name="Play all").click()
+    expect(page.get_by_label("Instrument")).to_have_value("organ")
+    page.wait_for_function(f"{banks}.join() === 'organ'")
+
+
+def test_a_compact_piece_starts_on_its_first_notes_and_waits_visibly_for_a_late_one(
+    open_piece, samples
+):
+    notes = perform(samples["old"].piece).notes
+    opening = {note.pitch for note in notes if note.start < 2}
+    late = next(note for note in notes if note.pitch not in opening)
+    page, held = open_piece("old"), []
+    page.route(f"**/chorale/{late.pitch}.mp3", lambda route: held.append(route))
+    page.locator("[data-play]").click()
+    wait_until(page, "> 1")
+    expect(page.locator("[data-time]")).to_have_text("Loading…")
+    wait_until(page, f"> {late.start - 0.01}")
+    expect(page.locator("[data-play]")).to_contain_class("waiting")
+    assert position(page) == pytest.approx(late.start, abs=0.01)
+    held[0].continue_()
+    wait_until(page, f"> {late.start + 0.3}")
+    expect(page.locator("[data-play]")).not_to_contain_class("waiting")
+
+
+def test_a_piece_whose_mp3_has_gone_plays_from_the_bank(open_piece):
+    page = open_piece("repeated")
+    page.route("**/piece.mp3", lambda route: route.fulfill(status=404))
+    page.locator("[data-play]").click()
+    wait_until(page, "> 0.3")
+
+
+def test_a_compact_pieces_score_downloads_unpacked_with_its_title(open_piece, samples):
+    page, name = open_piece("old"), name_of(samples["old"])
+    with page.expect_download() as download:
+        page.get_by_role("link", name="SVG").click()
+    assert download.value.suggested_filename == f"{name}.svg"
+    assert name in ElementTree.parse(download.value.path()).getroot().itertext()
+
+
+def test_on_a_small_phone_a_loop_or_a_seek_shows_its_numbered_phrase(open_piece, samples):
+    page, phrases = open_piece("repeated", 320), samples["repeated"].piece.phrases
+    numbers = page.locator(".phrases > *")
+    expect(numbers).to_have_text([str(number + 1) for number in range(len(phrases))])
+    page.get_by_role("button", name="Practise").click()
+    assert page.locator(".desk").evaluate("""(desk) => [...desk.querySelectorAll("*")].every(
+      (part) => part.getBoundingClientRect().right <= innerWidth &&
+        (!part.matches(".chip") || part.scrollWidth <= part.clientWidth))""")
+
+    def is_shown(number):
+        line = page.locator(".line.current")
+        expect(line.locator(".phrases")).to_contain_text(str(number))
+        box = line.bounding_box()
+        return (
+            box["y"] >= 0 and box["y"] + box["height"] <= page.locator(".desk").bounding_box()["y"]
+        )
+
+    page.get_by_label("Loop").select_option(label=f"Phrase {len(phrases)}")
+    assert is_shown(len(phrases))
+    page.get_by_label("Loop").select_option(label="Off")
+    page.evaluate(SEEK_AND_LOOK, [0.3])
+    assert is_shown(1)
+
+
+def test_frames_drawn_before_the_printing_keep_the_wide_engraving(open_piece):
+    page = open_piece("repeated", 375)
+    layout = page.evaluate("""async () => {
+      dispatchEvent(new Event("beforeprint"));
+      for (let frame = 0; frame < 4; frame++) await new Promise(requestAnimationFrame);
+      return document.querySelector(".score").dataset.layout;
+    }""")
+    assert layout == "wide"
+
+
+def test_a_piece_in_memory_is_played_and_exchanged(open_piece, samples):
+    page = open_piece("repeated")
+    voices = page.evaluate(
+        """async (folder) => {
+          const { fetchPiece, pieceIn } = await import("../../assets/piece.js");
+          const { Timeline } = await import("../../assets/timeline.js");
+          const { show, player } = await pieceIn(document.querySelector(".sheet"));
+          const [engravings, data] = await fetchPiece(folder);
+          player.seek(1000);
+          show(engravings, new Timeline({ ...data, voices: ["soprano", "alto", "", "baritone"] }));
+          player.seek(0);
+          return [...document.querySelectorAll(".mixer > :not([hidden]) legend")].map((x) => x.textContent);
+        }""",  # noqa: E501
+        f"../{samples['old'].id}/",
+    )
+    assert voices == ["soprano", "alto", "baritone"]
+    expect(page.locator("#loop option")).to_have_count(1 + len(samples["old"].piece.phrases))
+    page.evaluate(f"() => {{ {LISTEN} }}")
+    page.locator("[data-play]").click()
+    page.wait_for_function("loudness() > 0.01")

@@ -1,12 +1,14 @@
 import gzip
 import json
 from dataclasses import replace
+from html import unescape
 from xml.etree import ElementTree
 
 import pytest
 from music21 import converter
 
 from generator.jobs.executor import open_executor
+from generator.music.rules import find_faults
 from generator.site import gallery, writer
 from generator.site.listing import best_of_the_night, list_entries
 from generator.site.names import invented_name
@@ -75,6 +77,12 @@ def test_an_old_pieces_compressed_files_hold_its_notes(site, entries):
     assert score.metadata.bestTitle == name_of(entries["old"])
     drawing = ElementTree.fromstring(gzip.decompress((folder / "score.svg.gz").read_bytes()))
     assert drawing.find(f".//*[@id='n3-{piece.voices[3][-1].start}']") is not None
+
+
+def test_a_page_lists_each_fault_with_its_sentence(site, entries):
+    page = unescape((site / "pieces" / entries["harmonized"].id / "index.html").read_text("utf-8"))
+    faults = find_faults(entries["harmonized"].piece)
+    assert faults and all(f"{str(fault)[1:]}. {fault.explanation}" in page for fault in faults)
 
 
 def test_a_piece_weighs_no_more_than_the_budget_is_told(site, entries, executor):

@@ -3,6 +3,7 @@ import json
 from playwright.sync_api import expect
 
 from generator.cli.main import main
+from generator.site.quiz.protocol import fills_a_run
 from generator.site.quiz.results.logs import LARGEST_FILE, read_logs
 from tests.site.quiz.results.exports import as_csv, as_json, run
 
@@ -138,3 +139,41 @@ def test_the_results_page_stands_alone(open_page, serve, tmp_path, audit):
     assert "6 of 10" in page.inner_text(".lede")
     assert page.locator(".plot .interval").count() >= 8
     audit(page)
+
+
+def test_time_in_which_two_tabs_are_open_counts_once(visitor):
+    def at(seconds):
+        visitor.page.context.clock.set_fixed_time(2_000_000_000 + seconds)
+
+    at(0)
+    visitor.page.reload()
+    visitor.begin()
+    at(3)
+    other = visitor.in_another_tab()
+    other.sees("Pair 1 of 5")
+    at(13)
+    other.page.goto("about:blank")
+    at(16)
+    visitor.answer()
+    assert visitor.answers()[0]["seconds"] == 16
+
+
+def test_an_unfinished_round_goes_on_after_an_import_that_is_said_so_in_view(visitor):
+    visitor.page.set_viewport_size({"width": 375, "height": 600})
+    visitor.begin()
+    visitor.answer(3)
+    exported = visitor.export().read_bytes()
+    visitor.press("Clear")
+    visitor.page.locator("#import").scroll_into_view_if_needed()
+    visitor.hand_in(exported)
+    visitor.sees("The unfinished round goes on at pair 4.")
+    expect(visitor.page.locator("#log-message")).to_be_in_viewport(ratio=0.9)
+    visitor.sees("Pair 4 of 5")
+    visitor.answer(2)
+    answers = visitor.answers()
+    assert len({answer["run"] for answer in answers}) == 1
+    assert len({answer["question"] for answer in answers}) == 5
+    assert fills_a_run(answer["type"] for answer in answers)
+
+    visitor.hand_in(as_json(run()[:2], unreadable=["{"]))
+    visitor.sees("1 damaged and left out. Its last round is unfinished. To go on with it")

@@ -1,5 +1,6 @@
 from collections import Counter
 
+import pytest
 from playwright.sync_api import expect
 
 from generator.cli.main import main
@@ -205,3 +206,49 @@ def test_from_disk_or_without_scripts_the_page_says_what_to_do(open_page, quiz_f
     assert "python -m generator serve" in from_disk.inner_text("#quiz")
     without_scripts = open_page(quiz_url, java_script_enabled=False)
     assert "The quiz needs JavaScript" in without_scripts.inner_text("#quiz")
+
+
+def test_the_keys_mean_the_same_after_a_choice_and_after_a_click(visitor):
+    page, keys = visitor.page, visitor.page.keyboard
+    place = "document.getElementById('sound').currentTime"
+    visitor.begin()
+    page.get_by_role("button", name="Play A").click()
+    visitor.hears("A")
+    for key in "a", "ArrowRight", "ArrowRight", "1":
+        keys.press(key)
+    before = page.evaluate(place)
+    keys.press("ArrowLeft")
+    assert page.evaluate(place) == pytest.approx(before - 5, abs=0.3)
+    page.get_by_role("button", name="Play B").click()
+    keys.press("Enter")
+    visitor.sees("Pair 2 of 5")
+    # A button that the keyboard has reached is still worked by Enter.
+    keys.press("2")
+    page.get_by_role("button", name="Play A").press("Enter")
+    visitor.hears("A")
+    assert [answer["answer"] for answer in visitor.answers()] == ["A"]
+
+
+def test_the_reveal_begins_with_the_handover_and_outlives_its_night(
+    open_page, serve, publish, nights
+):
+    folder = publish(nights[0])
+    page = open_page(f"{serve(folder)}quiz/", 320)
+    page.set_viewport_size({"width": 320, "height": 568})
+    visitor, missing = Listener(page), []
+    visitor.begin()
+    visitor.answer(5)
+    for name in "New listener", "Export JSON", "Export CSV":
+        expect(page.get_by_role("button", name=name)).to_be_in_viewport(ratio=1)
+    page.wait_for_function("[...document.images].every(({ naturalWidth }) => naturalWidth)")
+    expect(page.locator(".verdict audio[src]")).to_have_count(10)
+    page.on("response", lambda response: response.ok or missing.append(response.url))
+    publish(nights[1], folder)
+    page.locator(".verdict summary").last.click()
+    page.locator(".verdict audio").last.evaluate(
+        "(audio) => { audio.currentTime = 8; audio.play() }"
+    )
+    page.wait_for_function(
+        "[...document.querySelectorAll('.verdict audio')].at(-1).currentTime > 8"
+    )
+    assert missing == []
