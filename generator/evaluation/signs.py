@@ -47,7 +47,7 @@ def _signs(chorale: Reduction) -> dict[str, float]:
         "equal_rhythms": tune.equal_pairs(list(map(tune.rhythm, tune.phrases(soprano)))),
         "recurring_figures": tune.recurring_share(soprano.pitches.tolist(), 6),
         "four_equal_cadences": tune.longest_run(_cadence_chords(chorale)) >= 4,
-        "rests": rests >= FRAMES_A_BEAT // 2,
+        "rests": int(rests) >= FRAMES_A_BEAT // 2,
         "modal": _is_modal(chorale),
     }
 

@@ -44,6 +44,13 @@ def test_the_neuron_study_finds_the_beat_even_in_a_few_chorales(fermata, tmp_pat
     assert beat["trained"]["r"] > 0.6 and beat["trained"]["p"] <= 0.1
 
 
+def test_a_result_that_is_replaced_is_kept(fermata, tmp_path):
+    (tmp_path / "bachbot-training.json").write_text("my notes")
+    assert fermata("experiment", "bachbot-training", "--out=.")[0] == 0
+    assert "history" in json.loads((tmp_path / "bachbot-training.json").read_text())
+    assert [path.read_text() for path in tmp_path.glob("replaced/*")] == ["my notes"]
+
+
 def test_experiments_are_listed_with_what_they_do(fermata):
     assert "bachbot-order        What listing the bass first" in fermata("experiment")[1]
 

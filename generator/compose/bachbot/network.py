@@ -112,8 +112,8 @@ class BachBotNetwork:
         ranked = sorted(range(len(sequences)), key=lambda index: -len(sequences[index]))
         rows, backend = [sequences[index] for index in ranked], self.backend
         tokens = np.full((len(rows), len(rows[0])), END)
-        for padded, row in zip(tokens, rows, strict=True):
-            padded[: len(row)] = row
+        for padded, sequence in zip(tokens, rows, strict=True):
+            padded[: len(sequence)] = sequence
         state = self.initial_state(len(rows))
         for start in range(0, len(rows[0]) - 1, CHUNK):
             left = [len(row) - 1 - start for row in rows if len(row) - 1 > start]

@@ -131,7 +131,7 @@ def _score(classifier: Any, rows: Any) -> np.ndarray:
     return classifier.predict_proba(rows)[:, 1]
 
 
-class _Sample:
+class _FeatureSet:
     """Pieces with their features, which serve any labelling of them."""
 
     def __init__(self, pieces: Sequence[Piece]) -> None:
@@ -174,12 +174,12 @@ class _Sample:
 
 def detect(pieces: Sequence[Piece], bach: Sequence[Piece]) -> dict[str, float]:
     """Find each detector's area on four-part pieces. Too few distinct tunes give no areas."""
-    return _Sample([*pieces, *bach]).areas(np.arange(len(pieces) + len(bach)) >= len(pieces))
+    return _FeatureSet([*pieces, *bach]).areas(np.arange(len(pieces) + len(bach)) >= len(pieces))
 
 
 def controls(bach: Sequence[Piece]) -> dict[str, float]:
     """Find each detector's mean area on random halves of Bach's tunes, which should be 0.5."""
-    sample, rng = _Sample(bach), np.random.default_rng(0)
+    sample, rng = _FeatureSet(bach), np.random.default_rng(0)
     tunes = np.unique(sample.tunes)
     halves = (rng.permutation(tunes)[::2] for _ in range(CONTROL_SPLITS))
     found = [sample.areas(np.isin(sample.tunes, half)) for half in halves]

@@ -38,7 +38,7 @@ def note_windows(chorale: Reduction) -> list[np.ndarray]:
     return voices
 
 
-class _Batch:
+class _WindowBatch:
     """Some pieces' windows as one-hot rows, and the matrix that averages each voice's rows."""
 
     def __init__(self, pieces: Sequence[list[np.ndarray]]) -> None:
@@ -59,12 +59,12 @@ class _Batch:
 class ConvolutionalClassifier:
     """It has the `fit` and `decision_function` of a scikit-learn classifier."""
 
-    def _forward(self, batch: _Batch) -> tuple[np.ndarray, np.ndarray]:
+    def _forward(self, batch: _WindowBatch) -> tuple[np.ndarray, np.ndarray]:
         """Return the activations (windows, filters) and their pooled logs (pieces, 4 * filters)."""
         active = np.exp(np.minimum(batch.windows @ self.filters, _LARGEST_OUTPUT))
         return active, np.log(batch.mean @ active + 1e-9).reshape(-1, 4 * FILTERS)
 
-    def _gradients(self, batch: _Batch, labels: np.ndarray) -> list[np.ndarray]:
+    def _gradients(self, batch: _WindowBatch, labels: np.ndarray) -> list[np.ndarray]:
         active, pooled = self._forward(batch)
         # Centring on the batch does the work of a bias, and makes a few epochs enough.
         centred = pooled - pooled.mean(axis=0)
@@ -76,7 +76,7 @@ class ConvolutionalClassifier:
     def fit(self, pieces: np.ndarray, labels: np.ndarray) -> "ConvolutionalClassifier":
         rng = np.random.default_rng(0)
         parts = np.array_split(rng.permutation(len(pieces)), -(-len(pieces) // BATCH))
-        batches = [(_Batch(pieces[part].tolist()), labels[part]) for part in parts]
+        batches = [(_WindowBatch(pieces[part].tolist()), labels[part]) for part in parts]
         inputs = batches[0][0].windows.shape[1]
         self.filters = 0.05 * rng.standard_normal((inputs, FILTERS), np.float32)
         self.readout = np.resize(np.array([1, -1], np.float32), 4 * FILTERS)
@@ -94,4 +94,4 @@ class ConvolutionalClassifier:
         return self
 
     def decision_function(self, pieces: np.ndarray) -> np.ndarray:
-        return (self._forward(_Batch(pieces.tolist()))[1] - self.centre) @ self.readout
+        return (self._forward(_WindowBatch(pieces.tolist()))[1] - self.centre) @ self.readout

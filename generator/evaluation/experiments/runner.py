@@ -20,7 +20,7 @@ from generator.errors import UserError
 from generator.files import write_atomically
 from generator.jobs.fingerprints import code_digest, digest, files_digest
 from generator.jobs.shards import Shard
-from generator.paths import MODELS, current_cache
+from generator.paths import EXPERIMENTS, MODELS, current_cache
 
 FORMAT = 1
 DIGITS = 5
@@ -123,5 +123,11 @@ def write_result(name: str, result: Mapping[str, Any], folder: Path, command: st
         for key, value in rounded.items()
     )
     path = folder / f"{name}.json"
-    write_atomically(path, ("{\n" + ",\n".join(lines) + "\n}\n").encode())
+    data = ("{\n" + ",\n".join(lines) + "\n}\n").encode()
+    # The articles' own folder is under version control; elsewhere, this may be the only copy.
+    if folder.resolve() != EXPERIMENTS and path.is_file() and (old := path.read_bytes()) != data:
+        kept = folder / "replaced" / f"{name}-{digest(old)[:12]}.json"
+        write_atomically(kept, old, durable=True)
+        logger.info("the result that was there is kept as %s", kept)
+    write_atomically(path, data)
     return path
