@@ -4,7 +4,7 @@ import hashlib
 import json
 from collections import Counter, defaultdict
 from dataclasses import dataclass, replace
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from importlib.metadata import distribution
 from pathlib import Path
 
@@ -69,8 +69,12 @@ class Corpus:
             "held_out": [chorale.name for chorale in self.held_out],
         }
 
+    @cached_property
+    def _by_name(self) -> dict[str, Chorale]:
+        return {chorale.name: chorale for chorale in self.chorales}
+
     def named(self, name: str) -> Chorale:
-        return {chorale.name: chorale for chorale in self.chorales}[name]
+        return self._by_name[name]
 
 
 def corpus_folder() -> Path:

@@ -10,7 +10,7 @@ from generator.music.metre import QUARTER, Bar, Metre
 from generator.music.piece import Note, Piece, Repeat, Voice
 from generator.readers.estimation.key import doubted_key, in_written_key, keyed
 from generator.readers.estimation.metre import draw_bars, find_metre
-from generator.readers.estimation.phrases import Signs, find_phrase_ends
+from generator.readers.estimation.phrases import PhraseSigns, find_phrase_ends
 from generator.readers.harmony_text import HIGHEST_BASS
 from generator.readers.layout import Layout, PlacedDirection, lay_out
 from generator.readers.lines import lead
@@ -159,7 +159,7 @@ def finish(
         empty = counted(bar_count - len(piece.bars), "empty bar")
         remarks.append(f"left out {empty} at the start or end")
     placed = [p for tones in layout.staves for p in tones]
-    signs = Signs(
+    signs = PhraseSigns(
         fermatas={p.start - shift for p in placed if p.tone.fermata},
         breaths={p.start - shift for p in layout.staves[0] if p.tone.breath or p.tone.ends_phrase},
         closes={tick - shift for tick in layout.closes},

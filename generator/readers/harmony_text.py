@@ -135,6 +135,9 @@ def resolve_harmony(staff: Staff) -> None:
             kind = _kind(text) if written in ("words", "chord or words") else None
             if kind and (written == "words" or kind == "figures"):
                 free[kind].append(text)
+    count = sum(d.kind == "words" for measure in staff.measures for d in measure.directions)
+    if len(free["symbol"]) < count / 2:  # some of a song's words, such as "A" and "Do"
+        del free["symbol"]
     believed = {kind for kind, texts in free.items() if _credible(kind, texts, staff)}
     for measure in (measure for measure in staff.measures if measure.directions):
         lowest_last = sorted(measure.tones, key=lambda tone: -(tone.pitch or 0))

@@ -219,7 +219,8 @@ def _add_surroundings(layout: Layout, score: Score, staves: Sequence[Staff], pag
         elif staff.shared in shared or any(tone.lyrics for tone in staff.notes):
             missing = max(index for index, _ in page) + 1 - len(staff.measures)
             column = staff.measures + [StaffMeasure()] * missing
-            layout.others.append((staff, _tones(column, page, layout.bars)))
+            tones = _tones(column, page, layout.bars)
+            layout.others.append((staff, [p for p in tones if p.end <= layout.bars[p.bar].end]))
 
 
 def lay_out(score: Score, staves: Sequence[Staff], unfold: bool = True) -> Layout:

@@ -99,7 +99,7 @@ def _sings_along(staff: Staff, worded: Staff) -> bool:
     """Tell whether a staff sings the words that a hymnal files under a lower one."""
     if _INSTRUMENT.search(staff.name):
         return bool(_INSTRUMENT.search(worded.name))  # a hymn typed into a keyboard's staves
-    if _TUNE.search(staff.name) or _CHOIR.search(staff.name):
+    if _TUNE.search(staff.name) or _CHOIR.search(staff.name) or 0 < staff.shared == worded.shared:
         return True
     syllables = _onsets(worded, worded=True)
     return len(syllables & _onsets(staff)) >= 0.8 * len(syllables)

@@ -262,6 +262,12 @@ def written_metre(count: str, unit: str) -> Metre | None:
     return Metre(beats, int(unit)) if known and 0 < beats < 1000 else None
 
 
+def transposition_fifths(semitones: int, steps: int) -> int:
+    """Say how far an interval moves a spelling. Steps that cannot belong to it are ignored."""
+    fifths = 7 * semitones - 12 * steps
+    return fifths if abs(fifths) <= 12 else (7 * semitones + 6) % 12 - 6
+
+
 def dotted(value: Fraction, dots: int) -> Fraction:
     return value * (2 - Fraction(1, 2 ** min(dots, 8)))
 

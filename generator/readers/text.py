@@ -11,13 +11,16 @@ LONGEST_TEXT = 200  # characters in a title, name or syllable
 LONGEST_PARAGRAPH = 1000  # characters in a credit, or in one line of a verse
 MOST_VERSES = 100
 WESTERN = ("utf-8", "utf-8-sig", "utf-16", "cp1252")
+# Pasted text brings these along, and chardet would take a short file with one for binary data.
+_STRAY_CONTROLS = bytes([*range(1, 9), 11, 12, *range(14, 32), 127])
 
 
 def encoding_of(data: bytes, choices: Sequence[str] = WESTERN, sample: int | None = None) -> str:
     """Name the likeliest encoding of `data`, judging by all of it or its first `sample` bytes."""
     import chardet  # slow to import, and XML declares its own
 
-    found = chardet.detect(data, include_encodings=choices, max_bytes=sample or len(data) + 1)
+    text = data.translate(None, _STRAY_CONTROLS).rstrip(b"\0")
+    found = chardet.detect(text, include_encodings=choices, max_bytes=sample or len(data) + 1)
     if not found["encoding"]:
         raise UserError("it is not text; save it again as plain text")
     return found["encoding"]

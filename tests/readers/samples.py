@@ -74,6 +74,10 @@ def musicxml(parts, attributes="<time><beats>4</beats><beat-type>4</beat-type></
     )
 
 
+def solo(*measures, **options):
+    return musicxml({"Voice": measures}, **options)
+
+
 def kern(*rows):
     return "\n".join(row.replace("  ", "\t") for row in rows) + "\n"
 
@@ -89,6 +93,14 @@ def mei(section, definition='meter.count="4" meter.unit="4"', staves='<staffDef 
 
 def mei_measure(layer, attributes="", controls=""):
     return f'<measure {attributes}><staff n="1"><layer>{layer}</layer></staff>{controls}</measure>'
+
+
+def mei_notes(text, attributes=""):
+    """ "c4:2 d4:4" is a half note and a quarter."""
+    return "".join(
+        f'<note pname="{word[0]}" oct="{word[1]}" dur="{word[3:]}" {attributes}/>'
+        for word in text.split()
+    )
 
 
 def timed(pitches, lengths, start=0.0, gate=1.0):

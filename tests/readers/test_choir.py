@@ -52,3 +52,94 @@ def test_a_fifth_note_is_reported_and_stops_a_completion(tmp_path):
 def test_a_quintet_is_no_choir(tmp_path):
     with pytest.raises(UserError, match="not a four-part score"):
         voices(tmp_path, musicxml({f"Horn {n}": [xml_notes("C4:4")] for n in range(5)}))
+
+
+@pytest.mark.parametrize(
+    "bass",
+    [
+        "C,2 ^F,2 F,2 G,2 | C,4 |",  # and the sharp ends where the bar line belongs
+        "C,2 ^F,2 F,2 | G,2 | C,4 |",
+        "C,2 | ^F,2 | F,2 G,2 | C,4 |",
+        "C,2 ^F,2 F,2 G,2 C,4",
+    ],
+)
+def test_one_voices_bar_lines_are_brought_into_line(bass):
+    def score(bass):
+        return abc(f"V:S\nc4 | d4 | c4 |\nV:A\nE4 | F4 | E4 |\nV:T\nG,4 | A,4 | G,4 |\nV:B\n{bass}")
+
+    reading = read_choir(score(bass).encode())
+    assert reading.piece == read_choir(score("C,2 ^F,2 | F,2 G,2 | C,4 |").encode()).piece
+    assert "bar lines disagree, first in bar 1" in reading.remarks[0]
+
+
+def test_a_miscounted_bar_shifts_nothing_after_it(tmp_path):
+    text = abc("V:1\nc4 | d4 | e4 | c4 |\nV:2\nC,3 | G,4 | C,4 | C,4 |")
+    assert voices(tmp_path, text)[3] == "C3:72 r:24 G3 C3 C3"
+
+
+SHARED = "V:1\nc d e z | c4 |\nV:2\nE x G x | E4 |\nV:3\nG,2 x2 | G,4 |\nV:4\nC,2 E,2 | C,4 |"
+
+
+def test_hidden_rests_on_a_shared_staff_are_unisons(tmp_path):
+    text = abc(SHARED).replace("K:", "%%score (1 2) (3 4)\nK:")
+    assert voices(tmp_path, text)[1:3] == ["E4:24 D5:24 G4:24 r:24 E4", "G3:48 E3:48 G3"]
+    assert "2 hidden rests for unisons" in read_choir(text.encode()).remarks[-1]
+    assert voices(tmp_path, abc(SHARED))[1] == "E4:24 r:24 G4:24 r:24 E4"
+
+
+def test_a_gap_in_a_layer_is_a_unison_but_not_a_printed_rest_or_a_sketchs_empty_bar(tmp_path):
+    def bar(alto):
+        return xml_notes("G4:2 A4:2 <4", "<voice>1</voice>") + xml_notes(alto, "<voice>2</voice>")
+
+    upper = [bar("E4:2"), bar("E4:2 r:2"), *[bar("E4:4")] * 6, bar("")]
+    text = musicxml({"Upper": upper, "Lower": [xml_notes("C3:4 +G3:4")] * 9})
+    alto = "E4:48 A4:48 E4:48 r:48" + " E4" * 6
+    assert voices(tmp_path, text, to_complete=True)[1] == alto
+    assert voices(tmp_path, text)[1] == alto + " G4:48 A4:48"
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "V:1\nA4 & [FA]4 |\nV:2\n[D,D]4 |",
+        "V:1\n[Ac]4 & F4 |\nV:2\n[D,D]4 |",
+        "V:S\nA4|\nV:A\n[FA]4|\nV:T\nD4|\nV:B\n[D,A,]4|",
+    ],
+)
+def test_a_divided_voice_does_not_displace_its_neighbour(tmp_path, body):
+    assert voices(tmp_path, abc(body))[1:] == ["F4", "D4", "D3"]
+
+
+@pytest.mark.parametrize(
+    ("body", "title", "choir"),
+    [
+        ("V:1\nc4|\nV:2\nG,4|\nV:3\nE,4|", "Air", "satb"),
+        ("V:1\nc4|\nV:2\nG,4|\nV:3\nE,4|", "Air (SAB)", "sab"),
+        ('V:1\nc4|\nV:2\nG,4|\nV:3 name="Baritone"\nE,4|', "Air", "sab"),
+        ("V:Women\n[G,c]4|\nV:Men\nE,4|", "Air", "sab"),
+    ],
+)
+def test_three_parts_leave_the_tenor_empty(tmp_path, body, title, choir):
+    text = abc(body).replace("Air", title)
+    assert voices(tmp_path, text) == ["C5", "G3", "", "E3"]
+    assert read_choir(text.encode()).piece.choir == choir
+
+
+def test_men_in_two_parts_are_tenor_and_bass(tmp_path):
+    text = abc("V:Women\n[Ec]4|\nV:Men\n[C,G,]4|")
+    assert voices(tmp_path, text) == ["C5", "E4", "G3", "C3"]
+    assert read_choir(text.encode()).piece.choir == "satb"
+
+
+@pytest.mark.parametrize(
+    ("last", "key"),
+    [("[D,A,Fd]4", "C major"), ("[A,,A,EA]4", "C major"), ("[E,^G,EB]2 [A,,A,EA]2", "A minor")],
+)
+def test_the_written_key_stands_unless_a_cadence_confirms_another(last, key):
+    text = abc(f"[C,G,Ec]2 [D,A,Fd]2 | [F,A,Fd]2 [A,,A,EA]2 | [D,A,FA]2 [G,,G,DB]2 | {last} |")
+    assert str(read_choir(text.encode()).piece.key) == key
+
+
+def test_a_modal_setting_keeps_its_mode():
+    phrase = "[A,,A,EA] [G,,G,DB] [A,,A,Ec] [G,,G,DB] | [F,,A,CF] [C,G,CE] H[D,F,A,D]2 |"
+    assert str(read_choir(abc(phrase * 4).encode()).piece.key) == "D dorian"

@@ -77,6 +77,25 @@ def test_fermatas_on_all_phrases_or_in_no_such_bar(tmp_path):
             read(tmp_path, HYMN, overrides=Overrides(fermatas=asked))
 
 
+def test_a_stray_fermata_hides_no_other_phrase_end(tmp_path):
+    tune = "C/>C/ | D C F | E2 C/>C/ | D C G | F2 C/>C/ | c A F | E HD B/>B/ | A F G | F2 |]"
+    piece = read(tmp_path, abc(tune, "F", "3/4"))
+    assert places(piece) == [(2, 1), (4, 1), (6, 2), (8, 1)]
+    assert places(piece, piece.fermatas) == [(6, 2)]
+
+
+@pytest.mark.parametrize(
+    ("words", "end"),
+    [
+        ("We walk a-long the sand-y shore; the tide is com-ing in to-day a-gain", (2, 4)),
+        ("We walk a-long the sand-y shore at dawn; the tide is com-ing in a-gain", (3, 2)),
+    ],
+)
+def test_the_words_say_where_even_notes_pause(tmp_path, words, end):
+    piece = read(tmp_path, abc(f"C E G E | F A G E | D F E G | A F D B, | D C3 |\nw: {words}"))
+    assert places(piece)[:-1] == [end]
+
+
 def test_a_given_metre_moves_the_bar_lines_and_no_note(tmp_path):
     text = abc("D G2 A | B2 c B- | B A G3 :| D G2 A | B2 A G- | G2")
     piece = read(tmp_path, text, overrides=Overrides(metre=Metre(3, 4)))

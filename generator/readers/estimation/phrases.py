@@ -1,8 +1,16 @@
-"""Where a tune's phrases end."""
+"""Where a tune's phrases end.
+
+Logistic regression gives each note the log odds of ending a phrase. Dynamic programming then
+chooses the likeliest division whose phrases have credible lengths, as in the Grouper model of
+Temperley, The Cognition of Basic Musical Structures (2001), chapter 3.
+"""
 
 import re
+from collections import defaultdict
 from collections.abc import Collection
 from dataclasses import dataclass
+from itertools import pairwise
+from statistics import median_low
 
 import numpy as np
 
@@ -10,15 +18,23 @@ from generator.errors import UserError
 from generator.music.metre import QUARTER
 from generator.music.piece import Note, PhraseEnd, Piece
 
-# Log odds that a phrase ends with a note, for each of `ending_traits`; fitted to folk songs and
-# chorales by `benchmarks/melodies.py --fit`.
-WEIGHTS = np.array([-4.27, 1.31, 0.5, 3.06, 1.39, -1.01, 0.77, -0.15, 0.57, 0.3])
-MARKED, PUNCTUATED, SECTION = 11.0, 1.5, 3.5
-LENGTH_COST, SQUARE, EAGERNESS = 4.0, 1.2, 0.7  # a setting needs its cadences
+# Log odds that a phrase ends with a note, for each of `ending_traits`; fitted to folk songs,
+# chorales and hymns by `benchmarks/melodies.py --fit`.
+WEIGHTS = np.array([
+    -5.12, 1.07, 0.6, 3.09, 2.23, -1.04, 0.75, -0.08, 0.58, 0.24,  # rhythm, metre and pitch
+    -1.53, 0.98, 1.53, 0.78, 1.74,  # a slur, and returns of the tune's opening and close
+    -5.06, -0.3, 2.28, 3.76,  # the words
+])  # fmt: skip
+# Chosen, not fitted: the log odds that a breath mark adds, and a double bar or a long rest.
+MARKED, SECTION = 11.0, 3.5
+# Also chosen: the cost of an unusual length, and bonuses for whole pairs of bars and for any end.
+LENGTH_COST, SQUARE, EAGERNESS = 6.0, 1.5, 1.0  # a setting needs its cadences
+LONGEST_MELISMA = 12  # notes
+MOTIF = 4  # notes that must agree with the tune's first or last ones to count as their return
 
 
 @dataclass(frozen=True)
-class Signs:
+class PhraseSigns:
     """The ticks of the file's fermatas, breath marks and double bars."""
 
     fermatas: Collection[int] = ()
@@ -26,8 +42,37 @@ class Signs:
     closes: Collection[int] = ()
 
 
+def _returns(values: np.ndarray, model: np.ndarray, lag: int) -> np.ndarray:
+    """Mark each place from which, `lag` places on, the values run as `model` does."""
+    return np.all([np.roll(values, -lag - i) == value for i, value in enumerate(model)], axis=0)
+
+
+def _word_traits(notes: tuple[Note, ...]) -> np.ndarray:
+    """Say what the words do after each note, as shares of the verses. Shaped (4, notes).
+
+    The rows are: a word goes on; a word ends; with any punctuation; with a stop.
+    """
+    verses = defaultdict(list)
+    for index, note in enumerate(notes):
+        for lyric in note.lyrics:
+            verses[lyric.verse].append((index, lyric))
+    traits, singing = np.zeros((4, len(notes))), np.zeros(len(notes))
+    for sung in verses.values():
+        for (index, lyric), (following, _) in pairwise(sung):
+            held = following - index <= LONGEST_MELISMA  # else the verse pauses for a refrain
+            last = following - 1 if held else index
+            singing[index : last + 1] += 1
+            ends_word = lyric.syllabic in ("single", "end") and following > index
+            traits[0, index : last + (not ends_word)] += 1
+            if ends_word:
+                pause = bool(re.search(r"[,.;:!?/\u2014。、]\W*$", lyric.text))
+                stop = bool(re.search(r"[.;:?/。]\W*$", lyric.text))
+                traits[1:, last] += [1, pause, stop]
+    return traits / singing.clip(min=1)
+
+
 def ending_traits(piece: Piece) -> np.ndarray:
-    """For each note, what makes it sound like the last of a phrase."""
+    """Say what makes each note sound like the last of a phrase. Shaped (notes, traits)."""
     notes = piece.voices[0]
     starts, ends, pitches = np.array([(n.start, n.end, n.pitch) for n in notes]).T
     gaps = np.diff(starts, append=max(piece.length, ends[-1]))
@@ -49,34 +94,34 @@ def ending_traits(piece: Piece) -> np.ndarray:
             (steps > 2) | (np.roll(steps, -1) == 0),
             (steps < 0) & (steps >= -2),
             np.isin((pitches - piece.key.pitch_class) % 12, (0, 2, 7)),
+            [note.slurred for note in notes],
+            _returns(gaps, gaps[:MOTIF], 1),  # the opening rhythm comes again
+            _returns(pitches, pitches[:MOTIF], 1),
+            _returns(gaps, gaps[-MOTIF:-1], 1 - MOTIF) & (places == places[-1]),  # as the tune ends
+            _returns(pitches, pitches[-MOTIF:], 1 - MOTIF),
+            *_word_traits(notes),
         ]
     ).T
 
 
 def _holding(notes: tuple[Note, ...], ticks: Collection[int]) -> list[int]:
-    """The indices of the last notes to begin at or before these ticks."""
+    """Find the indices of the last notes to begin at or before these ticks."""
     found = np.searchsorted([note.start for note in notes], list(ticks), side="right") - 1
     return sorted(set(found[found >= 0].tolist()))
 
 
-def _ending_odds(piece: Piece, signs: Signs) -> np.ndarray:
+def _ending_odds(piece: Piece, signs: PhraseSigns) -> np.ndarray:
     notes = piece.voices[0]
     odds = ending_traits(piece) @ WEIGHTS + EAGERNESS
     odds[_holding(notes, signs.breaths)] += MARKED
     odds[_holding(notes, [tick - 1 for tick in signs.closes])] += SECTION
     if not piece.metre:  # chant is barred by its phrases
         odds[_holding(notes, [bar.end - 1 for bar in piece.bars])] += MARKED
-    sung = [index for index, note in enumerate(notes) if note.lyrics]
-    for index, following in zip(sung, [*sung[1:], len(notes)], strict=False):
-        lyric = notes[index].lyrics[0]
-        if re.search(r"[,.;:!?/]\W*$", lyric.text):
-            odds[following - 1] += PUNCTUATED
-        odds[index : following - (lyric.syllabic in ("single", "end"))] -= PUNCTUATED
     return odds
 
 
 def _usual_length(piece: Piece) -> tuple[float, int]:
-    """The ticks in a typical phrase, two to four bars of nine notes or so, and in a bar."""
+    """Estimate the ticks in a phrase, two to four bars of nine notes or so, and in a bar."""
     notes = piece.voices[0]
     sung = 9 * float(np.mean([note.duration for note in notes]))
     if not piece.metre:
@@ -87,8 +132,8 @@ def _usual_length(piece: Piece) -> tuple[float, int]:
     return float(np.clip(sung, 3 * bar if fast and bar <= 4 * QUARTER else shortest, 4 * bar)), bar
 
 
-def infer_ends(piece: Piece, signs: Signs, fixed: Collection[int] = ()) -> list[int]:
-    """The indices of the notes that end phrases: the likeliest ones at credible distances."""
+def infer_ends(piece: Piece, signs: PhraseSigns, fixed: Collection[int] = ()) -> list[int]:
+    """Find the indices of the notes that end phrases: the likeliest at credible distances."""
     notes = piece.voices[0]
     odds = _ending_odds(piece, signs)
     usual, bar = _usual_length(piece)
@@ -115,8 +160,8 @@ def infer_ends(piece: Piece, signs: Signs, fixed: Collection[int] = ()) -> list[
     return [after - 1 for after in reversed(ends)]
 
 
-def _asked(piece: Piece, signs: Signs, places: str) -> list[int]:
-    """The notes at places such as "4, 8:3": a bar's likeliest ending, or the note on a beat."""
+def _asked(piece: Piece, signs: PhraseSigns, places: str) -> list[int]:
+    """Find the notes at places such as "4, 8:3": a bar's likeliest ending, or a beat's note."""
     notes, odds = piece.voices[0], _ending_odds(piece, signs)
     where = [piece.place(note.start) for note in notes]
     chosen = []
@@ -147,8 +192,10 @@ def _asked(piece: Piece, signs: Signs, places: str) -> list[int]:
     return chosen
 
 
-def find_phrase_ends(piece: Piece, signs: Signs, asked: str | None = None) -> tuple[PhraseEnd, ...]:
-    """Fermatas end phrases; stretches too long for one phrase are divided without a sign.
+def find_phrase_ends(
+    piece: Piece, signs: PhraseSigns, asked: str | None = None
+) -> tuple[PhraseEnd, ...]:
+    """End a phrase at each fermata, and divide the stretches that are too long for one phrase.
 
     `asked` replaces the file's fermatas: "none", "all" for one on every phrase, or places.
     """
@@ -159,10 +206,13 @@ def find_phrase_ends(piece: Piece, signs: Signs, asked: str | None = None) -> tu
     bounds = [-1, *sorted(fixed | {len(notes) - 1})]
     ends = set(bounds[1:])
     usual = _usual_length(piece)[0]
-    longest = usual * (3 if placed else 2.1 if len(bounds) > 2 else 0)
+    spans = [notes[last].end - notes[before + 1].start for before, last in pairwise(bounds)]
+    # Fermatas at even distances mark every phrase. A stray one is only a pause.
+    longest = np.clip(1.6 * median_low(spans), 1.3 * usual, 2.1 * usual) * (len(spans) > 1)
+    longest = 3 * usual if placed else longest
+    ends |= set() if placed else set(_holding(notes, signs.breaths))
     for index in infer_ends(piece, signs, fixed):
-        after = int(np.searchsorted(bounds, index))
-        if notes[bounds[after]].end - notes[bounds[after - 1] + 1].start > longest:
+        if spans[np.searchsorted(bounds, index) - 1] > longest:
             ends.add(index)
     held = ends if word == "all" else set() if word == "none" else fixed
     return tuple(PhraseEnd(notes[i].start, notes[i].end, i in held) for i in sorted(ends))

@@ -124,10 +124,10 @@ def parse_text(value: str, longest: int = LONGEST_TEXT) -> str:
             return _LIGATURES[found[2]]
         if found[2][0] in _ACCENTS and len(found[2]) == 2:
             return unicodedata.normalize("NFC", found[2][1] + _ACCENTS[found[2][0]])
-        return found[2] if found[2] in "%&\\" else found[0]
+        return found[2] if found[2] in "%&\\-" else found[0]
 
     value = re.sub(r"(?<!\\)\\[tn]", " ", value)  # a tab or a new line
-    escaped = re.sub(r"\\(?:u([0-9a-fA-F]{4})|([%&\\]|\S[A-Za-z]))", resolve, value)
+    escaped = re.sub(r"\\(?:u([0-9a-fA-F]{4})|([-%&\\]|\S[A-Za-z]))", resolve, value)
     return plain_text(
         re.sub(r"&#?\w{1,8};", lambda found: html.unescape(found[0]), escaped), longest
     )

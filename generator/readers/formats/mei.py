@@ -30,6 +30,7 @@ from generator.readers.score import (
     dotted,
     numbered,
     signature_alter,
+    transposition_fifths,
     whole_number,
     written_metre,
     written_tempo,
@@ -84,7 +85,7 @@ class _Definition:
             steps = (
                 written if "trans.diat" in said else round(self.semitones * 7 / 12) - 7 * octaves
             )
-            self.fifths = 7 * self.semitones - 12 * (steps + 7 * octaves)
+            self.fifths = transposition_fifths(self.semitones, steps + 7 * octaves)
 
 
 def _in_order(element: Element) -> Iterator[Element]:

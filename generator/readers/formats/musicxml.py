@@ -28,6 +28,7 @@ from generator.readers.score import (
     decimal_number,
     dotted,
     spelled_pitch,
+    transposition_fifths,
     whole_number,
     written_metre,
     written_tempo,
@@ -181,7 +182,7 @@ class _Pitching:
             chromatic = round(decimal_number(sign.findtext("chromatic", "0")))
             diatonic = whole_number(sign.findtext("diatonic", str(round(chromatic * 7 / 12))))
             self.semitones = chromatic + 12 * whole_number(sign.findtext("octave-change", "0"))
-            self.fifths = 7 * chromatic - 12 * diatonic
+            self.fifths = transposition_fifths(chromatic, diatonic)
 
 
 def _staff_number(text: str) -> int:

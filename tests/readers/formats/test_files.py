@@ -30,6 +30,9 @@ SAVINGS = {
         "cp1252"
     ),
     "CRLF": lambda text: text.replace("\n", "\r\n").encode(),
+    "a stray control character": lambda text: (
+        text.replace("Grüße", "Grüße\a") if text[0] != "<" else text
+    ).encode(),
     "CR": lambda text: text.replace("\n", "\r").encode(),
     "blank lines": lambda text: ("\n\n" + text.replace("\n", " \n\n")).encode(),
 }
@@ -66,6 +69,8 @@ def test_an_mxl_is_opened_by_its_container(tmp_path):
     container = '<container><rootfiles><rootfile full-path="a/b.xml"/></rootfiles></container>'
     packed = zipped({"decoy.xml": "<x/>", "META-INF/container.xml": container, "a/b.xml": HYMNAL})
     assert read(tmp_path, packed) == read(tmp_path, HYMNAL)
+    unescaped = {"META-INF/container.xml": container.replace("b.", "b&c."), "a/b&c.xml": HYMNAL}
+    assert read(tmp_path, zipped(unescaped)) == read(tmp_path, HYMNAL)
 
 
 BAD = {

@@ -6,11 +6,7 @@ from generator.music.metre import Metre
 from generator.music.piece import Lyric, Repeat
 from generator.readers.melody import read_melody
 from generator.render.musicxml import to_musicxml
-from tests.readers.samples import HYMNAL, musicxml, read, saved, written, xml_notes
-
-
-def solo(*measures, **options):
-    return musicxml({"Voice": measures}, **options)
+from tests.readers.samples import HYMNAL, musicxml, read, saved, solo, written, xml_notes
 
 
 def test_the_tune_of_a_hymnal_is_not_its_highest_onsets(tmp_path):
