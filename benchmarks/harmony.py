@@ -1,7 +1,8 @@
 """How often Fermata's Roman numerals agree with human analyses of the same chorales.
 
 music21 ships analyses of the first twenty chorales in Riemenschneider's order, from Dmitri
-Tymoczko's collection. The analyser's costs were set on the odd-numbered ones only.
+Tymoczko's collection. `fit_harmony.py` fits the analyser on the odd-numbered ones and others,
+and never sees the even-numbered ones or their tunes.
 """
 
 import re
@@ -14,15 +15,13 @@ from music21 import converter, roman
 from generator.music.harmony import Chord, chords
 from generator.music.metre import QUARTER
 from generator.music.piece import BASS, Piece
-from generator.readers.corpus import corpus_folder, load_corpus
+from generator.readers.corpus import Chorale, corpus_folder, load_corpus
 
-# Where an analysis names its chorale differently from the score's file.
-FILE_NAMES = {"248(2).12": "248.12-2", "41.6s": "41.6"}
 Reading = tuple[int, frozenset[int], int, tuple[int, bool]]  # root, notes, bass, key
 
 
 def human_readings(path: Path, piece: Piece) -> dict[int, Reading]:
-    """Each of the analyst's chords by its tick; none if the editions are barred differently."""
+    """Read the analyst's chords by their ticks, or none if the editions are barred differently."""
     analysis = converter.parse(path, format="romantext", forceSource=True)
     numerals = list(analysis[roman.RomanNumeral])
     if numerals[-1].measureNumber != piece.bar_numbers[-1]:
@@ -49,7 +48,7 @@ def our_reading(chord: Chord) -> Reading:
 
 
 def agreements(piece: Piece, human: dict[int, Reading]) -> Iterator[dict[str, bool]]:
-    """What is agreed at each eighth note that both analyses cover."""
+    """Say what is agreed at each eighth note that both analyses cover."""
     for chord in chords(piece):
         for tick in range(chord.start, chord.end):
             begun = [start for start in human if start <= tick] if tick % 12 == 0 else []
@@ -66,13 +65,20 @@ def agreements(piece: Piece, human: dict[int, Reading]) -> Iterator[dict[str, bo
                 }
 
 
+def chorale_of(analysis: Path) -> Chorale | None:
+    """Find the chorale that an analysis names. Its BWV 248(2).12 is the corpus's bwv248.12-2."""
+    text = analysis.read_text(encoding="utf-8")
+    number = re.sub(r"\((\d)\)(.*)", r"\2-\1", re.findall(r"BWV:\D*([\d.()-]+)", text)[0])
+    return next((c for c in load_corpus().chorales if c.name == f"bwv{number}"), None)
+
+
+def shipped_analyses() -> list[Path]:
+    return sorted((corpus_folder() / "choraleAnalyses").glob("*.rntxt"))
+
+
 def analysed_chorales() -> list[tuple[Piece, dict[int, Reading]]]:
-    found = []
-    for path in sorted((corpus_folder() / "choraleAnalyses").glob("*.rntxt")):
-        number = re.findall(r"BWV: *(\S+)", path.read_text(encoding="utf-8"))[0]
-        piece = load_corpus().named(f"bwv{FILE_NAMES.get(number, number)}").piece
-        found.append((piece, human_readings(path, piece)))
-    return found
+    found = [(path, chorale_of(path)) for path in shipped_analyses()]
+    return [(c.piece, human_readings(path, c.piece)) for path, c in found if c]
 
 
 def main() -> None:

@@ -4,6 +4,7 @@ Parallels and copying aside, more than eight in ten of Bach's ordinary chorales 
 """
 
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 
 import numpy as np
 
@@ -101,13 +102,10 @@ def _tonal_plan(piece: Piece, harmony: Sequence[Chord], closes: Sequence[Cadence
     if not early or sum(chord.end - chord.start for chord in at_home) < HOME_SHARE * piece.length:
         yield f"it does not establish {piece.key}"
     # Three phrases or fewer leave no room to go away and come back.
-    keys = {close.key for close in closes}
-    if (
-        len(closes) > 3
-        and len(keys) == 1
-        and _is_home(closes[0].key, piece)
-        and not piece.key.is_modal
-    ):
+    keys, ends = {close.key for close in closes}, {close.end for close in closes}
+    tonicized = any(a.target and b.end in ends for a, b in pairwise(harmony))
+    stays = len(keys) == 1 and _is_home(closes[0].key, piece) and not tonicized
+    if len(closes) > 3 and stays and not piece.key.is_modal:
         yield f"it never leaves {piece.key} for a cadence in another key"
 
 

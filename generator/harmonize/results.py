@@ -9,9 +9,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from generator.harmonize.saving import save_set
-from generator.music import rules
 from generator.music.faults import Fault
 from generator.music.piece import Piece
+from generator.music.romantext import numerals, numerals_by_bar, to_romantext
 from generator.render import formats as rendering
 from generator.render.annotations import Mark
 from generator.render.formats import FORMATS, Sound, parse_formats
@@ -125,11 +125,11 @@ class Findings:
     @property
     def numerals(self) -> list[str]:
         """The analysis in Roman numerals, a line for each bar."""
-        return rules.numerals_by_bar(self.piece)
+        return numerals_by_bar(self.piece)
 
     @property
     def romantext(self) -> str:
-        return rules.to_romantext(self.piece)
+        return to_romantext(self.piece)
 
     @property
     def marks(self) -> list[Mark]:
@@ -142,10 +142,9 @@ class Findings:
         self, formats: Iterable[str] = MARKED_FORMATS, *, paper: str = "a4"
     ) -> dict[str, bytes]:
         """Render the marked score, by file name ending. With numerals, add their RomanText."""
-        labels = rules.numeral_labels(self.piece) if self.with_numerals else ()
-        numerals = [(label.tick, label.text) for label in labels]
+        labels = numerals(self.piece) if self.with_numerals else []
         files = rendering.render(
-            self.piece, _formats(formats), marks=self.marks, numerals=numerals, paper=paper
+            self.piece, _formats(formats), marks=self.marks, numerals=labels, paper=paper
         )
         if self.with_numerals:
             files["rntxt"] = self.romantext.encode()

@@ -6,7 +6,7 @@ import numpy as np
 
 from generator.music.grid import REST
 from generator.music.piece import Piece, remembered
-from generator.music.progression import STEP, is_chord, masks
+from generator.music.progression import STEP, is_chord, lowest, masks
 from generator.music.slices import Slices, slice_piece
 
 _CLASHES = np.isin(np.arange(12), (1, 2, 6, 10, 11))
@@ -96,6 +96,41 @@ def _among(pitches: np.ndarray, mask: np.ndarray) -> np.ndarray:
     return (mask >> pitches % 12 & 1 == 1) & (pitches != REST)
 
 
+def _against_held_chord(pitches: np.ndarray, lines: Lines, boundary: np.ndarray) -> np.ndarray:
+    """(slices, 4): whether the harmony stands while a note begins or ends, at the `boundary` rows.
+
+    A note that comes and goes with the others is heard as part of their chord. For a short note
+    it is enough that one of them stays; for a long one, half of them and the bass.
+    """
+    bass = lowest(pitches)
+    staying = _among(pitches, np.roll(masks(pitches), 1)[:, None]).sum(axis=1)
+    staying[0] = 0
+    half = ((pitches != REST).sum(axis=1, keepdims=True) // 2).clip(min=1)
+    same_bass = ((bass - np.roll(bass, 1)) % 12 == 0)[boundary] | (pitches == bass[:, None])
+    return np.where(lines.beats < 1, staying[boundary] > 0, (staying[boundary] >= half) & same_bass)
+
+
+def _undisturbed(pitches: np.ndarray, lines: Lines) -> np.ndarray:
+    """(slices, 4): the held notes of a chord in which one upper voice alone takes a new note.
+
+    That note is the dissonance, unless a held one resolves while it waits.
+    """
+    earlier = np.roll(pitches, 1, axis=0)
+    new = (pitches != REST) & ~_among(pitches, masks(earlier)[:, None])
+    same_bass = (lowest(pitches) - lowest(earlier)) % 12 == 0
+    intruded = (new.sum(axis=1) == 1) & same_bass & is_chord(earlier)
+    resolves = (lines.last < (lines.last * new).max(axis=1, keepdims=True)) & (lines.out < 0)
+    return lines.held & intruded[:, None] & ~resolves
+
+
+def _until_a_chord(piece: Piece) -> np.ndarray:
+    """(slices,): the beats from each slice to the next one that is a chord."""
+    slices = slice_piece(piece)
+    starts = slices.beats.cumsum() - slices.beats
+    chords = np.where(is_chord(slices.pitches), starts, np.inf)
+    return (np.minimum.accumulate(chords[::-1])[::-1] - starts).round(6)
+
+
 def may_embellish(piece: Piece, accented: np.ndarray) -> np.ndarray:
     """(slices, 4): the notes that move so that they may lie outside the chord.
 
@@ -103,33 +138,38 @@ def may_embellish(piece: Piece, accented: np.ndarray) -> np.ndarray:
     anticipations and pedals. `accented` marks the slices that are heard as chords.
     """
     pitches, lines = slice_piece(piece).pitches, lines_of(piece)
-    count, rows = len(pitches), np.arange(len(pitches))[:, None]
+    count, rows, heard = len(pitches), np.arange(len(pitches))[:, None], masks(pitches)
     step_in, step_out = abs(lines.into) <= STEP, abs(lines.out) <= STEP
     short, weak = lines.beats < 1, ~accented[lines.first]
     following = (lines.last + 1).clip(max=count - 1)
+    enters_alone = _against_held_chord(pitches, lines, lines.first)
+    leaves_alone = _against_held_chord(pitches, lines, following)
 
-    # A note that comes and goes with all the others is heard as part of their chord.
-    heard = masks(pitches)[:, None]
-    staying = (_among(pitches, np.roll(heard, 1)) & (rows > 0)).sum(axis=1)
-    enough = np.where(short, 1, ((pitches != REST).sum(axis=1, keepdims=True) // 2).clip(min=1))
-    enters_alone, leaves_alone = staying[lines.first] >= enough, staying[following] >= enough
-    falling_seventh = _among(pitches + 1, heard) & _among(pitches + 5, heard) & (lines.out < 0)
-    passing_or_neighbour = step_in & step_out & (enters_alone | leaves_alone | falling_seventh)
+    major_seventh = _among(pitches + 1, heard[:, None]) & _among(pitches + 5, heard[:, None])
+    passing_or_neighbour = step_in & step_out & (enters_alone | (major_seventh & (lines.out < 0)))
     appoggiatura = step_out & leaves_alone
     escape = step_in & weak & (lines.beats <= 1) & enters_alone & (lines.out != _NO_NOTE)
 
-    # A suspension may touch one other note on the way to its resolution.
+    # A suspension falls by step, perhaps by way of one other note, and a retardation rises.
     onward = np.take_along_axis(lines.out, following, 0) + lines.out
-    quickly = np.take_along_axis(short, following, 0)
-    suspension = lines.held & (step_out | (quickly & (onward < 0) & (onward >= -STEP)))
+    quickly = np.take_along_axis(short, following, 0) & (onward < 0) & (onward >= -STEP)
+    brief = _until_a_chord(piece)[:, None] < 1
+    resolves = quickly | (step_out & ((lines.out < STEP) | brief))
 
-    # Pedals and anticipations last until a chord takes them in.
+    # Pedals and anticipations last until a chord takes them in. Only the bass may wait long.
     chordal = is_chord(pitches) & accented
     next_chord = np.minimum.accumulate(np.where(chordal[:, None], rows, count)[::-1])[::-1]
-    absorbed = (lines.last >= next_chord) & (lines.held | weak | enters_alone)
-    free_anticipation = short & weak & _among(pitches, heard[following, 0])
-    free = passing_or_neighbour | appoggiatura | escape | suspension | absorbed | free_anticipation
-    return free & (pitches != REST)
+    waits = lines.last >= next_chord
+    may_wait = brief | (pitches == lowest(pitches)[:, None]) | (step_out & (lines.out < 0))
+    early = short & weak & _among(pitches, heard[following])
+    anticipation = early | (waits & (weak | (step_in & enters_alone)))
+
+    struck = passing_or_neighbour | appoggiatura | escape | anticipation
+    held = np.where(waits, may_wait, resolves | (struck & short))
+    free = np.where(lines.held, held & ~_undisturbed(pitches, lines), struck)
+    # An embellishment stays one for as long as it clashes.
+    began = np.take_along_axis(struck & ~is_chord(pitches)[:, None], lines.first, 0)
+    return (free | (began & ~waits)) & (pitches != REST)
 
 
 def _clashes(pitches: np.ndarray) -> np.ndarray:

@@ -3,14 +3,18 @@
 from bisect import bisect_left
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cache
 
-from generator.music.chords import SEVENTHS
+from generator.music import chord_finding, harmony_weights, key_finding
+from generator.music.chord_finding import Sonority
+from generator.music.chords import QUALITIES, SEVENTHS, members
+from generator.music.chords.numerals import AUGMENTED_SIXTHS, INVERSIONS
+from generator.music.crf import Model
 from generator.music.grid import REST
 from generator.music.key import Key
-from generator.music.modulation import leads_to, local_keys
-from generator.music.piece import SOPRANO, PhraseEnd, Piece, remembered
+from generator.music.key_finding import leads_to
+from generator.music.piece import PhraseEnd, Piece, remembered
 from generator.music.slices import Slices, slice_piece
-from generator.music.sonority import QUALITIES, Sonority, sonorities
 
 # By semitones above the tonic. In minor, both forms of the sixth and seventh are plain degrees.
 _NUMERALS = {
@@ -22,11 +26,10 @@ _TARGETS = {
     "major": {7: "V", 9: "vi", 2: "ii", 5: "IV", 4: "iii"},
     "minor": {7: "V", 5: "iv", 3: "III", 8: "VI", 10: "VII"},
 }
-_SCALES = {"major": {0, 2, 4, 5, 7, 9, 11}, "minor": {0, 2, 3, 5, 7, 8, 10}}
 _SIGNS = {
     "diminished": "°", "augmented": "+", "half-diminished seventh": "ø", "diminished seventh": "°",
 }  # fmt: skip
-_FIGURES = {3: ("", "6", "64"), 4: ("7", "65", "43", "42")}
+_AUGMENTED_SIXTH_FIGURES = {"It": "6", "Fr": "43", "Ger": "65"}
 CADENCES = {
     "perfect authentic": "PAC", "imperfect authentic": "IAC", "half": "HC", "Phrygian": "PHC",
     "plagal": "PC", "deceptive": "DC", "other": "",
@@ -35,7 +38,10 @@ CADENCES = {
 
 @dataclass(frozen=True, slots=True)
 class Chord:
-    """`root` is a pitch class; `target` is what a secondary dominant leads to, or ""."""
+    """`root` is a pitch class; `target` is what a secondary dominant leads to, or "".
+
+    An augmented sixth has the root and quality of the dominant seventh that it sounds like.
+    """
 
     start: int
     end: int
@@ -48,7 +54,8 @@ class Chord:
 
     @property
     def figure(self) -> str:
-        return _FIGURES[len(self.pitch_classes)][self.inversion]
+        inversion = INVERSIONS[len(self.pitch_classes)][self.inversion]
+        return _AUGMENTED_SIXTH_FIGURES.get(self.numeral, inversion)
 
     @property
     def label(self) -> str:
@@ -62,7 +69,7 @@ class Chord:
     def label_in(self, key: Key) -> str:
         """Name the chord in another key than the analysis gave it, with no secondary function."""
         mode = "minor" if key.is_minor else "major"
-        return _numeral(self.root, self.quality, Key(key.tonic, mode), "") + self.figure
+        return numeral_of(self.root, self.quality, Key(key.tonic, mode)) + self.figure
 
     @property
     def bass(self) -> int:
@@ -70,7 +77,8 @@ class Chord:
 
     @property
     def seventh(self) -> int | None:
-        return self.pitch_classes[3] if self.quality in SEVENTHS else None
+        has_seventh = self.quality in SEVENTHS and self.numeral not in AUGMENTED_SIXTHS
+        return self.pitch_classes[3] if has_seventh else None
 
     @property
     def degree(self) -> int:
@@ -80,7 +88,7 @@ class Chord:
     @property
     def pitch_classes(self) -> tuple[int, ...]:
         """Root, third, fifth and any seventh."""
-        return tuple((self.root + interval) % 12 for interval in QUALITIES[self.quality][0])
+        return members(self.root, self.quality)
 
     @property
     def leading_note(self) -> int | None:
@@ -103,63 +111,76 @@ class Cadence:
         return CADENCES[self.kind]
 
 
-def _rooted_by_spelling(chord: Sonority, slices: Slices) -> Sonority:
-    """Chords of equal intervals have their root only in their spelling."""
-    if chord.quality not in ("diminished seventh", "augmented"):
-        return chord
-    intervals = QUALITIES[chord.quality][0]
-    rows = slice(chord.first, chord.last)
-    pitches, spellings = slices.pitches[rows].ravel(), slices.spellings[rows].ravel()
-    members = [
-        (spelling, intervals.index((pitch - chord.root) % 12))
-        for pitch, spelling in zip(pitches.tolist(), spellings.tolist(), strict=True)
-        if pitch != REST and (pitch - chord.root) % 12 in intervals
-    ]
-    _, shift = (min if chord.quality == "augmented" else max)(members, default=(0, 0))
-    root, inversion = chord.root + intervals[shift], chord.inversion - shift
-    return chord._replace(root=root % 12, inversion=inversion % len(intervals))
+@cache
+def _models() -> tuple[Model, Model]:
+    return (
+        Model(harmony_weights.CHORDS, chord_finding.MOVES),
+        Model(harmony_weights.KEYS, key_finding.MOVES),
+    )
+
+
+def _augmented_sixth(chord: Sonority, slices: Slices, key: Key) -> str:
+    """Name an augmented sixth on the key's sixth degree, which sounds like a seventh."""
+    for row in range(chord.first, chord.last):
+        heard = zip(slices.pitches[row].tolist(), slices.spellings[row].tolist(), strict=True)
+        notes = [spelling - key.tonic for pitch, spelling in sorted(heard) if pitch != REST]
+        for nation, intervals in AUGMENTED_SIXTHS.items():
+            if notes[0] == intervals[0] and set(notes) == set(intervals):
+                return nation
+    return ""
 
 
 def _target(chord: Sonority, following: Sonority | None, key: Key) -> str:
-    """The degree that a chromatic chord is the dominant of."""
-    degree = (chord.root - key.pitch_class) % 12
-    notes = {(degree + interval) % 12 for interval in QUALITIES[chord.quality][0]}
-    goal = (degree + (1 if "diminished" in chord.quality else 5)) % 12
-    root = (key.pitch_class + goal) % 12
+    """Name the degree that a chromatic chord is the dominant of."""
+    root = (chord.root + (1 if "diminished" in chord.quality else 5)) % 12
+    goal = (root - key.pitch_class) % 12
     if goal not in _TARGETS[key.mode] or not leads_to(chord, root):
         return ""
     arrives = following is not None and following.root == root
-    if notes <= _SCALES[key.mode]:
+    if set(members(chord.root, chord.quality)) <= key.scale:
         return _TARGETS[key.mode][goal] if arrives and chord.quality == "dominant seventh" else ""
     # The rising minor scale makes IV major and vi diminished without leaving the key.
     melodic = key.mode == "minor" and goal == 10 and not arrives
     return "" if melodic else _TARGETS[key.mode][goal]
 
 
-def _numeral(root: int, quality: str, key: Key, target: str) -> str:
-    numeral = _NUMERALS[key.mode][(root - key.pitch_class) % 12]
-    if target:
-        numeral = "VII" if "diminished" in quality else "V"
-    has_minor_third = QUALITIES[quality][0][1] == 3
-    return (numeral.lower() if has_minor_third else numeral) + _SIGNS.get(quality, "")
+@cache
+def numeral_of(root: int, quality: str, key: Key) -> str:
+    """Name a chord in a major or minor key, without its figures, as `parse_numeral` reads it."""
+    degree, notes = (root - key.pitch_class) % 12, members(root, quality)
+    numeral, major_third = _NUMERALS[key.mode][degree], QUALITIES[quality][1] == 4
+    if key.is_minor and degree > 7 and major_third == (degree % 2 == 1):
+        numeral = "♭♯"[major_third] + numeral
+    # A seventh is the key's own over a triad of the key, and otherwise minor, unless it is marked.
+    major_seventh = degree != 7 and {*notes[:3], (root + 11) % 12} <= key.scale
+    mark = {("major seventh", False): "M", ("dominant seventh", True): "d"}
+    sign = _SIGNS.get(quality) or mark.get((quality, major_seventh), "")
+    return (numeral if major_third else numeral.lower()) + sign
 
 
 @remembered
 def chords(piece: Piece) -> tuple[Chord, ...]:
-    """The harmony as written, with gaps where all voices rest. A lone melody has none."""
+    """Analyse the harmony as written, with gaps where all voices rest. A lone melody has none."""
     if sum(map(bool, piece.voices)) < 2:
         return ()
-    slices = slice_piece(piece)
-    found = [_rooted_by_spelling(chord, slices) for chord in sonorities(piece, slices)]
-    keys = local_keys(found, slices, piece.key)
+    slices, (chord_model, key_model) = slice_piece(piece), _models()
+    likeliest = chord_model.posteriors(chord_finding.chord_chain(piece)).argmax(axis=1)
+    found = chord_finding.sonorities(slices, likeliest.tolist())
+    states = key_finding.lasting_keys(key_model.posteriors(key_finding.key_chain(piece, found)))
+    keys = {state: key_finding.spelled_key(state, piece.key) for state in set(states)}
     ticks = [*slices.ticks.tolist(), piece.length]
     closes = {close.end for close in piece.phrase_ends} | {piece.length}
     named = []
-    for chord, following, key in zip(found, [*found[1:], None], keys, strict=True):
-        start, end = ticks[chord.first], ticks[chord.last]
+    for chord, following, state in zip(found, [*found[1:], None], states, strict=True):
+        start, end, key = ticks[chord.first], ticks[chord.last], keys[state]
+        numeral, target = _augmented_sixth(chord, slices, key), ""
         picardy = end in closes and (chord.root, chord.quality) == (key.pitch_class, "major")
-        target = "" if picardy else _target(chord, following, key)
-        numeral = _numeral(chord.root, chord.quality, key, target)
+        if numeral:
+            sixth_degree = (key.pitch_class + 8) % 12
+            chord = chord._replace(root=sixth_degree, quality="dominant seventh", inversion=0)
+        elif not picardy and (target := _target(chord, following, key)):
+            numeral = f"vii{_SIGNS[chord.quality]}" if "diminished" in chord.quality else "V"
+        numeral = numeral or numeral_of(chord.root, chord.quality, key)
         named.append(
             Chord(start, end, key, numeral, target, chord.root, chord.quality, chord.inversion)
         )
@@ -200,7 +221,7 @@ def _cadence_kind(before: Chord, last: Chord, top: int | None) -> str:
     if last.degree == 0 and consonant and _is_plagal(before, last.root):
         return "plagal"
     if last.degree == 7 and last.quality in ("major", "dominant seventh"):
-        fall = before.pitch_classes[before.inversion] - last.pitch_classes[last.inversion]
+        fall = before.bass - last.bass
         return "Phrygian" if fall % 12 == 1 and last.inversion == 0 else "half"
     if dominant and approach == 7 and last.degree not in (0, 7):
         return "deceptive"
@@ -213,13 +234,13 @@ def _cadence(piece: Piece, harmony: Sequence[Chord], close: PhraseEnd, opening: 
     if not phrase:
         return Cadence(close.start, close.end, piece.key, "other")
     before, last = last_two_chords(phrase)
-    top = piece.note_at(SOPRANO, close.end - 1)
+    top = piece.note_at(next(v for v, notes in enumerate(piece.voices) if notes), close.end - 1)
     kind = _cadence_kind(before, last, top.pitch % 12 if top else None)
     return Cadence(close.start, close.end, last.key, kind)
 
 
 def cadences(piece: Piece) -> list[Cadence]:
-    """One for each phrase end."""
+    """Name the cadence at each phrase end."""
     harmony = chords(piece)
     return [
         _cadence(piece, harmony, close, phrase.start)

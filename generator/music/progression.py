@@ -17,7 +17,7 @@ Sonorities = np.ndarray
 PerSonority = np.ndarray | int
 STEP = 2  # the most semitones in a step
 NO_NOTE = -1  # in a table of pitch classes
-_MASKS = np.arange(4096)
+_MASKS = np.arange(4096, dtype=np.int16)
 _DOMINANT_NINTH = (0, 4, 10, 2)
 _FRENCH_SIXTH = (0, 4, 6, 10)
 
@@ -79,12 +79,17 @@ _BARE[[mask_of(notes, root) for root in range(12) for notes in ((0, 10), (0, 7, 
 _DOMINANT = _within((7, 11, 2, 5)) & _holding((7, 11))
 _MINOR_DOMINANT = _within((7, 10, 2, 5)) & _holding((7, 10))
 _SUPERTONIC = (_within((2, 5, 9, 0)) | _within((2, 5, 8, 0))) & _holding((2, 5))
+# [tonic, pitch]; REST indexes the last column.
+_BIT = np.c_[1 << (np.arange(160) - np.arange(12)[:, None]) % 12, np.zeros(12, int)]
+_VOICE_BITS = np.array([1, 2, 4, 8])
 # (16, 4): each way of setting voices aside, the fewest first.
 _ASIDE = np.array(sorted(np.ndindex(2, 2, 2, 2), key=sum), bool)
+_ASIDE_BITS, _ASIDE_COUNTS = _ASIDE @ _VOICE_BITS, _ASIDE.sum(axis=1)
 
 
 def _bits(pitches: Sonorities, tonic: PerSonority = 0) -> np.ndarray:
-    return np.where(pitches == REST, 0, 1 << (pitches - np.expand_dims(tonic, -1)) % 12)
+    """(..., 4): each note as a mask of its own."""
+    return _BIT[tonic][pitches] if isinstance(tonic, int) else _BIT[tonic[..., None], pitches]
 
 
 def _union(bits: np.ndarray) -> np.ndarray:
@@ -112,7 +117,7 @@ def _held(before: Sonorities, now: Sonorities) -> np.ndarray:
 
 
 def _contains(mask: np.ndarray, pitches: Sonorities) -> np.ndarray:
-    return np.expand_dims(mask, -1) & _bits(pitches) != 0
+    return mask[..., None] & _bits(pitches) != 0
 
 
 def is_chord(pitches: Sonorities) -> np.ndarray:
@@ -128,8 +133,8 @@ def readings(
     """
     substitutes = 0 if instead is None else _bits(instead)[..., None, :]
     chord = IS_CHORD[_union(np.where(_ASIDE, substitutes, _bits(pitches)[..., None, :]))]
-    allowed = _ASIDE @ (1, 2, 4, 8) & ~np.expand_dims(free @ (1, 2, 4, 8), -1) == 0
-    return chord & allowed & (_ASIDE.sum(axis=1) <= np.expand_dims(most, -1))
+    allowed = _ASIDE_BITS & ~(free @ _VOICE_BITS)[..., None] == 0
+    return chord & allowed & (np.asarray(most)[..., None] >= _ASIDE_COUNTS)
 
 
 def non_chord_notes(ways: np.ndarray) -> np.ndarray:
@@ -157,7 +162,7 @@ def unresolved(before: Sonorities, now: Sonorities) -> np.ndarray:
     It must move by step, or be held while the dissonance lasts or the harmony changes.
     """
     heard = masks(now)
-    may_hold = np.expand_dims(~IS_CHORD[heard] | (heard & ~masks(before) != 0), -1)
+    may_hold = (~IS_CHORD[heard] | (heard & ~masks(before) != 0))[..., None]
     free = np.where(_held(before, now), may_hold, abs(_moves(before, now)) <= STEP)
     return _has_no_reading(before, free, 3)
 
@@ -192,8 +197,8 @@ def fails_to_fall(before: Sonorities, now: Sonorities) -> np.ndarray:
     Another voice may take the note over, and in V43 to I6 it may rise with the bass. A German
     sixth, which sounds like a seventh, opens by semitones, and a bass may climb chromatically.
     """
-    moves, bass = _moves(before, now), np.expand_dims(lowest(before), -1)
-    rise = np.expand_dims(lowest(now), -1) - bass
+    moves, bass = _moves(before, now), lowest(before)[..., None]
+    rise = lowest(now)[..., None] - bass
     in_tenths = ((before - bass) % 12 == 3) & (np.minimum(moves, rise) > 0)
     in_tenths &= np.maximum(moves, rise) <= STEP
     opens = (moves == 1) & ((rise == -1) | (before == bass))
@@ -214,7 +219,7 @@ def unresolved_leading_notes(
 
     Bach allows this in the alto and tenor, and a classroom in no voice.
     """
-    arrives = np.expand_dims(TRIAD_ROOT[masks(now)], -1) == (before + 1) % 12
+    arrives = TRIAD_ROOT[masks(now)][..., None] == (before + 1) % 12
     leaps = (abs(_moves(before, now)) > STEP) & (now != REST)
     return leading_notes(before, tonic, minor) & arrives & leaps
 
@@ -240,7 +245,7 @@ def false_relations(
 
 def six_four(pitches: Sonorities) -> np.ndarray:
     """Find the major and minor triads that have their fifth in the bass."""
-    above_bass = masks(pitches, lowest(pitches))
+    above_bass = masks(pitches, lowest(pitches) % 12)
     return (above_bass == mask_of((0, 5, 8))) | (above_bass == mask_of((0, 5, 9)))
 
 
@@ -271,6 +276,6 @@ def unraised_leading_notes(before: Sonorities, now: Sonorities, tonic: PerSonori
     It is a fault in a minor key, but not in a mode. A seventh degree may fall in the bass.
     """
     arrives = _MINOR_DOMINANT[masks(before, tonic)] & (TRIAD_ROOT[masks(now, tonic)] == 0)
-    rooted = np.expand_dims((lowest(before) - tonic) % 12 == 7, -1)
+    rooted = ((lowest(before) - tonic) % 12 == 7)[..., None]
     subtonic = _bits(before, tonic) == 1 << 10
-    return subtonic & np.expand_dims(arrives, -1) & (rooted | (_moves(before, now) == STEP))
+    return subtonic & arrives[..., None] & (rooted | (_moves(before, now) == STEP))

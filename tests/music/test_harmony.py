@@ -1,3 +1,5 @@
+from itertools import groupby
+
 import pytest
 
 from generator.music.dissonance import embellishments
@@ -45,6 +47,31 @@ def test_passing_notes_and_suspensions_make_no_chords():
     ]
 
 
+def test_a_passing_note_that_happens_to_complete_a_chord_makes_none():
+    piece = written("C5 C5 B4 C5!", "A4 F4:1/2 E4:1/2 D4 E4", "C4 C4 G3 G3", "F3 A2 G2 C3")
+    assert labels(piece) == "IV IV6 V I"
+
+
+def test_no_key_lasts_for_fewer_than_three_chords(corpus):
+    for chorale in corpus.chorales[::20]:
+        keys = groupby(chord.key for chord in chords(chorale.piece))
+        assert min(len(list(run)) for _, run in keys) >= 3, chorale.name
+
+
+@pytest.mark.parametrize(
+    ("chord", "label"),
+    [
+        ("C5,F#4,C4,Ab2", "It6"),
+        ("C5,F#4,Eb4,Ab2", "Ger65"),
+        ("C5,F#4,D4,Ab2", "Fr43"),
+        ("Db5,Ab4,F4,F3", "♭II6"),
+    ],
+)
+def test_chromatic_chords_before_the_dominant(chord, label):
+    text = f"C5,G4,Eb4,C3 B4,G4,D4,G2 C5,G4,Eb4,C3 {chord} B4,G4,D4,G2 C5,G4,Eb4,C3!"
+    assert labels(blocks(text, key="Cm")) == f"i V i {label} V i"
+
+
 def test_a_consonant_step_is_no_passing_note():
     assert embellishments(written("G4:1/2 A4:1/2 B4", "E4 G4", "C4 D4", "C3 G2")) == []
 
@@ -81,5 +108,5 @@ def test_agreement_with_the_human_analyses():
 
     found = [each for chorale in analysed_chorales()[1::2] for each in agreements(*chorale)]
     assert len(found) > 1000
-    assert sum(each["root"] for each in found) > 0.92 * len(found)
-    assert sum(each["whole numeral"] for each in found) > 0.72 * len(found)
+    assert sum(each["root"] for each in found) > 0.95 * len(found)
+    assert sum(each["whole numeral"] for each in found) >= 0.82 * len(found)

@@ -29,41 +29,46 @@ def _explained_by_label(marker: Marker, free: np.ndarray) -> np.ndarray:
     return (marker.asked != 0) & ~strays.any(axis=1)
 
 
-def _clash(marker: Marker, lines: Lines, free: np.ndarray, row: int) -> Fault:
-    """Blame the one note without which the others make a chord, or else the whole sonority."""
+def _clash(marker: Marker, lines: Lines, row: int) -> Fault:
+    """Blame a held note that fails to resolve, or the one foreign note, or the whole sonority."""
+    voices, pitches = marker.sounding(row), marker.pitches[row]
     chord = marker.harmony.chords[marker.harmony.first.searchsorted(row, side="right") - 1]
-    foreign = [
-        v for v in marker.sounding(row) if marker.pitches[row, v] % 12 not in chord.pitch_classes
-    ]
-    blamed = [voice for voice in foreign if not free[row, voice]] or foreign
-    others = [voice for voice in marker.sounding(row) if voice not in foreign]
-    if len(foreign) != 1 or not others:
+    foreign = [voice for voice in voices if pitches[voice] % 12 not in chord.pitch_classes]
+    harmony_moved = not lines.held[row, voices[-1]] or lines.held[row].sum() == 1
+    stuck = lines.held[row] & ((lines.out[row] < -STEP) | (lines.out[row] > 0)) & harmony_moved
+    suspects = [voice for voice in voices if stuck[voice]] + foreign * (len(foreign) == 1)
+    for voice in suspects:
+        others = [other for other in voices if other != voice]
+        if not progression.IS_CHORD[progression.mask_of(pitches[others].tolist())]:
+            continue
+        note = f"The {marker.voice_name(voice)}'s {marker.name(row, voice)}"
+        if stuck[voice]:
+            after = int(lines.last[row, voice]) + 1
+            ends = after == len(marker.pitches)
+            goes = "ends the piece" if ends else f"goes to {marker.name(after, voice)}"
+            sentence = f"{note} is held against {marker.names(row, others)}, and {goes} unresolved."
+            return marker.fault("unresolved dissonance", (voice,), row, sentence)
         sentence = (
-            f"{marker.names(row)} make no chord, even with passing notes, neighbour notes and "
-            "suspensions set aside."
+            f"{note} clashes with {marker.names(row, others)}, and is no passing note, neighbour "
+            "note, suspension or the like."
         )
-        return marker.fault("unexplained dissonance", marker.sounding(row), row, sentence)
-    voice = blamed[0]
-    note = f"The {marker.voice_name(voice)}'s {marker.name(row, voice)}"
-    if lines.held[row, voice] and not -STEP <= lines.out[row, voice] < 0:
-        after = int(lines.last[row, voice]) + 1
-        goes = f"goes to {marker.name(after, voice)}" if after < len(free) else "ends the piece"
-        sentence = f"{note} is held against {marker.names(row, others)}, and {goes} unresolved."
-        return marker.fault("unresolved dissonance", blamed, row, sentence)
+        return marker.fault("unexplained dissonance", (voice,), row, sentence)
     sentence = (
-        f"{note} clashes with {marker.names(row, others)}, and is no passing note, neighbour "
-        "note, suspension or the like."
+        f"{marker.names(row)} make no chord, even with passing notes, neighbour notes and "
+        "suspensions set aside."
     )
-    return marker.fault("unexplained dissonance", blamed, row, sentence)
+    return marker.fault("unexplained dissonance", voices, row, sentence)
 
 
 def clashes(marker: Marker) -> Iterator[Fault]:
     pitches, lines = marker.pitches, lines_of(marker.piece)
     free = may_embellish(marker.piece, marker.accented)
-    # An embellishment that is struck on the accent stands for the note after it, or the one before.
-    stands_in = marker.accented[:, None] & ~lines.held & (abs(lines.out) <= STEP)
+    # An embellishment on the accent stands for the note after it, or the one before.
+    pedal = lines.held & (pitches == progression.lowest(pitches)[:, None])
+    stands_in = marker.accented[:, None] & ~pedal & (abs(lines.out) <= STEP)
+    stands_in &= ~lines.held | (marker.slices.beats >= 1)[:, None]
     instead = np.where(stands_in, [pitches + lines.out, pitches - lines.into], REST)
-    instead[1] = np.where(abs(lines.into) <= STEP, instead[1], instead[0])
+    instead[1] = np.where((abs(lines.into) <= STEP) & ~lines.held, instead[1], instead[0])
     most = progression.most_non_chord_notes(marker.accented & (lines.held.sum(axis=1) < 3))
     readings = np.logical_or(*progression.readings(pitches, free, most, instead))
     explained = readings.any(axis=1)
@@ -78,7 +83,7 @@ def clashes(marker: Marker) -> Iterator[Fault]:
     reported = -1
     for row in np.flatnonzero(~explained & ~labelled).tolist():
         if row > reported:
-            fault = _clash(marker, lines, free, row)
+            fault = _clash(marker, lines, row)
             reported = lines.last[row, fault.voices].min()
             yield fault
     leapt = progression.unprepared(before, pitches) & marker.accented & explained & ~labelled

@@ -45,16 +45,16 @@ def _doublings(marker: Marker) -> Iterator[Fault]:
 
 
 def _missing_thirds(marker: Marker) -> Iterator[Fault]:
-    harmony, heard = marker.harmony, progression.masks(marker.pitches)
-    bare = progression.missing_third(marker.pitches) | (heard == 0)
-    for index in np.flatnonzero(np.logical_and.reduceat(bare, harmony.first)):
-        row, last = int(harmony.first[index]), harmony.last[index]
-        long = marker.slices.beats[row : last + 1].sum() >= 1 and marker.slices.phase[row] == 0
-        # An upbeat in unison is no chord, and a label may ask for an open fifth.
-        upbeat = marker.slices.opens_phrase[row] and np.bitwise_count(heard[row]) == 1
-        if long and not upbeat and heard[row] != marker.asked[row]:
-            sentence = f"The chord of {marker.names(row)} has no third."
-            yield marker.fault("missing third", marker.sounding(row), row, sentence)
+    slices, heard = marker.slices, progression.masks(marker.pitches)
+    # A bare fourth is a suspension or a six-four, and a label may ask for an open fifth.
+    fourth = progression.masks(marker.pitches, progression.lowest(marker.pitches) % 12) >> 5 & 1
+    bare = progression.missing_third(marker.pitches) & (fourth == 0) & (heard != marker.asked)
+    bare &= ~(slices.opens_phrase & (np.bitwise_count(heard) == 1))  # an upbeat in unison
+    runs = np.flatnonzero(np.diff(heard, prepend=0))
+    beats = np.add.reduceat(slices.beats, runs).round(6)
+    for row in runs[bare[runs] & (beats >= 1) & (slices.phase[runs] == 0)].tolist():
+        sentence = f"The chord of {marker.names(row)} has no third."
+        yield marker.fault("missing third", marker.sounding(row), row, sentence)
 
 
 def _throughout_next(
@@ -105,7 +105,11 @@ def _resolutions(marker: Marker) -> Iterator[Fault]:
     for index, voice in np.argwhere(leapt).tolist():
         row, chord = int(rows[index]), harmony.chords[index]
         prepared = marker.pitches[row, voice] % 12 in harmony.chords[index - 1].pitch_classes
-        if chord.leading_note is None and chord.quality != "dominant seventh" and not prepared:
+        if (
+            chord.leading_note is None
+            and chord.quality != "dominant seventh"
+            and (marker.strict or not prepared)
+        ):
             sentence = (
                 f"The {marker.voice_name(voice)} leaps to {marker.name(row, voice)}, the seventh "
                 f"of {chord.full_label}, which should be held over or reached by step."
