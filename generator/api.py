@@ -11,32 +11,34 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 from threadpoolctl import threadpool_limits
 
-from generator.compose.models import Composer, load_composer, model_for
+from generator.compose.models import DEFAULT_MODEL, Composer, load_composer, model_for
 from generator.errors import UserError
 from generator.harmonize.options import MOST_VARIANTS, HarmonizeOptions, parse_transposition
 from generator.harmonize.results import Findings, Harmonization
 from generator.harmonize.saving import save_set
 from generator.harmonize.settings import make_settings
+from generator.harmonize.summary import describe
 from generator.harmonize.tasks import prepare
 from generator.music.chords import requested_chords
 from generator.music.key import Key
 from generator.music.metre import Metre
 from generator.music.piece import CHOIRS, VOICES
 from generator.music.rules import find_faults
+from generator.paths import MODELS, current_cache
 from generator.readers import melody
 from generator.readers.finishing import Overrides
 from generator.readers.melody import Reading
 from generator.readers.source import File, Source
 from generator.render.formats import Sound
-from generator.site.quiz.results.spreadsheet import to_csv
+from generator.spreadsheet import to_csv
 
 if TYPE_CHECKING:
     from music21.stream import Stream
     from pretty_midi import PrettyMIDI
 
 __all__ = [
-    "Findings", "Harmonization", "Sound", "UserError", "check", "harmonize",
-    "read_melody", "save_csv",
+    "Findings", "Harmonization", "Sound", "UserError", "check", "compose",
+    "harmonize", "read_melody", "save_csv",
 ]  # fmt: skip
 
 T = TypeVar("T")
@@ -138,6 +140,39 @@ def harmonize(
     with threadpool_limits(1):
         settings = make_settings(composer or _composer_for(style), prepared, str(seed), variants)
     return Harmonization(source.stem or "harmonization", *settings)
+
+
+def compose(
+    count: int = 1,
+    *,
+    key: Key | str | None = None,
+    mode: str | None = None,
+    metre: Metre | str | None = None,
+    bars: int | None = None,
+    model: str = DEFAULT_MODEL,
+    primer: "File | Stream | PrettyMIDI | None" = None,
+    raw: bool = False,
+    seed: str | int = 0,
+) -> Harmonization:
+    """Write new pieces, the same as the command `compose` writes for these flags."""
+    from generator.build.requests import requested_batches
+    from generator.compose.batches import fill_batch
+
+    batches = requested_batches(
+        count,
+        model=model,
+        seed=str(seed),
+        key=_parsed(Key.parse, key),
+        mode=mode,
+        metre=_parsed(Metre.parse, metre),
+        bars=bars,
+        primer=None if primer is None else _source(primer, None),
+        raw=raw,
+    )
+    with threadpool_limits(1):
+        made = [entry for batch in batches for entry in fill_batch(batch, MODELS, current_cache())]
+    pieces = tuple(entry.piece for entry in made)
+    return Harmonization(made[0].kind, pieces, tuple(map(describe, pieces)))
 
 
 def check(

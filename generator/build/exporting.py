@@ -7,6 +7,7 @@ from pathlib import Path
 
 from generator.compose.batches import Batch, gather
 from generator.harmonize.saving import save_set
+from generator.harmonize.summary import describe
 from generator.jobs.executor import failure_of, open_executor, progress
 from generator.music.entry import Entry
 from generator.readers.corpus import load_corpus
@@ -35,7 +36,7 @@ def _write(entry: Entry, options: ExportOptions, in_worker: bool) -> str:
     files = render(piece, formats, options.sound, paper=options.paper, toolkit=toolkit)
     stem = f"{entry.kind}-{entry.number:03}-{entry.id}"
     paths = save_set(options.out, stem, {f".{suffix}": data for suffix, data in files.items()})
-    return f"{paths[0].with_suffix('')}  {piece.key}, {piece.metre}, {piece.bar_numbers[-1]} bars"
+    return f"{paths[0].with_suffix('')}  {describe(piece)}"
 
 
 def export(batches: Sequence[Batch], options: ExportOptions) -> tuple[list[str], list[str]]:

@@ -36,6 +36,10 @@ def _metre(piece: Piece) -> str:
     return ", ".join(facts)
 
 
+def describe(piece: Piece) -> str:
+    return f"{piece.key}, {piece.metre}, {piece.bar_numbers[-1]} bars"
+
+
 def row(name: str, text: str, wrap: bool = True) -> str:
     line = f"{name + ':':<13}{text}"
     if not wrap:

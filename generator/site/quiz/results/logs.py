@@ -10,7 +10,7 @@ from pathlib import Path
 from generator.errors import UserError
 from generator.readers.text import encoding_of
 from generator.site.quiz.protocol import AGES, EXPERIENCE, LOG_FORMAT, LOG_VERSION, TYPES
-from generator.site.quiz.results.spreadsheet import read_rows
+from generator.spreadsheet import read_rows
 
 LARGEST_FILE = 20_000_000
 LONGEST_TEXT = 200

@@ -8,8 +8,8 @@ from generator.paths import TEMPLATES
 from generator.site import plots
 from generator.site.pages import environment
 from generator.site.quiz.results.logs import Logs
-from generator.site.quiz.results.spreadsheet import to_csv
 from generator.site.quiz.results.statistics import DISPUTED, Rate, Sample
+from generator.spreadsheet import to_csv
 from generator.wording import counted
 
 HEADINGS = ("Picked Bach", "Rate", "95% interval", "p", "Paper")

@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 
 from generator.errors import UserError
 from generator.site.quiz.results.logs import LARGEST_FILE, read_answer, read_logs
-from generator.site.quiz.results.spreadsheet import read_rows, to_csv
+from generator.spreadsheet import read_rows, to_csv
 from tests.site.quiz.results.exports import as_csv, as_json, run
 
 RECORDS = run()
