@@ -26,9 +26,11 @@ FIXED_BYTES = 75 * MB
 # Compact pieces leave this share of the room free, so that a large site's newest have an MP3.
 FULL_SHARE = 0.02
 # A deployment of 400 MB has been seen to overrun the ten minutes that Pages allows. Unless the
-# owner names a number, MP3s give way from the most to the fewest to keep the site below that.
-QUICK_UPLOAD_BYTES = 398 * MB
+# owner names a number, MP3s give way from the most to the fewest to keep the site well below that.
+QUICK_UPLOAD_BYTES = 380 * MB
 MOST_RECORDINGS, FEWEST_RECORDINGS = 200, 100
+# The whole quiz weighs over 20 MB, which a smaller budget than this needs for its pages.
+FULL_QUIZ_BUDGET_MB = 80
 # A site this near to its budget is taken without looking for a fuller one.
 TOLERANCE = 0.005
 # No ordinary piece is larger, compact and full. It bounds how much is rendered in advance.
@@ -182,7 +184,10 @@ def open_publisher(options: BuildOptions) -> Iterator[Publisher]:
     sound = config.sound(options.cache)
     # Made once and now: before an hour of composing, and not by every worker at the same time.
     bank = load_bank(sound.instrument, sound.soundfont, sound.cache)
-    settings = SiteSettings(config.title, config.base_url, sound, config.static, config.articles)
+    short_quiz = config.budget_mb < FULL_QUIZ_BUDGET_MB
+    settings = SiteSettings(
+        config.title, config.base_url, sound, config.static, config.articles, short_quiz
+    )
     with open_executor(options.cache, options.jobs, bank.fingerprint) as executor:
         yield Publisher(settings, int(config.budget_mb * MB), config.recordings, executor)
         executor.cache.prune()

@@ -45,7 +45,7 @@ def test_a_small_budget_is_used_although_the_rest_grows_with_the_pieces(stage, b
 @pytest.mark.parametrize("rest", [60 * MB, 100 * MB])
 def test_half_a_year_of_nights_stays_under_400_mb(stage, rest):
     figures, tries = stage(183 * 24, 900, lambda *_: rest)
-    assert figures["shown"] == 183 * 24 and 390 * MB < figures["bytes"] < 400 * MB and tries <= 2
+    assert figures["shown"] == 183 * 24 and 370 * MB < figures["bytes"] < 400 * MB and tries <= 2
 
 
 @pytest.mark.parametrize(
