@@ -63,7 +63,8 @@ def _notes_only(piece: Piece) -> Piece:
         return replace(note, lyrics=(), graces=tuple(map(bare, note.graces)))
 
     voices = tuple(tuple(map(bare, voice)) for voice in piece.voices)
-    return replace(piece, voices=voices, title="", credits=(), verses=(), dynamics=())
+    piece = replace(piece, dynamics=(), staff_texts=(), double_bars=())
+    return replace(piece, voices=voices, title="", credits=(), verses=())
 
 
 def _as_in_file(setting: Piece, prepared: PreparedTask) -> Piece:

@@ -14,6 +14,7 @@ from generator.music.piece import (
     PhraseEnd,
     Piece,
     Repeat,
+    StaffText,
     Verse,
 )
 
@@ -51,6 +52,8 @@ def piece_to_json(piece: Piece) -> dict[str, Any]:
         "dynamics": list(map(list, piece.dynamics)),
         "chord_labels": list(map(list, piece.chord_labels)),
         "choir": piece.choir if piece.choir != "satb" else None,
+        "staff_texts": list(map(list, piece.staff_texts)),
+        "double_bars": list(piece.double_bars),
     }
     return {
         "title": piece.title,
@@ -90,4 +93,6 @@ def piece_from_json(data: dict[str, Any]) -> Piece:
         dynamics=tuple(Dynamic(*row) for row in data.get("dynamics", ())),
         chord_labels=tuple(ChordLabel(*row) for row in data.get("chord_labels", ())),
         choir=data.get("choir", "satb"),
+        staff_texts=tuple(StaffText(*row) for row in data.get("staff_texts", ())),
+        double_bars=tuple(data.get("double_bars", ())),
     )

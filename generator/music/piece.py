@@ -60,6 +60,13 @@ class Dynamic(NamedTuple):
     text: str
 
 
+class StaffText(NamedTuple):
+    """Words above the staff for the singers, such as "Refrain" or "rit."."""
+
+    tick: int
+    text: str
+
+
 class ChordLabel(NamedTuple):
     """The harmony that is asked for at a tick, as a musician types it.
 
@@ -169,6 +176,7 @@ class Piece:
     A voice's notes are in order and never overlap; gaps are rests. The bars run from tick 0
     without a gap. `tempo`, in quarters a minute, is None where the performer chooses.
     `choir` is one of `CHOIRS`; a voice that it lacks keeps its place and has no notes.
+    `double_bars` holds the ticks of the bar lines that close a section within the piece.
     """
 
     voices: tuple[Voice, ...]
@@ -183,6 +191,8 @@ class Piece:
     dynamics: tuple[Dynamic, ...] = ()
     chord_labels: tuple[ChordLabel, ...] = ()
     choir: str = "satb"
+    staff_texts: tuple[StaffText, ...] = ()
+    double_bars: tuple[int, ...] = ()
 
     @property
     def voice_names(self) -> tuple[str, ...]:

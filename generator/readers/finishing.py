@@ -1,5 +1,6 @@
 """What a piece needs and a file may not say: its bars, key, spelling and phrases."""
 
+from collections.abc import Collection
 from dataclasses import dataclass, replace
 from itertools import pairwise
 from statistics import median
@@ -14,7 +15,7 @@ from generator.readers.estimation.phrases import PhraseSigns, find_phrase_ends
 from generator.readers.harmony_text import HIGHEST_BASS
 from generator.readers.layout import Layout, PlacedDirection, lay_out
 from generator.readers.lines import lead
-from generator.readers.markings import chord_labels, dynamics
+from generator.readers.markings import chord_labels, dynamics, staff_texts
 from generator.readers.remarks import miscounted_bars, omissions
 from generator.readers.score import Score, Staff
 from generator.wording import counted
@@ -108,7 +109,7 @@ def _without_empty_bars(piece: Piece, exact_end: bool) -> tuple[Piece, int]:
 
 
 def _marked(piece: Piece, layout: Layout, shift: int) -> tuple[Piece, list[PlacedDirection]]:
-    """Add the chord labels and dynamics, `shift` ticks earlier, and return the other directions.
+    """Add the labels, signs and texts, `shift` ticks earlier, and return the other directions.
 
     Figures mean nothing without their bass, so a tune keeps them only if it is that bass.
     """
@@ -124,7 +125,16 @@ def _marked(piece: Piece, layout: Layout, shift: int) -> tuple[Piece, list[Place
             harmony = [direction for direction in harmony if direction.kind != "figures"]
     labels = chord_labels([d for d in harmony if d.tick >= 0], piece.length)
     signs = dynamics([d for d in own if d.tick >= 0], piece.length)
-    return replace(piece, chord_labels=labels, dynamics=signs), own
+    texts = staff_texts(own, piece.length)
+    printed = {text for _, text in texts}
+    others = [direction for direction in own if direction.text not in printed]
+    return replace(piece, chord_labels=labels, dynamics=signs, staff_texts=texts), others
+
+
+def _with_double_bars(piece: Piece, closes: Collection[int]) -> Piece:
+    repeat_signs = {tick for repeat in piece.repeats for tick in (repeat.start, repeat.end)}
+    lines = (bar.start for bar in piece.bars[1:] if bar.start not in repeat_signs)
+    return replace(piece, double_bars=tuple(tick for tick in lines if tick in closes))
 
 
 def finish(
@@ -170,6 +180,7 @@ def finish(
     piece = replace(piece, phrase_ends=find_phrase_ends(tune, signs, overrides.fermatas))
     if len(voices) > 1 and score.notated and not overrides.key:
         piece = in_written_key(piece, staff.key)
-    piece, directions = _marked(_lined_at_phrases(piece), layout, shift)
+    piece = _with_double_bars(_lined_at_phrases(piece), signs.closes)
+    piece, directions = _marked(piece, layout, shift)
     remarks += omissions(piece, directions, text.omitted)
     return piece, [*score.remarks, *layout.remarks, *remarks]

@@ -6,7 +6,7 @@ The breaks are chosen together by dynamic programming, after Knuth and Plass (19
 
 import unicodedata
 from bisect import bisect_left, bisect_right
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from itertools import pairwise
 from math import inf, log
@@ -21,6 +21,8 @@ _INSIDE_PHRASE, _INSIDE_WORD, _INSIDE_BAR = 1.3, 0.5, 0.5
 # The cost where a phrase ends but the poem goes on, and the other way round.
 _ONLY_MUSIC, _ONLY_TEXT = 0.8, 0.3
 _FAINT_TEXT_BREAK, _CLEAR_TEXT_BREAK = 0.3, 0.6
+_NEW_SECTION = -1.0  # a gain: a refrain, or the verses after one, should begin a line
+_SECTION_SYLLABLES = 6  # on each side of a break, by which a refrain is told from the verses
 # A line costs nothing when stretched by `_BEST_STRETCH`, and as much as a bad break at about 2.
 _BEST_STRETCH, _STRETCH_WEIGHT = 1.22, 6.0
 # In the SVG's units: the room for a clef, for each sharp or flat, and for a time signature.
@@ -57,6 +59,19 @@ def _text_breaks(syllables: Sequence[Syllable]) -> dict[int, float]:
     return {tick: sum(rated) / len(rated) for tick, rated in ratings.items()}
 
 
+def _refrain_edges(syllables: Sequence[Syllable]) -> set[int]:
+    """Find the ticks at which several verses give way to one line of words, or one to several."""
+    verses = Counter(s.tick for s in syllables if s.voice == syllables[0].voice)
+    ticks = sorted(verses)
+    alone = [verses[tick] == 1 for tick in ticks]
+    edge = [True] * _SECTION_SYLLABLES + [False] * _SECTION_SYLLABLES
+    return {
+        tick
+        for index, tick in enumerate(ticks[_SECTION_SYLLABLES:], _SECTION_SYLLABLES)
+        if alone[index - _SECTION_SYLLABLES : index + _SECTION_SYLLABLES] in (edge, edge[::-1])
+    }
+
+
 def natural_breaks(piece: Piece, syllables: Sequence[Syllable]) -> dict[int, float]:
     """Find where a phrase or a line of the poem starts; return the cost of a break by tick.
 
@@ -64,14 +79,15 @@ def natural_breaks(piece: Piece, syllables: Sequence[Syllable]) -> dict[int, flo
     """
     tune = next((voice for voice in piece.voices if voice), ())
     phrase_ends, ratings = [close.end for close in piece.phrase_ends], _text_breaks(syllables)
-    costs = {}
+    refrain_edges, costs = _refrain_edges(syllables), dict.fromkeys(piece.double_bars, 0.0)
     for before, note in pairwise(tune):
         rating = ratings.get(note.start)
         after_phrase = bisect_left(phrase_ends, before.end) < bisect_right(phrase_ends, note.start)
-        if after_phrase or (rating or 0) >= _CLEAR_TEXT_BREAK:
+        if after_phrase or note.start in refrain_edges or (rating or 0) >= _CLEAR_TEXT_BREAK:
             bar = piece.bars[piece.bar_index(note.start)]
             doubt = _ONLY_MUSIC * (rating is not None and rating < _FAINT_TEXT_BREAK)
             cost = doubt if after_phrase else _ONLY_TEXT
+            cost = _NEW_SECTION if note.start in refrain_edges else cost
             costs[bar.start if bar.start >= before.end else note.start] = cost
     return costs
 

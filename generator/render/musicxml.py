@@ -77,6 +77,8 @@ def _bar_lines(piece: Piece, printed: PrintedBar) -> tuple[str, str]:
     style, ending, sign = range(3)
     if bar.end == piece.length or printed.runs_on:
         right[style] = f"<bar-style>{'none' if printed.runs_on else 'light-heavy'}</bar-style>"
+    elif bar.end in piece.double_bars:
+        right[style] = "<bar-style>light-light</bar-style>"
     for repeat in piece.repeats:
         if bar.start == repeat.start > 0:
             left[style] = "<bar-style>heavy-light</bar-style>"
@@ -204,6 +206,7 @@ class _ScoreWriter:
         placed = list(directions.dynamics(piece, spell)) if is_top or staff.name else []
         if is_top:
             placed += directions.chord_symbols(piece, self.stand_in)
+            placed += directions.staff_texts(piece, spell)
             placed += directions.mark_texts(self.marks, spell)
         if is_bottom:
             placed += directions.numerals(piece, self.stand_in)

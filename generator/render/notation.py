@@ -56,7 +56,7 @@ def parts(piece: Piece) -> dict[int, str]:
 
 def _whole_bars(piece: Piece) -> list[tuple[Bar, int]]:
     """List the bars and their numbers, joined where a source split one only to end a line."""
-    signs = {tick for repeat in piece.repeats for tick in repeat}
+    signs = {tick for repeat in piece.repeats for tick in repeat} | {*piece.double_bars}
     bars: list[tuple[Bar, int]] = []
     for bar, number in zip(piece.bars, piece.bar_numbers, strict=True):
         last = bars[-1][0] if bars else None

@@ -113,6 +113,11 @@ def dynamics(piece: Piece, spell: Spell) -> Iterator[Direction]:
             yield _direction(start, f"<words>{spell(sign)}</words>")
 
 
+def staff_texts(piece: Piece, spell: Spell) -> Iterator[Direction]:
+    for tick, words in piece.staff_texts:
+        yield _direction(tick, f'<words font-style="italic" halign="center">{spell(words)}</words>')
+
+
 def mark_texts(marks: Sequence[Mark], spell: Spell) -> Iterator[Direction]:
     placed = ((max(tick for _, tick in m.notes), m.text) for m in marks if m.notes and m.text)
     for tick, words in dict.fromkeys(placed):

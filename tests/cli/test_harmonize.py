@@ -61,7 +61,7 @@ def test_variants_and_rehearsal_tracks(fermata, tmp_path):
 
 def test_titles_and_words_stay_text(fermata, tmp_path):
     title = "../<script>alert(1)</script> & co"
-    path = saved(tmp_path, TUNE.replace("Air", title + "\x07") + "w: <b>la</b> ]]> & \" <!\n")
+    path = saved(tmp_path, TUNE.replace("Air", title + "\x07") + 'w: <b>la</b> ]]> & " <!\n')
     assert fermata("harmonize", path, "--format", "svg,musicxml")[0] == 0
     svg = ElementTree.parse(tmp_path / "harmonized" / "tune.svg").getroot()
     assert not [e for e in svg.iter() if e.tag.rpartition("}")[2] in ("script", "b")]

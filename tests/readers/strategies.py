@@ -17,8 +17,9 @@ def _one_of(words, plain=0):
     return st.sampled_from([""] * plain + words.split())
 
 
+_LABELS = '"G7" "Am/C" "H7" "N.C." "V7" "_6/4" "_4-3" "^Refrain"'
 _NOTE = _joined(
-    _one_of('"G7" "Am/C" "H7" "N.C." "V7" "_6/4" "_4-3" !f! !<(! !<)! !breath! H ( {ga} (3 (5', 30),
+    _one_of(_LABELS + " !f! !<(! !<)! !breath! H ( {ga} (3 (5", 30),
     _one_of("C D E F G A B c d e ^F _B ^^c __E C,, c'' z x [CEG] [G,c]"),
     _one_of("2 3 4 7 / 3/2 /4 /16 24", 12),
     _one_of("- ) >", 9),

@@ -2,6 +2,7 @@
 
 import re
 from contextlib import suppress
+from xml.etree import ElementTree
 
 import pytest
 from hypothesis import given, settings
@@ -9,8 +10,10 @@ from hypothesis import given, settings
 from generator.errors import UserError
 from generator.music.codec import piece_from_json, piece_to_json
 from generator.readers.melody import read_melody
+from generator.render.formats import render
 from tests.readers.samples import abc, kern, mei, mei_measure, solo
 from tests.readers.strategies import read_pieces
+from tests.render.scores import of_class
 
 
 def assert_whole(piece):
@@ -31,6 +34,15 @@ def assert_whole(piece):
 @given(read_pieces())
 def test_odd_music_gives_a_whole_piece(piece):
     assert_whole(piece)
+
+
+@settings(max_examples=25)
+@given(read_pieces())
+def test_odd_music_is_engraved(piece):
+    files = render(piece, ["mid", "musicxml", "svg"])
+    ElementTree.fromstring(files["musicxml"])
+    drawn = {note.get("id") for note in of_class(files["svg"].decode(), "note")}
+    assert drawn >= {f"n{v}-{note.start}" for v, notes in enumerate(piece.voices) for note in notes}
 
 
 NUMBERED = {

@@ -5,6 +5,7 @@ import pytest
 from generator.errors import UserError
 from generator.music.piece import Dynamic
 from generator.readers.melody import read_choir, read_melody
+from generator.render.musicxml import to_musicxml
 from tests.readers.samples import abc, kern, mei, mei_measure, mei_notes, solo, written, xml_notes
 
 
@@ -201,11 +202,30 @@ def test_a_small_note_with_a_syllable_of_its_own_is_sung():
 
 
 def test_whatever_else_is_left_out_is_named_with_its_bar():
-    text = abc('C4 | "^rit."TD4 | [Q:1/4=60] .E2 !wobble!E2 |').replace("M:", "Q:1/4=90\nN:x\nM:")
+    text = abc('C4 | "^Organ"TD4 | [Q:1/4=60] .E2 !wobble!E2 |').replace("M:", "Q:1/4=90\nN:x\nM:")
     assert reading(text).remarks == (
-        "left out ornaments (bar 2), the text “rit.” (bar 2), articulations (bar 3), "
+        "left out ornaments (bar 2), the text “Organ” (bar 2), articulations (bar 3), "
         "the sign “wobble” (bar 3), changes of tempo, the header's remarks (N:)",
     )
+
+
+DOUBLE_BAR = "<barline><bar-style>light-light</bar-style></barline>"
+REFRAINS = {
+    "abc": abc('C4 || "^Refrain"D4 |]'),
+    "abc part": abc("C4 ||\nP:Refrain\nD4 |]"),
+    "musicxml": solo(C + DOUBLE_BAR, direction("<words>Refrain</words>") + D),
+    "musicxml rehearsal": solo(C + DOUBLE_BAR, direction("<rehearsal>Refrain</rehearsal>") + D),
+    "kern": kern("**kern", "*M4/4", "1c", "=||", "!LO:TX:a:t=Refrain", "1d", "==", "*-"),
+    "mei": mei(mei_bar("c", 'right="dbl"') + mei_bar("d", "", '<dir tstamp="1">Refrain</dir>')),
+}
+
+
+@pytest.mark.parametrize("kind", REFRAINS)
+def test_a_refrain_keeps_its_name_and_its_double_bar_through_our_musicxml(kind):
+    found = reading(REFRAINS[kind])
+    assert found.remarks == ()
+    for piece in (found.piece, reading(to_musicxml(found.piece)).piece):
+        assert (piece.double_bars, piece.staff_texts) == ((96,), ((96, "Refrain"),))
 
 
 def test_a_bar_split_after_a_double_bar_adds_up():

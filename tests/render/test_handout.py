@@ -9,7 +9,7 @@ from pypdf import PdfReader
 
 from generator.errors import UserError
 from generator.music.metre import Bar
-from generator.music.piece import Credit, PhraseEnd, Verse
+from generator.music.piece import Credit, PhraseEnd, StaffText, Verse
 from generator.render import pdf
 from generator.render.annotations import Mark
 from generator.render.engraving import to_svg
@@ -87,6 +87,15 @@ def test_lines_begin_with_a_phrase_even_inside_a_bar_and_show_its_number(phrases
 def test_lines_follow_the_poem_where_no_phrase_is_known():
     (page,) = to_pages(replace(hymn(), phrase_ends=()))
     assert line_starts(page) == [0, 2 * PHRASE]
+
+
+def test_a_refrain_begins_a_line_under_its_name():
+    piece = sung(hymn(5, verses=0), VERSE * 5, VERSE * 2, VERSE * 2)
+    piece = replace(piece, staff_texts=(StaffText(2 * PHRASE, "Refrain"),))
+    for edge in (2, 3):
+        (page,) = to_pages(sung(hymn(5, verses=0), VERSE * 5, VERSE * edge))
+        assert edge * PHRASE in line_starts(page)
+    assert "Refrain" in texts(to_pages(piece)[0], "dir")
 
 
 def test_an_accidental_holds_through_a_long_bar_that_is_cut():

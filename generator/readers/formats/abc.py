@@ -170,7 +170,9 @@ class _TuneReader:
                 self.current.start_section(name[0])
             else:
                 self.first_section = name[0]
-        if value and not self.order:
+        if self.current and not self.order and len(value) > 3:  # a name such as "Chorus"
+            self.current.measure.add_text(self.current.position, fields.parse_text(value))
+        elif value and not self.order:
             self.text.omit("the names of parts (P:)")
 
     def _text(self, letter: str, text: str) -> None:

@@ -110,6 +110,8 @@ class ControlReader:
             measure.add_direction(time, "figures", plain_text("/".join(filter(None, figures))))
         elif sign.tag == "harm":
             measure.add_text(time, text, "harmony", fifths.get(start.staff, 0))
+        elif sign.tag == "reh" and len(text.strip()) > 3:  # a section's name
+            measure.add_text(time, text)
         elif sign.tag in _OMITTED:
             measure.omit(time, _OMITTED[sign.tag])
         elif (function := sign.get("func", "")) in _REPEAT_MARKS:

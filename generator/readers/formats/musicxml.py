@@ -146,6 +146,8 @@ def _read_direction(element: Element, measure: StaffMeasure, time: Fraction, fif
             _read_dynamics(sign, measure, time)
         elif sign.tag == "wedge" and (form := sign.get("type", "")) != "continue":
             measure.add_direction(time, "hairpin", form * (form in ("crescendo", "diminuendo")))
+        elif sign.tag == "rehearsal" and len(sign.text or "") > 3:  # a section's name
+            measure.add_text(time, sign.text or "")
         elif sign.tag in _OMITTED:
             measure.omit(time, _OMITTED[sign.tag])
         elif sign.tag == "sound":
