@@ -20,8 +20,7 @@ class ChordRows(NamedTuple):
     """The analysed chords as arrays of shape (chords,). `first`, `clear` and `last` are slices.
 
     `clear` is the first slice that has the most of the chord's notes and the fewest others.
-    `heard` is the mask of all that sounds during it. `leads_on` says that the next chord follows
-    at once, in the same phrase.
+    `leads_on` says that the next chord follows at once, in the same phrase.
     """
 
     chords: tuple[Chord, ...]
@@ -30,7 +29,6 @@ class ChordRows(NamedTuple):
     last: np.ndarray
     tonic: np.ndarray
     minor: np.ndarray
-    heard: np.ndarray
     leads_on: np.ndarray
 
 
@@ -138,11 +136,7 @@ class Marker:
         misfit[heard == 0] = 99
         clear = np.minimum.reduceat(misfit.astype(int) * len(heard) + every_row, first) % len(heard)
         leads_on = np.append(first[1:] == last[:-1] + 1, False) & ~self.closes_phrase[last]
-        during = np.bitwise_or.reduceat(heard, first)
-        return ChordRows(found, first, clear, last, tonic, minor, during, leads_on)
-
-    def chord_index(self, row: int) -> int:
-        return int(self.harmony.first.searchsorted(row, side="right")) - 1
+        return ChordRows(found, first, clear, last, tonic, minor, leads_on)
 
 
 def run_starts(broken: np.ndarray) -> list[int]:

@@ -35,12 +35,7 @@ def _doublings(marker: Marker) -> Iterator[Fault]:
     rows = harmony.first
     fleeting = (shapes["passing"] | shapes["neighbour"]) & (marker.slices.beats < 1)[:, None]
     sevenths = _sevenths(marker, rows) & progression.sevenths(marker.pitches[rows])
-    # In a sequence of falling fifths, the chord on the seventh degree is no dominant.
-    roots = np.array([chord.root for chord in harmony.chords])
-    falls = harmony.leads_on & (np.roll(roots, -1) == (roots + 5) % 12)
-    in_sequence = falls[:, None] & (marker.pitches[rows] % 12 == roots[:, None])
-    leading = _leading_notes(marker, rows) & ~in_sequence
-    for tone, voices in (("leading note", leading), ("seventh", sevenths)):
+    for tone, voices in (("leading note", _leading_notes(marker, rows)), ("seventh", sevenths)):
         voices = voices & ~fleeting[rows]
         for index in np.flatnonzero(progression.doubled(voices) & marker.accented[rows]):
             row, holders = int(rows[index]), np.flatnonzero(voices[index])
@@ -54,22 +49,12 @@ def _missing_thirds(marker: Marker) -> Iterator[Fault]:
     # A bare fourth is a suspension or a six-four, and a label may ask for an open fifth.
     fourth = progression.masks(marker.pitches, progression.lowest(marker.pitches) % 12) >> 5 & 1
     bare = progression.missing_third(marker.pitches) & (fourth == 0) & (heard != marker.asked)
-    enters = slices.opens_phrase | (np.roll(heard, 1) == 0)
-    bare &= ~(enters & (np.bitwise_count(heard) == 1))  # an upbeat in unison
+    bare &= ~(slices.opens_phrase & (np.bitwise_count(heard) == 1))  # an upbeat in unison
     runs = np.flatnonzero(np.diff(heard, prepend=0))
     beats = np.add.reduceat(slices.beats, runs).round(6)
     for row in runs[bare[runs] & (beats >= 1) & (slices.phase[runs] == 0)].tolist():
-        index, voices = marker.chord_index(row), marker.sounding(row)
-        chord = marker.harmony.chords[index]
-        # Hymnals leave the third out of a seventh chord for a moment.
-        supplied = (
-            chord.seventh is not None and marker.harmony.heard[index] >> chord.pitch_classes[1] & 1
-        )
-        if supplied and not marker.strict:
-            continue
-        closes = len(voices) == 3 and row == runs[heard[runs] != 0][-1]
         sentence = f"The chord of {marker.names(row)} has no third."
-        yield marker.fault("missing third", voices, row, sentence, "at the close" * bool(closes))
+        yield marker.fault("missing third", marker.sounding(row), row, sentence)
 
 
 def _throughout_next(
@@ -97,15 +82,6 @@ def _resolutions(marker: Marker) -> Iterator[Fault]:
     essential = (beats >= 1) | [c.leading_note is not None or c.degree == 2 for c in harmony.chords]
     sevenths = _sevenths(marker, harmony.last) & essential[:, None]
     sevenths &= _throughout_next(marker, progression.fails_to_fall)
-    # A seventh may wait while a six-four or the like interrupts its chord over one bass note.
-    bass, roots = np.array([(chord.bass, chord.root) for chord in harmony.chords]).T
-    resumes = (bass == np.roll(bass, -1)) & (roots == np.roll(roots, -2))
-    resumes[-2:] = False
-    # A voice that only touches the seventh leaves it to the one that has had it all along.
-    all_along = _sevenths(marker, harmony.first)
-    sevenths &= ~resumes[:, None] & (
-        all_along | ~(all_along & _sevenths(marker, harmony.last)).any(axis=1, keepdims=True)
-    )
     leading = _leading_notes(marker, harmony.last) & _throughout_next(marker, leaps_away)
     for tone, found, way in (("seventh", sevenths, "falling"), ("leading note", leading, "rising")):
         for index, voice in np.argwhere(found).tolist():
@@ -149,8 +125,6 @@ def _false_relations(marker: Marker) -> Iterator[Fault]:
     for step in np.flatnonzero(found.any(axis=(1, 2)) & marker.in_phrase):
         (first, second), *_ = np.argwhere(found[step]).tolist()
         source, goal = int(marker.sources[step]), int(marker.goals[step])
-        if marker.harmony.chords[marker.chord_index(source)].numeral == "♭II":
-            continue  # every textbook allows it after the Neapolitan sixth
         old, new = (spelling_name(int(spellings[at])) for at in ((source, first), (goal, second)))
         sentence = (
             f"The {marker.voice_name(second)}'s {marker.name(goal, second)} contradicts the "
