@@ -132,7 +132,7 @@ def _divide(
         order.pop()
     lines, left, spare = {}, staff, []
     for seat, side in order:
-        left = _without_doublings(left, outer) if notated else left
+        left = _without_doublings(left, outer) if notated or len(seats) == 1 else left
         outer = lines[seat] = (written_line if notated else played_line)(left, side)
         taken = {(placed.start, id(placed.tone)) for placed in outer}
         left = [placed for placed in left if (placed.start, id(placed.tone)) not in taken]

@@ -133,7 +133,8 @@ def sung_notes(line: list[Placed], staff: list[Placed]) -> Voice:
     tied = False
     for placed in line:
         start, end, _, pitch, tone = placed
-        lyrics, slurred = tuple(tone.lyrics), tone.slurred and placed is not line[-1]
+        lyrics = tuple(lyric for lyric in tone.lyrics if lyric.offset < end - start)
+        slurred = tone.slurred and placed is not line[-1]
         if tied and (notes[-1].end, notes[-1].pitch) == (start, pitch) and start not in graces:
             held = notes.pop()
             later = (lyric._replace(offset=start - held.start) for lyric in lyrics)

@@ -18,7 +18,12 @@ from generator.readers.lines import (
     without_accompaniment,
     written_line,
 )
-from generator.readers.notation import bind_slurs, drop_unsung_notes, settle_form_signs
+from generator.readers.notation import (
+    bind_slurs,
+    drop_unsung_notes,
+    name_closing_graces,
+    settle_form_signs,
+)
 from generator.readers.parts import (
     Part,
     label,
@@ -65,6 +70,7 @@ def _open(source: Source, tune: str | None) -> Score:
             settle_form_signs(staff)
             resolve_harmony(staff)
             drop_unsung_notes(staff)
+            name_closing_graces(staff)
             bind_slurs(staff)
     sounding_staves(score)
     return score
@@ -123,7 +129,8 @@ def read_melody(
             name = f"the {part}"
         if not notes:
             raise UserError(f"part {name} has no notes; give --part one of {listing(score)}")
-        notes = _worded(notes, layout) if score.notated else notes
+        if score.notated or not any(note.lyrics for note in notes):
+            notes = _worded(notes, layout)
         piece, remarks = finish(score, staff, layout, (notes,), overrides, trim=True)
     guessed = bool(piece.pickup) and not score.barred and notes[0].start == 0
     return Reading(piece, name, tuple(remarks), guessed, list_parts(score))
@@ -148,7 +155,7 @@ def read_choir(
         voices, spare, unisons, kind = divide_choir(score, staves, layout, sketch=to_complete)
         if not any(voices):
             raise UserError(f"its four voices have no notes; its staves are {listing(score)}")
-        if score.notated and voices[0] and not any(note.lyrics for note in voices[0]):
+        if voices[0] and not any(note.lyrics for note in voices[0]):
             voices = (with_all_words(voices[0], layout.staves)[0], *voices[1:])
         piece, remarks = finish(score, staves[0], layout, voices, overrides, trim=False)
         piece = replace(piece, choir=kind)

@@ -50,6 +50,14 @@ def drop_unsung_notes(staff: Staff) -> None:
                 heir.lyrics = heir.lyrics + [new for new in tone.lyrics if new.verse not in verses]
 
 
+def name_closing_graces(staff: Staff) -> None:
+    """Name grace notes after the last note, since a piece holds only those that lead into one."""
+    for measure in staff.written_measures[-1:]:
+        for tone in measure.tones:
+            if tone.grace and tone.start >= measure.length:
+                measure.omit(tone.start, "grace notes after the last note")
+
+
 def _layers(staff: Staff) -> list[list[list[Tone]]]:
     """List each layer's chords in order."""
     layers = defaultdict(list)

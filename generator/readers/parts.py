@@ -9,6 +9,7 @@ from typing import NamedTuple
 from generator.errors import UserError
 from generator.readers.score import Score, Staff
 
+HIGHEST_TUNE = 74  # the median MIDI pitch; a line that lies higher is a descant
 _TUNE = re.compile(r"(?i)melod|\btune\b|sopran|\bcant[ou]|\blead\b(?! ?\d)|vocal|voice|voix|gesang")
 _CHOIR = re.compile(r"(?i)alt[ou]|tenor|\bbass?\b|bari|\b(wo)?men\b|choir|^[satb]{1,4}\d?$")
 _INSTRUMENT = re.compile(
@@ -105,12 +106,35 @@ def _sings_along(staff: Staff, worded: Staff) -> bool:
     return len(syllables & _onsets(staff)) >= 0.8 * len(syllables)
 
 
+def _height(staff: Staff) -> float:
+    return median(tone.pitch or 0 for tone in staff.notes)
+
+
+def _top_singer(staves: list[Staff], chosen: Staff) -> Staff:
+    """Where a choir's MIDI file has its words on a lower voice's track, find the top voice."""
+    syllables, height = _onsets(chosen, worded=True), _height(chosen)
+    if not syllables or _name_fit(chosen) > 0:
+        return chosen
+    singers = (
+        staff
+        for staff in staves
+        if _name_fit(staff) >= 0
+        and not _INSTRUMENT.search(staff.name)
+        and (_height(staff) - height) % 12  # not the same line, doubled
+        and _height(staff) <= HIGHEST_TUNE
+        and len(staff.notes) < 1.6 * len(syllables)
+        and len(syllables & _onsets(staff)) >= 0.9 * len(syllables)
+    )
+    return max([chosen, *singers], key=_height)
+
+
 def tune_staff(score: Score) -> Staff:
     """Choose the top staff that is sung or, in MIDI, the most tuneful channel."""
     staves = sounding_staves(score)
     if not score.notated:
         length = float(sum(measure.length for measure in staves[0].measures))
-        return max(staves, key=lambda staff: _tunefulness(staff, staff is staves[0], length))
+        best = max(staves, key=lambda staff: _tunefulness(staff, staff is staves[0], length))
+        return _top_singer(staves, best)
     staves = [staff for staff in staves if "descant" not in staff.name.lower()] or staves
     staves.sort(key=lambda staff: _name_fit(staff) < 0)
     worded = next((staff for staff in staves if any(tone.lyrics for tone in staff.notes)), None)

@@ -20,7 +20,7 @@ def _lines(staves: Iterable[list[Placed]]) -> list[Line]:
     for number, staff in enumerate(staves):
         for placed in staff:
             for lyric in placed.tone.lyrics if placed.end > placed.start else ():
-                lines[number, placed.tone.layer, lyric.verse][placed.start] = lyric
+                lines[number, placed.tone.layer, lyric.verse][placed.start + lyric.offset] = lyric
     return [dict(sorted(line.items())) for line in lines.values()]
 
 

@@ -95,6 +95,11 @@ def mei_measure(layer, attributes="", controls=""):
     return f'<measure {attributes}><staff n="1"><layer>{layer}</layer></staff>{controls}</measure>'
 
 
+def mei_layers(*layers):
+    """A score of one measure on one staff."""
+    return mei(mei_measure("</layer><layer>".join(layers)))
+
+
 def mei_notes(text, attributes=""):
     """ "c4:2 d4:4" is a half note and a quarter."""
     return "".join(

@@ -5,7 +5,18 @@ from generator.readers.melody import read_choir
 from generator.render.midi import to_midi
 from generator.render.musicxml import to_musicxml
 from tests.doubles import little_piece
-from tests.readers.samples import HYMNAL, abc, musicxml, saved, written, xml_notes
+from tests.readers.samples import (
+    HYMNAL,
+    abc,
+    kern,
+    mei_layers,
+    mei_notes,
+    midi,
+    musicxml,
+    saved,
+    written,
+    xml_notes,
+)
 
 
 def voices(folder, content, **options):
@@ -72,6 +83,16 @@ def test_one_voices_bar_lines_are_brought_into_line(bass):
     assert "bar lines disagree, first in bar 1" in reading.remarks[0]
 
 
+def test_a_musicxml_part_that_lacks_a_bar_line(tmp_path):
+    text = musicxml(
+        {
+            "Soprano": list(map(xml_notes, ("C5:4", "D5:4", "C5:4"))),
+            "Bass": list(map(xml_notes, ("C3:4 G3:4", "C3:4"))),
+        }
+    )
+    assert voices(tmp_path, text) == ["C5 D5 C5", "", "", "C3 G3 C3"]
+
+
 def test_a_miscounted_bar_shifts_nothing_after_it(tmp_path):
     text = abc("V:1\nc4 | d4 | e4 | c4 |\nV:2\nC,3 | G,4 | C,4 | C,4 |")
     assert voices(tmp_path, text)[3] == "C3:72 r:24 G3 C3 C3"
@@ -108,6 +129,28 @@ def test_a_gap_in_a_layer_is_a_unison_but_not_a_printed_rest_or_a_sketchs_empty_
 )
 def test_a_divided_voice_does_not_displace_its_neighbour(tmp_path, body):
     assert voices(tmp_path, abc(body))[1:] == ["F4", "D4", "D3"]
+
+
+DIVIDED = {
+    "musicxml": musicxml(
+        {
+            "Upper": [xml_notes("A4:4 <4") + xml_notes("F4:4 +A4:4", "<voice>2</voice>")],
+            "Lower": [xml_notes("D3:4 +D4:4")],
+        }
+    ),
+    "kern": kern("**kern  **kern  **kern  **kern", "1D  1d  1f 1a  1a", "*-  *-  *-  *-"),
+    "mei": mei_layers(
+        mei_notes("a4:1"),
+        f"<chord>{mei_notes('f4:1 a4:1')}</chord>",
+        *map(mei_notes, ("d4:1", "d3:1")),
+    ),
+    "midi": midi([(0, 4, 69)], [(0, 4, 65), (0, 4, 69)], [(0, 4, 62)], [(0, 4, 50)]),
+}
+
+
+@pytest.mark.parametrize("kind", DIVIDED)
+def test_an_alto_that_also_holds_the_sopranos_note(tmp_path, kind):
+    assert voices(tmp_path, DIVIDED[kind]) == ["A4", "F4", "D4", "D3"]
 
 
 @pytest.mark.parametrize(

@@ -105,6 +105,7 @@ def mei_bar(step, attributes="", controls=""):
 
 C, D, E, F, G = bars("CDEFG")
 BACK, CUE = 'right="rptend"', 'cue="true"'
+UNSEEN, SLASH = 'visible="false"', 'head.shape="slash"'
 CODA, JUMP = direction("<coda/>"), direction("<words>D.S. al Coda</words>")
 CODAS = {
     "abc": abc('C4 | S D4 | O E4 | F4 "D.S. al Coda"|| O G4 |]'),
@@ -178,6 +179,19 @@ UNSUNG = [
     ("rhythm slashes", solo(C, xml_notes("B4:4", "<notehead>slash</notehead>"), D)),
     ("hidden notes", abc("C4 & !invisible!A4 | D4 |")),
     ("rhythm slashes", abc("C4 | [K:style=rhythm] B4 | [K:style=normal] D4 |")),
+    ("small notes", abc("C4 & !small!A4 | D4 |")),
+    (
+        "rhythm slashes",
+        kern("**kern", "1c", "=", "*head:slash", "1b", "=", "*head:regular", "1d", "*-"),
+    ),
+    (
+        "hidden notes",
+        mei(
+            mei_measure(f"<chord>{mei_notes('c4:1')}{mei_notes('a4:1', UNSEEN)}</chord>")
+            + mei_bar("d")
+        ),
+    ),
+    ("rhythm slashes", mei(mei_bar("c") + mei_measure(mei_notes("b4:1", SLASH)) + mei_bar("d"))),
     ("hidden notes", kern("**kern", "1c 1ayy", "=", "1d", "*-")),
     ("small notes", kern("**kern", "*^", "*  *cue", "1c  1a", "*v  *v", "=", "1d", "*-")),
     (
@@ -228,7 +242,23 @@ def test_a_refrain_keeps_its_name_and_its_double_bar_through_our_musicxml(kind):
         assert (piece.double_bars, piece.staff_texts) == ((96,), ((96, "Refrain"),))
 
 
-def test_a_bar_split_after_a_double_bar_adds_up():
-    found = reading(abc("G2 B || A2 | F | G3 |]", metre="3/4"))
+SPLIT = {
+    "abc": abc("G2 B || A2 | F | G3 |]", metre="3/4"),
+    "musicxml": solo(
+        xml_notes("G4:2 B4:1") + DOUBLE_BAR, *map(xml_notes, ("A4:2", "F4:1", "G4:3")),
+        attributes="<time><beats>3</beats><beat-type>4</beat-type></time>",
+    ),
+    "kern": kern("**kern", "*M3/4", "2g", "4b", "=||", "2a", "=", "4f", "=", "2.g", "==", "*-"),
+    "mei": mei(
+        mei_measure(mei_notes("g4:2 b4:4"), 'right="dbl"') + mei_measure(mei_notes("a4:2"))
+        + mei_measure(mei_notes("f4:4")) + mei_measure(mei_notes("g4:2", 'dots="1"')),
+        'meter.count="3" meter.unit="4"',
+    ),
+}  # fmt: skip
+
+
+@pytest.mark.parametrize("kind", SPLIT)
+def test_a_bar_split_after_a_double_bar_adds_up(kind):
+    found = reading(SPLIT[kind])
     assert (found.remarks, found.piece.bar_numbers) == ((), (1, 2, 2, 3))
     assert written(found.piece) == "G4:48 B4:24 A4:48 F4:24 G4:72"

@@ -12,6 +12,7 @@ from tests.readers.samples import (
     abc,
     kern,
     mei,
+    mei_layers,
     mei_measure,
     mei_notes,
     midi,
@@ -46,6 +47,10 @@ def sung(notes, words, extra=""):
         xml_notes(note, f"{extra}<lyric><text>{word}</text></lyric>")
         for note, word in zip(notes.split(), words.split(), strict=True)
     )
+
+
+def syllables(*timed_words):
+    return [(start, mido.MetaMessage("lyrics", text=word)) for start, word in timed_words]
 
 
 CREDITED = {
@@ -96,6 +101,7 @@ def test_a_credit_goes_by_its_label(line, expected):
 VERSES = {
     "abc": abc("C4|\nW:2. Sea and\\tsky\nW:far\\-off\nW:\nW:Refrain:\nW:Sing"),
     "abc text": abc("C4|\n%%begintext\n2. Sea and sky\n%%far-off\n%%endtext\n%%text Refrain: Sing"),
+    "abc after a gap": abc("C4|\n\n%%text 2. Sea and sky\n%%text far-off\n%%text Refrain: Sing"),
     "musicxml": headed(printed("2. Sea and sky\nfar-off\n\nRefrain:\nSing")),
     "mei": MEI_TUNE.replace(
         "</body>",
@@ -111,10 +117,31 @@ def test_verses_below_the_tune(kind):
     assert piece(VERSES[kind]).verses == expected
 
 
+@pytest.mark.parametrize(
+    ("text", "name"),
+    [
+        (abc("C4|\n\n2. Sea and sky"), "text outside the tune (line 8)"),
+        (abc("C4{DE}|"), "grace notes after the last note (bar 1)"),
+        (kern("**kern", "1c", "*-", "!! 2. Sea and sky"), "the comments (!!)"),
+        (midi(timed(*WALTZ), meta=syllables((0, "a"), (90, "b"))), "words that fall on no note"),
+        (midi(timed(*WALTZ), timed(*WALTZ), channels=[0, 9]), "the drums"),
+    ],
+    ids=["prose", "graces", "comments", "syllable", "drums"],
+)
+def test_what_has_no_place_is_named(text, name):
+    reading = read_melody(text if isinstance(text, bytes) else text.encode())
+    assert reading.remarks[-1] == f"left out {name}"
+
+
 def test_a_placeholder_never_beats_the_real_title():
     page = printed("Ann", 'font-size="9"') + printed("Bells", 'font-size="22"')
     assert piece(headed(page).replace(">Air<", ">Untitled score<")).title == "Bells"
     assert piece(abc("C4|").replace("T:Air", "T:Untitled\nT:Bells")).title == "Bells"
+    assert (
+        piece(kern("!!!OTL: Untitled", "!!!OTL@EN: Bells", "**kern", "1c", "*-")).title == "Bells"
+    )
+    named = [(0, mido.MetaMessage("text", text=text)) for text in ("@TUntitled", "@TBells")]
+    assert piece(midi(timed(*WALTZ), meta=named, names=["Untitled score"])).title == "Bells"
     parts = '<titlePart type="number">7</titlePart><titlePart type="main">Bells</titlePart>'
     assert piece(MEI_TUNE.replace(">Air<", f">{parts}<")).title == "Bells"
 
@@ -124,6 +151,7 @@ TIED = {
     "musicxml": solo(sung("C4:2", "a", '<tie type="start"/>') + sung("C4:2", "b")),
     "kern": kern("**kern  **text", "[2c  a", "2c]  b", "*-  *-"),
     "mei": mei(mei_measure(mei_notes("c4:2", 'tie="i" syl="a"') + mei_notes("c4:2", 'syl="b"'))),
+    "midi": midi([(0, 4, 60)], meta=syllables((0, "a"), (2, "b"))),
 }
 
 
@@ -142,6 +170,14 @@ ELSEWHERE = {
     ),
     "abc": abc("V:S\nE3 G|\nV:A\nC3 D|\nw: a b"),
     "kern": kern("**kern  **text  **kern", "2.C  a  2.e", "4D  b  4g", "*-  *-  *-"),
+    "mei": mei_layers(
+        mei_notes("e4:2", 'dots="1"') + mei_notes("g4:4"),
+        mei_notes("c4:2", 'dots="1" syl="a"')
+        + '<note pname="d" oct="4" dur="4"><refrain><syl>b</syl></refrain></note>',
+    ),
+    "midi": midi(
+        timed([60, 62], [3, 1]), timed([64, 67], [3, 1]), meta=syllables((0, "a"), (3, "b"))
+    ),
 }
 
 
@@ -177,6 +213,13 @@ def test_midi_words_in_old_encodings(words, encoding):
         for (start, *_), word in zip(rows, words.split(), strict=False)
     ]
     assert verse(piece(midi(rows, meta=meta, names=["Melody"])).voices[0]) == words
+
+
+def test_midi_words_follow_a_beat_that_ignores_the_grid():
+    rows = [(0.83 * start, 0.83 * length, pitch) for start, length, pitch in timed(*WALTZ)]
+    reading = read_melody(midi(rows, meta=syllables(*((row[0], "la") for row in rows))))
+    assert "the beat was found" in reading.remarks[0]
+    assert [len(note.lyrics) for note in reading.piece.voices[0]] == [1] * len(rows)
 
 
 MANY = {

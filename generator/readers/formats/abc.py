@@ -29,6 +29,7 @@ class _Lines:
     number: str = ""
     title: str = ""
     lines: list[tuple[int, str]] = field(default_factory=list)
+    prose: list[int] = field(default_factory=list)  # the numbers of lines that are passed over
 
 
 def _as_field(line: str) -> tuple[str, str] | None:
@@ -52,17 +53,21 @@ def _split(text: str) -> list[_Lines]:
     A blank line ends a tune, but music that follows one was plainly meant to belong to it.
     """
     tunes, in_body, in_text = [_Lines()], False, ""
+    # Printed text after a blank line is a lone tune's verses; in a collection, perhaps a heading.
+    is_lone, in_verses = len(re.findall(r"(?m)^X:", text)) < 2, False
     for number, written in enumerate(text.split("\n"), 1):
         if len(written) > LONGEST_LINE:
             raise UserError(f"line {number} is over {LONGEST_LINE:,} characters; break it up")
         if written.startswith(("%%begin", "%%end", "X:")):  # verses or PostScript, set as they are
             in_text = written.split()[0] if written.startswith("%%begin") else ""
-            tunes[-1].lines += [(number, "W:")] * (in_body and written[0] == "%")
-        elif in_text == "%%begintext" and in_body:
+            tunes[-1].lines += [(number, "W:")] * (in_verses and written[0] == "%")
+        elif in_text == "%%begintext" and not in_verses:
+            tunes[-1].prose.append(number)
+        elif in_text == "%%begintext":
             tunes[-1].lines.append((number, "W:" + written.removeprefix("%%")))
         if in_text:
             continue
-        written = _TEXT_LINE.sub("W:", written) if in_body else written
+        written = _TEXT_LINE.sub("W:", written) if in_verses else written
         line = re.sub(r"(?<!\\)%.*", "", _DIRECTIVE.sub("I:", written)).strip()
         letter, value = _as_field(line) or ("", "")
         if letter == "X":
@@ -70,10 +75,12 @@ def _split(text: str) -> list[_Lines]:
         if letter == "T" and not tunes[-1].title:
             tunes[-1].title = real_text(fields.parse_text(value))
         if letter == "X" or not written.strip():
-            in_body = False
+            in_body, in_verses = False, in_verses and is_lone
         elif letter or (line and in_body) or _looks_like_music(line):
             tunes[-1].lines.append((number, line))
-            in_body = in_body or letter == "K"
+            in_body, in_verses = in_body or letter == "K", in_verses or letter == "K"
+        elif line or _TEXT_LINE.match(written):
+            tunes[-1].prose.append(number)
     return tunes if tunes[1:] else [_Lines(), *tunes]  # a single tune may lack its X: line
 
 
@@ -239,6 +246,8 @@ def read_abc(text: str, index: int = 0) -> Score:
     score.set_tempo(reader.tempi)
     if reader.notes:
         score.text.omit(f"the header's remarks ({' '.join(sorted(reader.notes))})")
+    if chosen.prose:
+        score.text.omit(f"text outside the tune (line {chosen.prose[0]})")
     if len(tunes) > 1:
         score.remarks.append(f"read X:{chosen.number[:20]}, one of {len(tunes)} tunes (--tune)")
     if unsung := [words for voice in reader.voices.values() for words in voice.unsung]:

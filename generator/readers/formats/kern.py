@@ -15,6 +15,7 @@ from generator.readers.page_text import PageText, real_text
 from generator.readers.score import (
     ZERO,
     FormSign,
+    Look,
     Score,
     Staff,
     StaffMeasure,
@@ -30,6 +31,12 @@ from generator.readers.text import LONGEST_PARAGRAPH, checked_verse, plain_text,
 
 _INSTRUMENTS = {"vox": "voice", "soprn": "soprano"}
 _WORDS = ("**text", "**silbe")
+_LOOKS: dict[str, Look] = {
+    "*cue": "small",
+    "*Xcue": "",
+    "*head:slash": "slash",
+    "*head:regular": "",
+}
 _OMITTED = {"[tTmMwWS$O]": "ornaments", "['`~^]": "articulations"}
 _CREDIT_ROLES = {
     "COM": "composer", "COA": "composer", "LYR": "lyricist", "LIB": "lyricist",
@@ -48,7 +55,7 @@ class _Spine:
     layer: str = "1"
     position: Fraction = ZERO
     last_value: Fraction = Fraction(1)
-    small: bool = False
+    look: Look = ""
 
     @property
     def measure(self) -> StaffMeasure:
@@ -81,7 +88,7 @@ def _read_notes(spine: _Spine, token: str) -> list[Tone]:
         tone.tied = "[" in word or "_" in word
         tone.fermata, tone.breath, tone.ends_phrase = ";" in word, "," in word, "}" in word
         tone.opens_slurs, tone.closes_slurs = ("",) * word.count("("), ("",) * word.count(")")
-        tone.look = "hidden" if "yy" in word else "small" if spine.small else ""
+        tone.look = "hidden" if "yy" in word else spine.look
         for signs, name in _OMITTED.items():
             if re.search(signs, word):
                 spine.measure.omit(tone.start, name)
@@ -137,8 +144,8 @@ class _KernReader:
             staff.key = Key(spelling_of(found[1], {"#": 1, "-": -1, "": 0}[found[2]]), mode)
         elif found := re.match(r"\*MM([\d.]+)", token):
             self.tempi += filter(None, [written_tempo(found[1])])
-        elif token in ("*cue", "*Xcue"):
-            spine.small = token == "*cue"
+        elif token in _LOOKS:
+            spine.look = _LOOKS[token]
         elif token.startswith('*I"'):
             staff.name = plain_text(token[3:])
         elif found := re.fullmatch(r"\*I([a-z]+)", token):
@@ -264,8 +271,9 @@ class _KernReader:
 
 
 def _title(text: str) -> str:
-    found = re.search(r"(?mi)^!!!OTL(@+\w*)?:(.*)", text)
-    return real_text(html.unescape(found[2][:LONGEST_PARAGRAPH])) if found else ""
+    written = re.findall(r"(?mi)^!!!OTL(?:@+\w*)?:(.*)", text)
+    titles = (real_text(html.unescape(title[:LONGEST_PARAGRAPH])) for title in written)
+    return next(filter(None, titles), "")
 
 
 def _page_text(text: str) -> PageText:
@@ -274,6 +282,8 @@ def _page_text(text: str) -> PageText:
     for code, value in re.findall(r"(?m)^!!!([A-Za-z]{3})\d*(?:@+\w*)?:(.*)", text):
         if code.upper() in _CREDIT_ROLES:
             page.add_credits(html.unescape(value[:LONGEST_PARAGRAPH]), _CREDIT_ROLES[code.upper()])
+    if re.search(r"(?m)^!!(?!!|LO:|.*break:).*\w", text):  # where some files keep further verses
+        page.omit("the comments (!!)")
     return page
 
 

@@ -22,7 +22,7 @@ _REPEAT_MARKS = {"daCapo": FormSign.DA_CAPO, "dalSegno": FormSign.DAL_SEGNO, "fi
 _OMITTED = {
     "trill": "ornaments", "mordent": "ornaments", "turn": "ornaments", "ornam": "ornaments",
     "arpeg": "arpeggios", "gliss": "glissandos", "fing": "fingerings and bowings",
-    "pedal": "pedal marks", "reh": "rehearsal marks",
+    "pedal": "pedal marks", "reh": "rehearsal marks", "lyrics": "words that stand apart from notes",
 }  # fmt: skip
 CONTROL_EVENTS = frozenset(
     ("slur", "phrase", "fermata", "breath", "caesura", "dynam", "hairpin", "harm", "dir", "tempo")

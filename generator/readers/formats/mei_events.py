@@ -55,8 +55,8 @@ class Spans:
 
 def _lyrics(note: Element) -> list[Lyric]:
     lyrics = [syllable(note.attrib["syl"], 1, False, False)] if "syl" in note.attrib else []
-    for place, verse in enumerate([*note.findall("verse"), note], 1):
-        if parts := verse.findall("syl"):
+    for place, verse in enumerate([*note.findall("verse"), *note.findall("refrain"), note], 1):
+        if parts := verse.findall("syl") or verse.findall("volta[1]/syl"):
             text = "‿".join("".join(part.itertext()).strip() for part in parts)
             number = verse.get("n", "") if verse is not note else "1"
             continues = parts[0].get("wordpos") in ("m", "t")

@@ -50,6 +50,8 @@ class Contents:
                 note = [now, now + 1, event.note, event.velocity]  # a beat, if never released
                 self.channels.setdefault((number, event.channel), []).append(note)
                 sounding[event.channel, event.note].append(note)
+            elif event.type == "note_on" and event.velocity:
+                self.text.omit("the drums")
             elif event.type in ("note_on", "note_off") and sounding[event.channel, event.note]:
                 sounding[event.channel, event.note].popleft()[1] = now
             elif event.type == "track_name":
