@@ -6,6 +6,7 @@ from generator.errors import UserError
 from generator.music.piece import VOICES, Piece, Voice
 from generator.readers.bar_lines import align_bar_lines
 from generator.readers.choir import choir_staves, divide_choir
+from generator.readers.collection import Tune
 from generator.readers.finishing import Overrides, finish
 from generator.readers.formats.files import read_score, read_tunes
 from generator.readers.harmony_text import resolve_harmony
@@ -33,7 +34,7 @@ from generator.readers.parts import (
     sounding_staves,
     tune_staff,
 )
-from generator.readers.score import Score, Staff, Tune
+from generator.readers.score import Score, Staff
 from generator.readers.source import File, Source
 from generator.readers.text import plain_text
 from generator.readers.words import with_all_words

@@ -4,7 +4,6 @@ Time is in exact quarters, counted from the start of the measure.
 """
 
 import re
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from enum import Flag, auto
@@ -12,14 +11,16 @@ from fractions import Fraction
 from typing import Literal, NamedTuple
 
 from generator.errors import UserError
-from generator.music.key import Key, pitch_class, spelling_of
+from generator.music.key import Key
 from generator.music.metre import QUARTER, Metre
 from generator.music.piece import Lyric
 from generator.readers.page_text import PageText
 from generator.readers.text import plain_text
+from generator.readers.values import (
+    spelled_pitch,
+)
 
 MOST_TONES = 100_000
-MOST_DIGITS = 9  # in any number of a file
 ZERO = Fraction(0)
 UNNUMBERED = -1  # an ending whose bracket has words, or nothing
 DYNAMICS = re.compile(r"p{1,4}|f{1,4}|m[pf]|sfz?|sfp|fz|fp|rfz?")
@@ -227,93 +228,6 @@ class Score:
             self.text.omit("changes of tempo")
 
 
-def whole_number(text: str) -> int:
-    """Read a number of a file, or raise ValueError. Long ones would overflow or take ages."""
-    if not re.fullmatch(rf"\s*[+-]?\d{{1,{MOST_DIGITS}}}\s*", text):
-        raise ValueError(f"{text[:20]!r} is not a whole number of at most {MOST_DIGITS} digits")
-    return int(text)
-
-
-def decimal_number(text: str) -> Fraction:
-    """Read a number that may have decimals, or raise ValueError."""
-    found = re.fullmatch(
-        rf"\s*([+-]?(?=\.?\d)\d{{0,{MOST_DIGITS}}}(\.\d{{0,12}})?)(?(2)\d*)\s*", text
-    )
-    if not found:
-        raise ValueError(f"{text[:20]!r} is not a number of at most {MOST_DIGITS} digits")
-    return Fraction(found[1])
-
-
-def written_tempo(text: str | None, beat: Fraction | int = 1) -> float | None:
-    """Turn beats a minute into quarters a minute. What is no number is no tempo."""
-    found = re.fullmatch(r"\s*(\d{1,4}(\.\d{0,6})?)(?(2)\d*)\s*", text or "")
-    return float(Fraction(found[1]) * beat) if found else None
-
-
-def spelled_pitch(step: str, alter: int, octave: int) -> tuple[int, int]:
-    """A written note's MIDI number and spelling."""
-    return 12 * (octave + 1) + pitch_class(spelling_of(step)) + alter, spelling_of(step, alter)
-
-
-def written_metre(count: str, unit: str) -> Metre | None:
-    """A time signature whose count may be a sum, like 3+2; None if it cannot be printed."""
-    beats = sum(int(number[:MOST_DIGITS]) for number in re.findall(r"\d+", count))
-    known = unit.strip() in ("1", "2", "4", "8", "16", "32")
-    return Metre(beats, int(unit)) if known and 0 < beats < 1000 else None
-
-
-def transposition_fifths(semitones: int, steps: int) -> int:
-    """Say how far an interval moves a spelling. Steps that cannot belong to it are ignored."""
-    fifths = 7 * semitones - 12 * steps
-    return fifths if abs(fifths) <= 12 else (7 * semitones + 6) % 12 - 6
-
-
-def dotted(value: Fraction, dots: int) -> Fraction:
-    return value * (2 - Fraction(1, 2 ** min(dots, 8)))
-
-
-def signature_alter(step: str, signature: int) -> int:
-    """The sharp or flat that a key signature gives to a letter."""
-    return (signature + 5 - spelling_of(step)) // 7
-
-
 def check_tone_count(count: int) -> None:
     if count > MOST_TONES:
         raise UserError(f"it has over {MOST_TONES:,} notes, rests or bars; save a shorter extract")
-
-
-class Tune(NamedTuple):
-    """One tune of a file. `number` chooses it, as `--tune` or `tune=`, and no other."""
-
-    number: str
-    title: str
-
-
-def numbered(titles: Sequence[str], numbers: Sequence[str] = ()) -> list[Tune]:
-    """Number tunes as their file does, or by place; "#3" is the third where a number is shared."""
-    numbers = numbers or [str(place + 1) for place in range(len(titles))]
-    uses = Counter(numbers)
-    return [
-        Tune(number if number.isdecimal() and uses[number] == 1 else f"#{place}", title)
-        for place, (number, title) in enumerate(zip(numbers, titles, strict=True), 1)
-    ]
-
-
-def choose_tune(tunes: Sequence[Tune], wanted: str | None) -> int:
-    """Find the index of the tune that is meant by a number, a place or words of a title."""
-    if wanted is None:
-        return 0
-    wanted = wanted.strip()
-    places = [str(place + 1) for place in range(len(tunes))]
-    titles = [tune.title.casefold() for tune in tunes]
-    for names in ([tune.number for tune in tunes], places, titles):
-        if wanted.casefold() in names:
-            return names.index(wanted.casefold())
-    found = [] if wanted.isdigit() else [i for i, t in enumerate(titles) if wanted.casefold() in t]
-    if len(found) == 1:
-        return found[0]
-    shown = found or range(len(tunes))
-    choices = "; ".join(" ".join(tunes[index]).strip() for index in shown[:12])
-    problem = "several tunes match" if found else "there is no tune"
-    more = "; …" if len(shown) > 12 else ""
-    raise UserError(f"{problem} {wanted!r}; give --tune one of: {choices}{more}")

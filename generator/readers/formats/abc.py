@@ -5,10 +5,12 @@ from dataclasses import dataclass, field, replace
 from functools import lru_cache
 
 from generator.errors import UserError
+from generator.readers.collection import Tune, numbered
 from generator.readers.formats import abc_fields as fields
-from generator.readers.formats.abc_voice import TOKEN, FieldState, VoiceReader, straightened
+from generator.readers.formats.abc_tokens import TOKEN, straightened
+from generator.readers.formats.abc_voice import FieldState, VoiceReader
 from generator.readers.page_text import PageText, real_text
-from generator.readers.score import Score, Tune, check_tone_count, numbered
+from generator.readers.score import Score, check_tone_count
 from generator.readers.text import LONGEST_PARAGRAPH
 from generator.wording import counted
 

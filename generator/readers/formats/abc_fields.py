@@ -8,8 +8,9 @@ from fractions import Fraction
 
 from generator.music.key import MODES, Key, spelling_of
 from generator.music.metre import Metre
-from generator.readers.score import Tone, signature_alter, written_metre
+from generator.readers.score import Tone
 from generator.readers.text import LONGEST_TEXT, plain_text, syllable
+from generator.readers.values import signature_alter, written_metre
 
 MOST_SECTIONS = 200
 ALTERS = {"^^": 2, "^": 1, "=": 0, "_": -1, "__": -2}

@@ -7,6 +7,11 @@ from fractions import Fraction
 from generator.music.key import Key
 from generator.music.metre import Metre
 from generator.readers.formats.abc_fields import ALTERS, Signature, lay_words, parse_text
+from generator.readers.formats.abc_tokens import (
+    MARKS,
+    NOTE,
+    parse_length,
+)
 from generator.readers.score import (
     DYNAMICS,
     ZERO,
@@ -20,14 +25,9 @@ from generator.readers.score import (
 )
 from generator.readers.text import checked_verse, quoted
 
-_LENGTH = r"\d{0,4}/{0,6}\d{0,4}"
-_NOTE = re.compile(rf"(\^\^?|__?|=)?([A-Ga-g])([,']*)({_LENGTH})(-?)")
 # Note names as they are written outside ABC. In ABC, "Bb" is two notes and "#" means nothing.
 _SHARP_NAME = re.compile(r"([A-Ga-g])[,']*\d?([#♯♭])")
 _FLAT_NAME = re.compile(r"(?<![\^_=])[ABDEG]b")
-# Word processors curl the quotes of chord symbols and the apostrophes of high notes.
-_CURLED = re.compile(r'("[^"]*")|[“”„]|[‘’′]')
-_ENDING = r"\d(?:[,-]\d)*"
 # What single characters stand for, until a U: field says otherwise.
 SHORTHANDS = {
     "H": "!fermata!", "S": "!segno!", "O": "!coda!", "T": "!trill!", "M": "!mordent!",
@@ -47,33 +47,6 @@ _LOOKS: dict[str, Look] = {
     "invisible": "hidden", "grace": "small", "small": "small", "cue": "small",
     "style=rhythm": "slash",
 }  # fmt: skip
-_MARKS = r'![^!]*!|"[^"]*"'
-TOKEN = re.compile(
-    rf"""(?P<field>\[[A-Za-z]:(?![|:])[^\]]*\])
-    |(?P<words>"[^"]*"|![\w.<>()+/=]{{1,30}}!|\+(?:[a-z.]*[h-z][a-z.()]*|D\.[CS]\.|f+|\d)\+)
-    |(?P<bar>:*\[?\|[|\]]*:*(?:\ ?\[?{_ENDING})?|::+|\[{_ENDING}|\["[^"]*"(?![^\[\]|]*\])|:\])
-    |(?P<tuplet>\(\d(?::\d?){{0,2}})
-    |(?P<graces>\{{[^}}]*\}})
-    |(?P<chord>(?:\[[^\[\]|]*\]|\+[^+|]*\+){_LENGTH})
-    |(?P<note>(?:\^\^?|__?|=)?[A-Ga-g][,']*{_LENGTH})
-    |(?P<rest>[zxZX]{_LENGTH})
-    |(?P<broken>>{{1,3}}|<{{1,3}})
-    |(?P<wrong>["{{\[i-jl-rt])
-    |(?P<sign>\S)""",
-    re.VERBOSE,
-)
-
-
-def straightened(line: str) -> str:
-    return _CURLED.sub(lambda found: found[1] or ('"' if found[0] in "“”„" else "'"), line)
-
-
-def _length(text: str) -> Fraction:
-    above, slash, below = text.partition("/")
-    parts = int(below.lstrip("/") or 2 ** text.count("/")) if slash else 1
-    if not parts or not int(above or 1):
-        raise ValueError(f"a note cannot have the length {text}")
-    return Fraction(int(above or 1), parts)
 
 
 @dataclass
@@ -153,7 +126,7 @@ class VoiceReader:
         self._tally(len(notes) or 1)
         scale = self.unit * length * self.broken * (self.tuplet if self.tuplet_left else 1)
         self.tuplet_left, self.broken = max(self.tuplet_left - 1, 0), Fraction(1)
-        duration = scale * _length(notes[0][4] if notes else "")
+        duration = scale * parse_length(notes[0][4] if notes else "")
         self.last, alters = [], {}
         for note in notes if notes else (None,):
             tone = Tone(self.position, duration, layer=str(self.layer))
@@ -193,16 +166,16 @@ class VoiceReader:
 
     def _rest(self, text: str) -> None:
         if text[0] in "zx":
-            self._strike([], _length(text[1:]), printed=text[0] == "z")
+            self._strike([], parse_length(text[1:]), printed=text[0] == "z")
             return
-        for place in range(int(_length(text[1:]))):
+        for place in range(int(parse_length(text[1:]))):
             if place:
                 self._bar("|")
             self._stamp()
             self._strike([], (self.measure.full_length or 4) / self.unit)
 
     def _graces(self, text: str) -> None:
-        notes = list(_NOTE.finditer(text))
+        notes = list(NOTE.finditer(text))
         self._tally(len(notes))
         value = Fraction(1, 2 if len(notes) == 1 else 4)
         for note in notes:
@@ -322,13 +295,13 @@ class VoiceReader:
 
     def _chord(self, text: str) -> None:
         inside, _, length = text[1:].rpartition("]" if text[0] == "[" else "+")
-        for sign in re.findall(_MARKS, inside):
+        for sign in re.findall(MARKS, inside):
             self._words(sign)
-        inside = re.sub(_MARKS, "", inside)
-        if notes := list(_NOTE.finditer(inside)):
+        inside = re.sub(MARKS, "", inside)
+        if notes := list(NOTE.finditer(inside)):
             for sign in {"(", "H"} & set(inside):
                 self._sign(sign)
-            self._strike(notes, _length(length))
+            self._strike(notes, parse_length(length))
             if ")" in inside:
                 self._sign(")")
 
@@ -357,7 +330,7 @@ class VoiceReader:
         spaced = token.string[token.start() - 1].isspace() or not token.start()
         self.typed.append(" " if '"' in text or kind == "words" else " " * spaced + text)
         if kind == "note":
-            self._strike(list(_NOTE.finditer(text)), Fraction(1))
+            self._strike(list(NOTE.finditer(text)), Fraction(1))
         elif text == "." and re.match(r"-|\((?!\d)|\|", token.string[token.end() :][:2]):
             pass  # a dotted tie, slur or bar line is read as a plain one
         elif kind == "wrong" and text in self.setting.shorthands:
@@ -383,7 +356,7 @@ class VoiceReader:
     def read_symbols(self, line: str) -> None:
         """Read an s: line, whose chord symbols and decorations lie under the notes as words do."""
         self.sung_is_closed, place = True, 0
-        for text in re.findall(rf"{_MARKS}|\S", line):
+        for text in re.findall(rf"{MARKS}|\S", line):
             if text == "|":
                 while 0 < place < len(self.sung) and self.sung[place][0] == self.sung[place - 1][0]:
                     place += 1

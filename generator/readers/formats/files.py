@@ -11,12 +11,13 @@ from typing import NamedTuple
 from xml.etree import ElementTree
 
 from generator.errors import UserError
+from generator.readers.collection import Tune, choose_tune
 from generator.readers.formats.abc import abc_tunes, read_abc
 from generator.readers.formats.kern import kern_tunes, read_kern
 from generator.readers.formats.mei import mei_tunes, read_mei
 from generator.readers.formats.midi import read_midi
 from generator.readers.formats.musicxml import read_musicxml
-from generator.readers.score import Score, Tune, choose_tune
+from generator.readers.score import Score
 from generator.readers.source import LARGEST_FILE, MEGABYTE
 from generator.readers.text import encoding_of
 

@@ -9,6 +9,7 @@ from itertools import pairwise
 
 from generator.errors import UserError
 from generator.music.key import MODES, Key, spelling_of
+from generator.readers.collection import Tune, numbered
 from generator.readers.formats.kern_spines import HARMONY, read_annotation
 from generator.readers.harmony_text import shares
 from generator.readers.page_text import PageText, real_text
@@ -20,14 +21,10 @@ from generator.readers.score import (
     Staff,
     StaffMeasure,
     Tone,
-    Tune,
     check_tone_count,
-    dotted,
-    numbered,
-    written_metre,
-    written_tempo,
 )
 from generator.readers.text import LONGEST_PARAGRAPH, checked_verse, plain_text, syllable
+from generator.readers.values import dotted, written_metre, written_tempo
 
 _INSTRUMENTS = {"vox": "voice", "soprn": "soprano"}
 _WORDS = ("**text", "**silbe")

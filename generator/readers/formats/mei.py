@@ -10,7 +10,8 @@ from xml.etree.ElementTree import Element
 from generator.errors import UserError
 from generator.music.key import MODES, Key, spelling_of
 from generator.music.metre import Metre
-from generator.readers.formats.mei_controls import CONTROL_EVENTS, ControlReader, text_of
+from generator.readers.collection import Tune, numbered
+from generator.readers.formats.mei_controls import CONTROL_EVENTS, ControlReader
 from generator.readers.formats.mei_events import (
     ID,
     LayerReader,
@@ -18,30 +19,20 @@ from generator.readers.formats.mei_events import (
     chosen_children,
     pitch_tones,
 )
-from generator.readers.page_text import PageText, real_text
-from generator.readers.score import (
-    FormSign,
-    Score,
-    Staff,
-    StaffMeasure,
-    Tune,
-    check_tone_count,
+from generator.readers.formats.mei_text import read_page_text
+from generator.readers.score import FormSign, Score, Staff, StaffMeasure, check_tone_count
+from generator.readers.text import plain_text
+from generator.readers.values import (
     decimal_number,
     dotted,
-    numbered,
     signature_alter,
     transposition_fifths,
     whole_number,
     written_metre,
     written_tempo,
 )
-from generator.readers.text import plain_text
 
 DEEPEST = 60
-_CREDIT_ROLES = {
-    "harmoni|arrang": "arranger", "compos": "composer", "lyric|author|poet|librett": "lyricist",
-    "translat": "translator", "encod|edit": "source",
-}  # fmt: skip
 
 
 @dataclass
@@ -234,33 +225,6 @@ def _tempi(music: Element) -> list[float]:
     return list(filter(None, tempi))
 
 
-def _page_text(root: Element, movement: Element, is_only: bool) -> PageText:
-    """Gather the header's title and credits, the page's text, and any verses set as a poem."""
-    text = PageText(real_text(None if is_only else movement.get("label")))
-    for statement in root.findall(".//fileDesc/titleStmt")[:1]:
-        for title in statement.findall("title"):
-            main = title.findtext("titlePart[@type='main']") or (title.text or "").strip()
-            text.add_title((main or text_of(title)).strip('"'))
-        for name in statement.iter():
-            said = name.get("role", "") if name.tag.endswith("Name") else name.tag
-            roles = [role for words, role in _CREDIT_ROLES.items() if re.search(words, said)]
-            if roles and (person := plain_text(text_of(name))):
-                made = "Encoded by " if "encod" in said else "Edited by " * (roles[0] == "source")
-                text.add_credits(made + person, roles[0])
-    for terms in root.findall(".//fileDesc/pubStmt/availability"):
-        text.add_credits(text_of(terms), "rights")
-    for block in (*movement.findall(".//pgHead/rend"), *movement.findall(".//pgFoot/rend")):
-        if not text.title and block.get("halign", "center") == "center":
-            text.add_title(text_of(block))
-        text.add_printed(text_of(block), block.get("halign", ""))
-    poems = root.findall(".//music") if is_only else [movement]
-    for stanza in (stanza for poem in poems for stanza in poem.iter("lg")):
-        if lines := [text_of(line) for line in stanza.findall("l")]:
-            number = stanza.get("n", "")
-            text.add_verse_lines([*[number] * number.isdecimal(), *lines, ""])
-    return text
-
-
 def _order(movement: Element) -> list[str]:
     """Read the order of sections from an <expansion>, if one alone covers the movement."""
     expansions = list(movement.iter("expansion"))
@@ -315,7 +279,7 @@ def read_mei(root: Element, chosen: int = 0) -> Score:
                 staff.key = Key(tonic + said.fifths, said.mode)
     several = len(movements) > 1
     remarks = [f"read movement {chosen + 1} of {len(movements)} (--tune)"] if several else []
-    text = _page_text(root, movements[chosen], is_only=not several)
+    text = read_page_text(root, movements[chosen], is_only=not several)
     score = Score(list(reader.staves.values()), text, remarks=remarks)
     score.order, score.order_is_whole = _order(movements[chosen]), True
     score.set_tempo(_tempi(movements[chosen]))

@@ -7,16 +7,9 @@ from fractions import Fraction
 from typing import NamedTuple
 from xml.etree.ElementTree import Element
 
-from generator.readers.score import (
-    ZERO,
-    FormSign,
-    Staff,
-    StaffMeasure,
-    Tone,
-    decimal_number,
-    whole_number,
-)
+from generator.readers.score import ZERO, FormSign, Staff, StaffMeasure, Tone
 from generator.readers.text import plain_text
+from generator.readers.values import decimal_number, whole_number
 
 _REPEAT_MARKS = {"daCapo": FormSign.DA_CAPO, "dalSegno": FormSign.DAL_SEGNO, "fine": FormSign.FINE}
 _OMITTED = {

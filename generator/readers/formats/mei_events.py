@@ -9,17 +9,9 @@ from xml.etree.ElementTree import Element
 from generator.music.metre import QUARTER, Metre
 from generator.music.piece import Lyric
 from generator.readers.formats.mei_controls import Anchor
-from generator.readers.score import (
-    ZERO,
-    StaffMeasure,
-    Tone,
-    check_tone_count,
-    decimal_number,
-    dotted,
-    signature_alter,
-    whole_number,
-)
+from generator.readers.score import ZERO, StaffMeasure, Tone, check_tone_count
 from generator.readers.text import syllable
+from generator.readers.values import decimal_number, dotted, signature_alter, whole_number
 
 ID = "{http://www.w3.org/XML/1998/namespace}id"
 _ALTERS = {"n": 0, "s": 1, "f": -1, "ss": 2, "x": 2, "ff": -2, "ns": 1, "nf": -1}

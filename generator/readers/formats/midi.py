@@ -9,15 +9,14 @@ from statistics import mode
 import numpy as np
 
 from generator.music.key import Key
-from generator.music.metre import QUARTER, Metre
+from generator.music.metre import Metre
 from generator.readers.estimation.beat import follow_beat, grid_lag, snap
 from generator.readers.formats.midi_events import Contents, read_events
+from generator.readers.formats.midi_words import place_words
 from generator.readers.page_text import real_text
 from generator.readers.score import ZERO, Score, Staff, StaffMeasure, Tone, check_tone_count
-from generator.readers.text import syllable
 
 MOST_PLAYED_NOTES = 20_000
-SYLLABLE_SLIP = 0.13  # quarters by which a syllable may miss its note
 
 
 def _written_end(start: Fraction, heard: float, gate: float, onsets: list[Fraction]) -> Fraction:
@@ -51,64 +50,6 @@ def _tones(notes: np.ndarray) -> list[Tone]:
         elif end > start:
             tones.append(Tone(at, _written_end(at, end - start, gate, onsets) - at, pitch))
     return tones
-
-
-def _sung_on(
-    time: float, tops: dict[Fraction, Tone], onsets: list[Fraction]
-) -> tuple[Tone, int] | None:
-    """Find the note of a syllable, and the ticks by which it comes after that note's start.
-
-    MIDI has no ties, so a syllable on the second note of one comes in the middle of a note.
-    """
-    index = bisect_left(onsets, time - SYLLABLE_SLIP)
-    if index < len(onsets) and onsets[index] < time + SYLLABLE_SLIP:
-        return tops[onsets[index]], 0
-    if not index:
-        return None
-    held, eighth = tops[onsets[index - 1]], Fraction(round(2 * time), 2)
-    if held.lyrics and held.start < eighth < held.end and abs(eighth - time) < SYLLABLE_SLIP / 2:
-        return held, round((eighth - held.start) * QUARTER)
-    return None
-
-
-def _add_words(tones: list[Tone], words: list[tuple[float, str]]) -> int:
-    """Put the syllables under their notes, and count those that have none.
-
-    A syllable ends its word if a space follows it or, where none has one, no hyphen does.
-    """
-    tops = {tone.start: tone for tone in sorted(tones, key=lambda t: (t.start, t.pitch))}
-    onsets = list(tops)
-    spaced = any(text != text.strip() for _, text in words)
-    continues, lost = False, 0
-    for (time, text), (_, after) in pairwise([*words, (0.0, " ")]):
-        joined = spaced and text == text.rstrip() and after[:1] not in " /\\\r\n"
-        goes_on = joined or text.rstrip().endswith("-")
-        lyric = syllable(text.strip().strip("-/\\"), 1, continues, goes_on)
-        if not lyric.text:
-            continue
-        if not (found := _sung_on(time, tops, onsets)):
-            lost += 1
-            continue
-        tone, offset = found
-        earlier = [other for other in tone.lyrics if other.offset < offset]
-        lost += len(tone.lyrics) - len(earlier)
-        tone.lyrics, continues = [*earlier, lyric._replace(offset=offset)], goes_on
-    return lost
-
-
-def _place_words(
-    played: dict[tuple[int, int], list[Tone]], words: dict[int, list[tuple[float, str]]]
-) -> bool:
-    """Give each channel its track's words, or those of a track without notes. Say if all fit."""
-    tracks = {track for track, _ in played}
-    loose = max(words.keys() - tracks, key=lambda track: len(words[track]), default=-1)
-    count, placed = len(words.get(loose, ())), set()
-    for (track, _), tones in played.items():
-        fits_loose = count / 1.1 < len(tones) < count * 1.6
-        source = loose if fits_loose and track not in words else track
-        if source in words and not _add_words(tones, words[source]):
-            placed.add(source)
-    return placed == words.keys()
 
 
 def _changes(contents: Contents) -> list[tuple[Fraction, Metre]]:
@@ -201,7 +142,7 @@ def read_midi(data: bytes) -> Score:
     rest = _missing_rest(list(channels.values()), contents)
     end = rest + max((tone.end for tones in played.values() for tone in tones), default=ZERO)
     check_tone_count(len(played) * len(_changes(contents)[1:2]) * int(end) // 4)
-    if not _place_words(played, contents.words):
+    if not place_words(played, contents.words):
         score.text.omit("words that fall on no note")
     for (track, channel), tones in played.items():
         for tone in tones:

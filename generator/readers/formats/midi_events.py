@@ -12,8 +12,8 @@ from generator.errors import UserError
 from generator.music.key import Key
 from generator.music.metre import Metre
 from generator.readers.page_text import PageText
-from generator.readers.score import written_metre
 from generator.readers.text import encoding_of, plain_text
+from generator.readers.values import written_metre
 
 DRUMS = 9
 _BYTES = "latin-1"  # MIDI names no encoding, so mido gives each byte of a text as a character

@@ -11,12 +11,16 @@ from xml.etree.ElementTree import Element
 from generator.errors import UserError
 from generator.music.key import MODES, Key
 from generator.music.metre import Metre
-from generator.music.piece import Lyric
 from generator.readers.formats.musicxml_harmony import figures_text, harmony_text
+from generator.readers.formats.musicxml_signs import (
+    read_direction,
+    read_look,
+    read_lyrics,
+    read_notations,
+)
+from generator.readers.formats.musicxml_text import read_page_text
 from generator.readers.harmony_text import shares
-from generator.readers.page_text import PageText
 from generator.readers.score import (
-    DYNAMICS,
     ZERO,
     Direction,
     FormSign,
@@ -25,6 +29,9 @@ from generator.readers.score import (
     StaffMeasure,
     Tone,
     check_tone_count,
+)
+from generator.readers.text import plain_text
+from generator.readers.values import (
     decimal_number,
     dotted,
     spelled_pitch,
@@ -33,26 +40,10 @@ from generator.readers.score import (
     written_metre,
     written_tempo,
 )
-from generator.readers.text import checked_verse, plain_text
 
 _TYPES = ("long", "breve", "whole", "half", "quarter", "eighth", "16th", "32nd", "64th")
 _VALUES = {name: Fraction(16, 2**place) for place, name in enumerate(_TYPES)}
-_SOUNDS = {
-    "dacapo": FormSign.DA_CAPO, "dalsegno": FormSign.DAL_SEGNO,
-    "fine": FormSign.FINE, "tocoda": FormSign.TO_CODA,
-}  # fmt: skip
-_SYLLABICS = ("single", "begin", "middle", "end")
 _STEMS = {"up": 1, "down": -1}
-_OMITTED = {
-    "articulations": "articulations", "ornaments": "ornaments", "arpeggiate": "arpeggios",
-    "technical": "fingerings and bowings", "glissando": "glissandos", "slide": "glissandos",
-    "rehearsal": "rehearsal marks", "pedal": "pedal marks", "frame": "chord diagrams",
-}  # fmt: skip
-_BREATHS = ("breath-mark", "caesura")
-_CREDIT_ROLES = {
-    "composer": "composer", "lyricist": "lyricist", "poet": "lyricist", "author": "lyricist",
-    "translator": "translator", "arranger": "arranger", "rights": "rights",
-}  # fmt: skip
 MOST_STAVES = 8
 
 _quarters = lru_cache(1 << 10)(Fraction)
@@ -81,80 +72,6 @@ def _metre(time: Element) -> Metre | None:
         return None
     unit = max(metre.unit for metre in metres)
     return Metre(sum(metre.count * unit // metre.unit for metre in metres), unit)
-
-
-def _lyrics(note: Element) -> list[Lyric]:
-    verses: dict[int, Lyric] = {}
-    latest = 0
-    for lyric in note.findall("lyric"):
-        text = plain_text("‿".join(part.text or "" for part in lyric.findall("text")))
-        digits = re.search(r"\d{1,2}$", lyric.get("number", ""))
-        verse = max(int(digits[0]), 1) if digits else 1
-        verse = checked_verse(latest + 1 if verse in verses else verse)
-        place = lyric.findtext("syllabic", "")
-        if text:
-            verses[verse] = Lyric(text, verse, place if place in _SYLLABICS else "single")
-            latest = max(latest, verse)
-    return list(verses.values())
-
-
-def _read_look(note: Element, tone: Tone) -> None:
-    value, head = note.find("type"), note.find("notehead")
-    if head is not None and head.text == "slash":
-        tone.look = "slash"
-    elif note.get("print-object") == "no":
-        tone.look = "hidden"
-    elif value is not None and value.get("size") == "cue":
-        tone.look = "small"
-
-
-def _read_dynamics(sign: Element, measure: StaffMeasure, time: Fraction) -> None:
-    for dynamic in sign:
-        if DYNAMICS.fullmatch(dynamic.tag):
-            measure.add_direction(time, "dynamic", dynamic.tag)
-        else:
-            measure.add_text(time, dynamic.text or dynamic.tag)
-
-
-def _read_notations(note: Element, tone: Tone, measure: StaffMeasure) -> None:
-    for signs in note.findall("tie") + note.findall("notations"):
-        for sign in signs.iter():
-            if sign.tag in ("tie", "tied"):
-                tone.tied |= sign.get("type") in ("start", "continue")
-            elif sign.tag == "slur" and sign.get("type") == "start":
-                tone.opens_slurs = (*tone.opens_slurs[:16], sign.get("number", "1"))
-            elif sign.tag == "slur" and sign.get("type") == "stop":
-                tone.closes_slurs = (*tone.closes_slurs[:16], sign.get("number", "1"))
-            elif sign.tag == "dynamics":
-                _read_dynamics(sign, measure, tone.start)
-            elif sign.tag in _OMITTED and not (len(sign) and all(s.tag in _BREATHS for s in sign)):
-                measure.omit(tone.start, _OMITTED[sign.tag])
-            tone.fermata |= sign.tag == "fermata"
-            tone.breath |= sign.tag in _BREATHS
-
-
-def _read_direction(element: Element, measure: StaffMeasure, time: Fraction, fifths: int) -> None:
-    """Read a <direction>, or the like in a <barline> or <sound>."""
-    words = "".join(sign.text or "" for sign in element.iter("words"))
-    if not (element.find(".//metronome") is not None or re.search(r"= ?\d", words)):
-        for line in words.splitlines():
-            measure.add_text(time, line, fifths=fifths)
-    for sign in element.iter():
-        if sign.tag in ("segno", "coda"):
-            measure.add_text(time, sign.tag)
-        elif sign.tag == "dynamics":
-            _read_dynamics(sign, measure, time)
-        elif sign.tag == "wedge" and (form := sign.get("type", "")) != "continue":
-            measure.add_direction(time, "hairpin", form * (form in ("crescendo", "diminuendo")))
-        elif sign.tag == "rehearsal" and len(sign.text or "") > 3:  # a section's name
-            measure.add_text(time, sign.text or "")
-        elif sign.tag in _OMITTED:
-            measure.omit(time, _OMITTED[sign.tag])
-        elif sign.tag == "sound":
-            for name in _SOUNDS.keys() & sign.attrib.keys():
-                measure.signs |= _SOUNDS[name] if sign.get(name) != "no" else FormSign.NONE
-            if "segno" in sign.attrib and element.find(".//segno") is None:
-                measure.signs |= FormSign.SEGNO
 
 
 @dataclass
@@ -231,8 +148,8 @@ class _PartReader:
             step, octave = pitch.findtext("step", ""), pitch.findtext("octave", "")
             tone.pitch, tone.spelling = _pitch(step, pitch.findtext("alter"), octave)
             tone.stem = _STEMS.get(note.findtext("stem", ""), 0)
-            tone.lyrics = _lyrics(note)
-            _read_look(note, tone)
+            tone.lyrics = read_lyrics(note)
+            read_look(note, tone)
             tone.look = "slash" if self.slashed else tone.look
         return tone
 
@@ -246,7 +163,7 @@ class _PartReader:
         elif tone.pitch is not None or note.get("print-object") != "no":
             if note.find("unpitched") is not None:
                 measure.omit(tone.start, "notes without pitch")
-            _read_notations(note, tone, measure)
+            read_notations(note, tone, measure)
             tone.transpose(self.pitchings[number].semitones, self.pitchings[number].fifths)
             measure.tones.append(tone)
 
@@ -327,7 +244,7 @@ class _PartReader:
             elif element.tag in ("barline", "direction", "sound"):
                 number = _staff_number(element.findtext("staff", "1"))
                 time = _quarters(position, self.divisions)
-                _read_direction(element, staves[number], time, self.pitchings[number].fifths)
+                read_direction(element, staves[number], time, self.pitchings[number].fifths)
                 if element.tag == "barline":
                     self._bar_line(element, form, begun=length > 0)
             length = max(length, position)
@@ -374,43 +291,6 @@ def _read_part(name: str, measures: list[tuple[str, Element]]) -> list[Staff]:
     ]
 
 
-def _font_size(credit: Element) -> int:
-    sizes = (re.match(r"\d{1,3}", words.get("font-size", "")) for words in credit)
-    return max((int(size[0]) for size in sizes if size), default=0)
-
-
-def _page_text(root: Element) -> PageText:
-    """Gather the header's title and credits, and then what else is printed on the pages."""
-    text = PageText()
-    printed = [
-        (credit, credit.findtext("credit-type", "").strip(), "".join(w.text or "" for w in runs))
-        for credit in root.findall("credit")
-        if (runs := credit.findall("credit-words"))
-    ]
-    text.add_title(root.findtext("work/work-title"))
-    text.add_title(root.findtext("movement-title"))
-    for _, kind, words in printed:
-        if kind == "title":
-            text.add_title(words)
-    for _, kind, words in sorted(printed, key=lambda row: -_font_size(row[0])):
-        if not kind and not text.title:
-            text.add_title(words.strip().partition("\n")[0])
-    for creator in root.findall("identification/creator"):
-        role = _CREDIT_ROLES.get(creator.get("type", "composer").lower(), "source")
-        text.add_credits(creator.text, role)
-    for rights in root.findall("identification/rights"):
-        text.add_credits(rights.text, "rights")
-    text.add_credits(root.findtext("identification/source"), "source")
-    for credit, kind, words in printed:
-        if kind in _CREDIT_ROLES:
-            text.add_credits(words, _CREDIT_ROLES[kind])
-        elif kind not in ("title", "page number", "part name"):
-            place = credit.findall("credit-words")[0].attrib
-            at_top = credit.get("page", "1") == "1" and kind != "subtitle"
-            text.add_printed(words, place.get("justify", place.get("halign", "")) * at_top)
-    return text
-
-
 def _tempi(root: Element) -> list[float]:
     """List the tempi that are played or, failing those, printed."""
     played = [written_tempo(sound.get("tempo")) for sound in root.iter("sound")]
@@ -440,6 +320,6 @@ def read_musicxml(root: Element) -> Score:
         for (identity, _), measures in parts.items()
         for staff in _read_part(names.get(identity, ""), measures)
     ]
-    score = Score(staves, _page_text(root))
+    score = Score(staves, read_page_text(root))
     score.set_tempo(_tempi(root))
     return score

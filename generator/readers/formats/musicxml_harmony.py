@@ -7,8 +7,9 @@ from xml.etree.ElementTree import Element
 from generator.music.chords import Degree, symbol_text
 from generator.music.chords.numerals import INVERSIONS, ROMAN
 from generator.music.key import spelling_name, spelling_of
-from generator.readers.score import DirectionKind, decimal_number, whole_number
+from generator.readers.score import DirectionKind
 from generator.readers.text import plain_text
+from generator.readers.values import decimal_number, whole_number
 
 _ACCIDENTALS = {
     "sharp": "#", "flat": "b", "natural": "n", "double-sharp": "##", "sharp-sharp": "##",
