@@ -5,7 +5,8 @@ model's probabilities times exp(-cost), and its particle is weighted by the prob
 costs left. When the weights grow uneven, light particles give way to copies of heavy ones. The
 result is a sample of the model's own music, given that it keeps the rules.
 
-A row is one particle of one task. Rows go task by task, the longest task first.
+A row is one particle of one task. Rows go task by task, the longest task first. Copies stay alike
+for many frames, so a proposal may hold one row for all of them, which saves it a third of its work.
 """
 
 from collections.abc import Callable, Sequence
@@ -34,6 +35,7 @@ WORTH_PRICING = 1e-3  # of the likeliest choice; a rarer one is dropped
 FRAMES_AFTER_A_GAP = 5  # in which given notes may still show a fault of the made ones
 # A row's uniform random numbers for one frame: a pitch and a restrike for each voice, then these.
 _GATE, _RESAMPLE, _DRAWS = 8, 9, 10
+_PLACE_VALUES = 512 ** np.arange(4)  # nine bits hold a voice's pitch and whether it is struck
 
 
 @dataclass(frozen=True)
@@ -70,7 +72,11 @@ class FrameStart(NamedTuple):
 
 
 class Proposal(Protocol):
-    """A model's state for all rows. Each frame calls `begin`, `logits` and `advance` in turn."""
+    """A model's state for all rows. Each frame calls `begin`, `logits` and `advance` in turn.
+
+    If it `shares_rows`, particles with the same past have one row. `logits` may then be asked
+    about a row more than once, and `keep` may also come just before `advance`.
+    """
 
     def begin(self, frame: int) -> FrameStart: ...
 
@@ -117,30 +123,42 @@ def resample(log_weights: np.ndarray, uniform: np.ndarray) -> tuple[np.ndarray, 
     )
 
 
+def _distinct(
+    pasts: np.ndarray, pitches: np.ndarray, struck: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """Group the particles that agree in their past and this frame; give firsts and each's group."""
+    notes = (2 * (pitches.astype(np.int64) - UNKNOWN) + struck) @ _PLACE_VALUES
+    _, firsts, groups = np.unique(pasts.astype(np.int64) * 512**4 + notes, True, True)
+    return firsts, groups
+
+
+def _taken(context: FrameContext, rows: np.ndarray) -> FrameContext:
+    if np.array_equal(rows, np.arange(len(context.before))):
+        return context
+    pitches = [field.take(rows, 0) for field in context[:-1]]
+    constraints = FrameConstraints._make(field.take(rows, 0) for field in context.constraints)
+    return FrameContext._make([*pitches, constraints])
+
+
 def _apply_rules(
-    chances: np.ndarray,
-    voice: int,
-    rows: np.ndarray,
-    pitches: np.ndarray,
-    melodic: np.ndarray,
-    context: FrameContext,
+    chances: np.ndarray, voice: int, pitches: np.ndarray, melodic: np.ndarray, context: FrameContext
 ) -> None:
-    """Scale `chances`, which are for some `rows` of the other arrays, by exp(-cost) in place."""
+    """Scale `chances`, (rows, choices), by exp(-cost) in place."""
     sung = context.constraints.sung
-    if not sung[rows, voice].any():
+    if not sung[:, voice].any():
         return
     known = np.where(sung, np.maximum(pitches, REST), REST)
     left = ((pitches == UNKNOWN) & sung).sum(1) - 1
-    costs = (melodic + harmonic_costs(voice, known, left, context))[rows]
-    chances *= np.exp(-costs * sung[rows, voice, None])
+    costs = melodic + harmonic_costs(voice, known, left, context)
+    chances *= np.exp(-costs * sung[:, voice, None])
     # Whole chords are dear to price, so rare choices wait until the likely ones prove faulty.
-    unpriced = np.repeat(((left[rows] == 0) & sung[rows, voice])[:, None], chances.shape[1], 1)
+    unpriced = np.repeat(((left == 0) & sung[:, voice])[:, None], chances.shape[1], 1)
     due = unpriced & (chances >= WORTH_PRICING * chances.max(1, keepdims=True))
     while due.any():
-        places, choices = np.nonzero(due)
-        now = known[rows[places]]
+        rows, choices = np.nonzero(due)
+        now = known[rows]
         now[:, voice] = CHOICES[voice, choices]
-        chances[due] *= np.exp(-chord_costs(now, rows[places], context))
+        chances[due] *= np.exp(-chord_costs(now, rows, context))
         unpriced &= ~due
         best = np.where(unpriced, 0, chances).max(1, keepdims=True)
         outdone = (unpriced & (chances > best / 10)).any(1, keepdims=True)
@@ -155,6 +173,7 @@ class _Sampler:
         constraints: Sequence[FrameConstraints],
         draws: np.ndarray,
         config: SamplerConfig,
+        shares_rows: bool,
     ) -> None:
         self.proposal, self.config, self.draws = proposal, config, draws
         self.constraints = FrameConstraints(*(pad(list(f)) for f in zip(*constraints, strict=True)))
@@ -163,6 +182,8 @@ class _Sampler:
         self.pitches = self.constraints.given[self.tasks].astype(np.int8)
         self.struck = self.constraints.struck[self.tasks]
         self.weights, self.scores = np.zeros((2, len(self.tasks)))
+        self.shares_rows = shares_rows
+        self.pasts = np.arange(len(self.tasks))  # each particle's row in the proposal
 
     def keep(self, rows: np.ndarray) -> None:
         self.tasks, self.weights, self.scores = (
@@ -171,7 +192,15 @@ class _Sampler:
             self.scores[rows],
         )
         self.pitches, self.struck = self.pitches[rows], self.struck[rows]
-        self.proposal.keep(rows)
+        self.follow(self.pasts[rows])
+
+    def follow(self, pasts: np.ndarray) -> None:
+        """Let each particle go on from this row of the proposal."""
+        if self.shares_rows:
+            kept, self.pasts = np.unique(pasts, return_inverse=True)
+        else:
+            kept, self.pasts = pasts, np.arange(len(pasts))
+        self.proposal.keep(kept)
 
     def uniforms(self, frame: int) -> np.ndarray:
         return self.draws[: len(self.tasks) // self.config.particles, frame].reshape(-1, _DRAWS)
@@ -179,10 +208,11 @@ class _Sampler:
     def step(self, frame: int) -> None:
         tasks, draws, constraints = self.tasks, self.uniforms(frame), self.constraints
         guidance, gate = self.proposal.begin(frame)
+        guidance = guidance[self.pasts] if isinstance(guidance, np.ndarray) else guidance
         self.weights += self.config.guidance_weight * guidance
         is_open, moving = constraints.open[tasks, frame], constraints.movable[tasks, frame]
         if gate is not None:
-            opens = draws[:, _GATE] < NUMPY.sigmoid(gate / self.config.temperature)
+            opens = draws[:, _GATE] < NUMPY.sigmoid(gate[self.pasts] / self.config.temperature)
             opens |= constraints.entering[tasks, frame].any(1) | (
                 constraints.stake[tasks, frame] >= REQUIRED
             )
@@ -200,7 +230,16 @@ class _Sampler:
             costs = chord_costs(now, np.arange(len(rows)), context)
             self.weights[rows] -= costs
             self.scores[rows] -= costs
-        self.proposal.advance(frame, pitches, self.struck[:, frame])
+        self.advance(frame)
+
+    def advance(self, frame: int) -> None:
+        """Hand the frame to the proposal, with a row of their own for particles that part ways."""
+        pitches, struck = self.pitches[:, frame], self.struck[:, frame]
+        firsts, pasts = _distinct(self.pasts, pitches, struck)
+        if len(firsts) > self.pasts.max() + 1:
+            self.proposal.keep(self.pasts[firsts])
+        self.pasts = pasts
+        self.proposal.advance(frame, pitches[firsts], struck[firsts])
 
     def context(self, frame: int, rows: np.ndarray) -> FrameContext:
         tasks = self.tasks[rows]
@@ -233,7 +272,8 @@ class _Sampler:
         self, frame: int, rows: np.ndarray, last: np.ndarray, draws: np.ndarray
     ) -> None:
         """Choose these rows' unknown notes, voice by voice."""
-        context = self.context(frame, rows)
+        pasts, firsts, past_of = np.unique(self.pasts[rows], True, True)
+        context = self.context(frame, rows[firsts])  # a row for each past
         constraints = context.constraints
         pitches, struck = self.pitches[rows, frame].astype(int), self.struck[rows, frame]
         melodic = melodic_costs(context) if self.config.rules else None
@@ -241,21 +281,24 @@ class _Sampler:
             some = np.flatnonzero(pitches[:, voice] == UNKNOWN)
             if not len(some):
                 continue
-            logits = self.proposal.logits(frame, voice, rows[some], pitches[some], struck[some])
-            possible = constraints.silent[some, None] == (CHOICES[voice] == REST)
-            chances = self.probabilities(
-                logits.notes / constraints.temperature[some, None], possible
-            )
+            # Each group of like particles is scored once, and each particle draws for itself.
+            firsts, group = _distinct(past_of[some], pitches[some], struck[some])
+            scored = some[firsts]
+            at = past_of[scored]
+            logits = self.proposal.logits(frame, voice, pasts[at], pitches[scored], struck[scored])
+            possible = constraints.silent[at, None] == (CHOICES[voice] == REST)
+            chances = self.probabilities(logits.notes / constraints.temperature[at, None], possible)
             if melodic is not None:
                 chances *= np.exp(-logits.costs)
-                _apply_rules(chances, voice, some, pitches, melodic[:, voice], context)
-            totals = chances.cumsum(1)
+                own = _taken(context, at)
+                _apply_rules(chances, voice, pitches[scored], melodic[at, voice], own)
+            totals = chances.cumsum(1)[group]
             self.weights[rows[some]] += np.log(totals[:, -1])
             picks = (totals <= draws[some, voice, None] * totals[:, -1:]).sum(1)
-            self.scores[rows[some]] += np.log(chances[np.arange(len(some)), picks])
+            self.scores[rows[some]] += np.log(chances[group, picks])
             pitches[some, voice] = chosen = CHOICES[voice, picks]
-            again = draws[some, 4 + voice] < NUMPY.sigmoid(logits.restrike)
-            again = constraints.struck[some, voice] | (again & ~constraints.tied[some])
+            again = draws[some, 4 + voice] < NUMPY.sigmoid(logits.restrike)[group]
+            again = constraints.struck[at, voice][group] | (again & ~constraints.tied[at][group])
             struck[some, voice] = (again | (chosen != last[some, voice])) & (chosen != REST)
         self.pitches[rows, frame], self.struck[rows, frame] = pitches, struck
 
@@ -275,14 +318,13 @@ class _Sampler:
         for frame in range(frames):
             self.proposal.begin(frame)
             self.proposal.advance(frame, self.pitches[firsts, frame], self.struck[firsts, frame])
-        self.proposal.keep(self.tasks)
+        self.follow(self.tasks)
 
     def run(self, penalty: Penalty | None, resampling_interval: int) -> list[Particles]:
         is_open = np.flatnonzero(self.constraints.open.any((0, 2))).tolist() or [0]
         first = min(is_open[0], self.lengths[-1] - 1)
         lasts = np.minimum(self.lengths - 1, is_open[-1] + FRAMES_AFTER_A_GAP)
-        if first:
-            self.read_opening(first)
+        self.read_opening(first)
         finished = []
         for frame in range(first, lasts[0] + 1):
             self.step(frame)
@@ -307,11 +349,13 @@ def sample(
     config: SamplerConfig,
     penalty: Penalty | None = None,
     resampling_interval: int = 1,
+    shares_rows: bool = False,
 ) -> list[Particles]:
     """Sample each task with its own random numbers.
 
     `start_proposal` is given the numbers of some tasks, and makes `config.particles` rows for
-    each in that order. Particles may be resampled once in `resampling_interval` frames.
+    each in that order. Particles may be resampled once in `resampling_interval` frames. See
+    `Proposal` for `shares_rows`, which changes no result beyond the rounding of its sums.
     """
     lengths = np.array([len(one.given) for one in constraints])
     waiting = np.argsort(-lengths, kind="stable").tolist()
@@ -322,6 +366,7 @@ def sample(
         draws = [
             randoms[i].random((lengths[i], config.particles, _DRAWS), np.float32) for i in some
         ]
-        sampler = _Sampler(start_proposal(some), [constraints[i] for i in some], pad(draws), config)
+        wanted = [constraints[i] for i in some]
+        sampler = _Sampler(start_proposal(some), wanted, pad(draws), config, shares_rows)
         found.update(zip(some, sampler.run(penalty, resampling_interval), strict=True))
     return [found[index] for index in range(len(constraints))]

@@ -95,3 +95,31 @@ def test_even_weights_are_left_alone():
     logs = np.array([[0, -0.1, 0.1, 0]])
     parents, weights = resample(logs, np.array([0.9]))
     assert parents.tolist() == [[0, 1, 2, 3]] and (weights == logs).all()
+
+
+class Stubborn(Ignorant):
+    """Favours notes that follow from all that its row has heard, so that particles often agree."""
+
+    scored = 0
+
+    def logits(self, frame, voice, rows, pitches, struck):
+        self.scored += len(rows)
+        heard = np.array([np.sum(self.heard[row]) for row in rows]) + pitches.sum(1)
+        notes = C_MAJOR[voice] - 3.0 * ((CHOICES[voice] + heard[:, None]) % 11)
+        return Logits(notes, heard % 7 - 3.0)
+
+
+def test_particles_that_share_rows_come_out_as_those_that_do_not():
+    ticks = np.arange(0, TASK.given.length, 24)
+    constraints = [frame_constraints(TASK, Frames(ticks, ticks >= 0, ticks >= 0))] * 2
+
+    def run(shares_rows):
+        proposal = Stubborn(16, guide=lambda chord: -0.1 * chord[3])
+        randoms = list(map(np.random.default_rng, (0, 1)))
+        found = sample(
+            lambda _: proposal, constraints, randoms, SamplerConfig(), shares_rows=shares_rows
+        )
+        return [array.tolist() for particles in found for array in particles], proposal.scored
+
+    (apart, all_rows), (shared, fewer_rows) = run(False), run(True)
+    assert shared == apart and fewer_rows < 0.8 * all_rows
