@@ -60,6 +60,7 @@ class FrameConstraints(NamedTuple):
     full: np.ndarray  # whether the chord needs its third, as a closing one does
     temperature: np.ndarray  # multiplies the sampler's own
     caution: np.ndarray  # the cost of what `check` calls a caution
+    consonance: np.ndarray  # scales the cost of a chord that is hard to tune, or 0
     ahead: np.ndarray  # given notes that the notes chosen here must make a chord with
     asked: np.ndarray  # the notes of the chord that is asked for, or 0
     asked_before: np.ndarray  # the same of the frame before
@@ -214,7 +215,7 @@ def frame_constraints(task: Task, frames: Frames) -> FrameConstraints:
     )
     pitch_costs = FALSE_RELATION * _false_relations(piece, ticks, given)
     if task.for_choir:
-        pitch_costs += _chromatic_costs(piece)
+        pitch_costs = 2 * pitch_costs + _chromatic_costs(piece)
     constraints = FrameConstraints(
         given=given.pitches,
         before=sample_at(piece, ticks - 1).pitches,
@@ -233,7 +234,8 @@ def frame_constraints(task: Task, frames: Frames) -> FrameConstraints:
         closing=np.zeros(count, bool),
         full=task.plain | ((frames.on_beat | syllables) & (piece.choir == "sab")),
         temperature=np.ones(count),
-        caution=np.full(count, FROWNED_ON * (4 if task.plain else 2 if task.for_choir else 1)),
+        caution=np.full(count, FROWNED_ON * (4 if task.for_choir or task.plain else 1)),
+        consonance=(task.for_choir and not task.plain) * np.maximum(frames.on_beat, syllables / 2),
         ahead=_held_against(piece, frames),
         asked=np.zeros(count, int),
         asked_before=np.zeros(count, int),

@@ -18,7 +18,7 @@ from generator.compose.sampling.constraints import (
     FrameConstraints,
 )
 from generator.compose.sampling.frames import CANDIDATES, CHOICES
-from generator.compose.sampling.sonorities import bits, of_pitches
+from generator.compose.sampling.sonorities import HARSHNESS, bits, of_pitches
 from generator.music import motion, progression
 from generator.music.grid import REST
 from generator.music.piece import BASS, SOPRANO
@@ -28,6 +28,7 @@ STRAIN, STRAIN_A_SEMITONE = 11.0, 3.0  # beyond the comfortable range
 DISSONANCE = 10.0  # a note outside the chord that is not approached or left as one
 UNUSUAL_CADENCE = 3.75
 INVERTED = 4.5  # an asked chord that names no bass, over another note than its root
+UNPREPARED = 3.0  # for a choir: a dissonance on the beat that was not held over from before
 EASY_LEAPS = np.array([[4], [4], [4], [7]])  # semitones, from each voice into a given note
 _VOICES = np.arange(4)
 # A chord is the same in every octave, so only a voice's lowest twelve and its rest are tried.
@@ -279,6 +280,14 @@ def _cautions(
     return count + on_beat * (accented + (unraised & constraints.raised[rows] & free))
 
 
+def _harshness(now: np.ndarray, before: np.ndarray) -> np.ndarray:
+    """Price the chords that amateurs hear as mistakes, and more so if no suspension leads in."""
+    cost = HARSHNESS[progression.masks(now, progression.lowest(now) % 12)]
+    struck_seventh = (progression.sevenths(now) & (now != before)).any(1)
+    struck = struck_seventh | progression.struck_clash(before, now)
+    return cost + UNPREPARED * (struck & (cost > 0))
+
+
 def chord_costs(now: np.ndarray, rows: np.ndarray, context: FrameContext) -> np.ndarray:
     """Price finished sonorities, (count, voices), each in the context's row that `rows` names."""
     constraints = context.constraints
@@ -289,6 +298,8 @@ def chord_costs(now: np.ndarray, rows: np.ndarray, context: FrameContext) -> np.
         now, before, rows, context
     )
     on_beat, free = constraints.on_beat[rows], constraints.asked[rows] == 0
+    if constraints.consonance.any():
+        cost += constraints.consonance[rows] * free * _harshness(now, before)
     full, in_three = constraints.full[rows], ~constraints.sung[rows].all(1)
     hollow = np.select(
         [full & in_three, full, closing], [REQUIRED, AVOIDED, AVOIDED / 2], caution * on_beat

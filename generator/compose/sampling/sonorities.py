@@ -41,3 +41,31 @@ def _on_every_root(*chords: tuple[tuple[int, ...], int]) -> list[int]:
 
 
 CONSONANT = _on_every_root((MAJOR_TRIAD, 0), (MAJOR_TRIAD, 4), (MINOR_TRIAD, 0), (MINOR_TRIAD, 3))
+
+
+def _harshness_table() -> np.ndarray:
+    table = np.full(4096, 4.0)
+
+    def price(cost: float, notes: tuple[int, ...], basses: tuple[int, ...]) -> None:
+        for bass in basses:
+            table[mask_of(notes, -bass)] = cost
+
+    for triad in (MAJOR_TRIAD, MINOR_TRIAD):
+        price(2.5, triad, (7,))
+        price(1.0, triad[:2], triad[1:2])
+        price(0.0, triad, triad[:2])
+        price(0.0, triad[:2], (0,))
+    price(2.0, QUALITIES["diminished"], (0,))
+    price(0.0, QUALITIES["diminished"], (3,))
+    price(1.5, QUALITIES["diminished seventh"], (0,))
+    price(0.0, QUALITIES["dominant seventh"], QUALITIES["dominant seventh"])
+    price(0.0, (0, 4, 10), (0, 10))
+    # Stock figures: the supertonic seventh in first inversion, and the fourth over a bass.
+    price(1.0, (0, 3, 7, 10), (3,))
+    price(1.0, (0, 3, 6, 10), (3,))
+    price(0.5, (0, 5, 7), (0,))
+    return table
+
+
+# (4096,): in nats, by the pitch classes counted from the bass. Common chords cost nothing.
+HARSHNESS = _harshness_table()
