@@ -133,3 +133,17 @@ def test_three_parts_have_their_thirds_and_a_baritones_range(style):
     assert not piece.voices[2] and all(45 <= note.pitch <= 62 for note in piece.voices[3])
     assert not [f for f in find_faults(piece) if f.is_error or f.kind == "missing third"]
     assert [part.partName for part in result.to_music21().parts] == ["Soprano", "Alto", "Baritone"]
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_repeated_last_note_keeps_its_chord(seed):
+    tune = abc("E G A B | c B A G | F2 D2 | E2 HE2 | G A B A | G F HE2 |]", "Em").encode()
+    piece = api.harmonize(tune, seed=seed).piece
+    assert sung_at(piece, 4, 1)[3] == sung_at(piece, 4, 3)[3]
+
+
+@pytest.mark.parametrize("style", STYLES)
+def test_three_parts_end_with_no_foreign_note_under_a_low_tune(style):
+    piece = api.harmonize(TUNE, style=style, choir="sab").piece
+    last = piece.voices[0][-1].start
+    assert {n.step for voice in piece.voices for n in voice if n.end > last} <= set("CEG")

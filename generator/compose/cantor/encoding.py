@@ -76,7 +76,7 @@ def encode_task(task: Task, targets: Sequence[CadenceTarget] = ()) -> EncodedTas
         follow_plan(targets, piece, time, constraints)
         conditioning = aimed(conditioning, piece, time, [target.goal for target in targets])
     else:
-        close_phrases(piece, steps, constraints)
+        close_phrases(piece, steps, constraints, task.for_choir)
     if task.for_choir:
         open_at_home(piece, constraints)
     return EncodedTask(task, time, conditioning, constraints)

@@ -85,8 +85,9 @@ def inner_cadences(key: Key) -> tuple[Cadences, Cadences]:
 
     full, other = final_cadences(key, picardy=False)
     if key.mode in ("phrygian", "locrian"):
-        near = [*full, *other, *on(5, _AUTHENTIC), *on(8, _AUTHENTIC), *on(3, _AUTHENTIC)]
-        return near, [*on(10, _AUTHENTIC), *on(0, _MINOR_HALF), *half(3, _MAJOR_HALF)]
+        near = [*full, *other, *on(5, _AUTHENTIC), *on(3, _AUTHENTIC)]
+        far = [*on(8, _AUTHENTIC), *on(10, _AUTHENTIC)]
+        return near, [*far, *on(0, _MINOR_HALF), *half(3, _MAJOR_HALF)]
     near = [*on(0, _AUTHENTIC)]
     if key.is_minor:
         near += [*half(7, _MINOR_HALF), *on(3, _AUTHENTIC), *half(10, _MAJOR_HALF)]
@@ -152,8 +153,13 @@ def open_at_home(piece: Piece, constraints: FrameConstraints) -> None:
         constraints.preferred[first] = 1
 
 
-def close_phrases(piece: Piece, frames: Frames, constraints: FrameConstraints) -> None:
-    """Constrain each phrase to end with a cadence that fits the given notes and asked chords."""
+def close_phrases(
+    piece: Piece, frames: Frames, constraints: FrameConstraints, for_choir: bool = False
+) -> None:
+    """Constrain each phrase to end with a cadence that fits the given notes and asked chords.
+
+    `for_choir`, a phrase's last chord has its third at once, and its bass stays until the end.
+    """
     given, spans = of_pitches(constraints.given).tolist(), closing_frames(piece, frames.ticks)
     chances, beats = np.flatnonzero(frames.movable), np.flatnonzero(frames.on_beat)
     for number, (first, end) in enumerate(spans.tolist(), 1):
@@ -171,6 +177,11 @@ def close_phrases(piece: Piece, frames: Frames, constraints: FrameConstraints) -
         last_beat = slice(max([start, *chances[frames.on_beat[chances] & (chances < end)]]), end)
         constraints.closing[last_beat] = True
         constraints.tied[start + 1 : end] = True
+        if for_choir and not constraints.asked[start:end].any():
+            constraints.full[start] = True
+            constraints.movable[start + 1 : end, BASS] = constraints.entering[start + 1 : end, BASS]
+        if is_last:  # an asked chord that ends the piece stands on its root
+            constraints.asked_bass[start] = constraints.asked_root[start]
         likely = list(dict.fromkeys(cadence.close for cadence in liked + others))
         if is_last and likely:
             constraints.allow(slice(start, end), likely)
@@ -184,10 +195,13 @@ def close_phrases(piece: Piece, frames: Frames, constraints: FrameConstraints) -
         halfway = np.searchsorted(frames.ticks, frames.ticks[[beat, start]].mean())
         lead = max(chances[chances <= min(halfway, start - 1)], default=0)
         metre = piece.bars[piece.bar_index(frames.ticks[lead])].metre
-        if metre and metre.is_compound:  # the first chord fills a dotted beat if the tune lets it
+        # In a mode or in compound time, the first chord fills its beat if the tune lets it.
+        early = beat if piece.key.is_modal else lead
+        if metre and metre.is_compound:
             early = int(np.searchsorted(frames.ticks, frames.ticks[start] - metre.beat))
-            if frames.movable[early] and any(not given[early] & ~c.approach for c in liked):
-                beat = lead = min(early, lead)
+        fits = any(not given[early] & ~c.approach for c in liked)
+        if early < lead and frames.movable[early] and fits:
+            beat = lead = early
         if not constraints.open[lead:end, BASS].all() or constraints.asked[lead:start].any():
             continue
         # The tune's last notes before the close may be passing notes or an anticipation.

@@ -1,6 +1,7 @@
 """What a task requires of each frame, as arrays that the costs read."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -18,7 +19,7 @@ from generator.music.chords import requested_chords
 from generator.music.grid import REST, Grid, sample_at
 from generator.music.key import pitch_class
 from generator.music.metre import QUARTER
-from generator.music.piece import Piece
+from generator.music.piece import SOPRANO, Piece
 from generator.music.progression import mask_of
 from generator.music.spelling import centre_of, nearest
 from generator.music.syllables import syllable_starts
@@ -50,6 +51,7 @@ class FrameConstraints(NamedTuple):
     entering: np.ndarray  # whether it starts afresh, after a rest or a phrase
     reprised: np.ndarray  # whether it sings again what it sang at the frame `reprise`
     stale: np.ndarray  # the pitch classes that it had in the settings to differ from
+    unresolving: np.ndarray  # whether its given note leaves otherwise than by a step down
     lowest: np.ndarray  # the comfortable range
     highest: np.ndarray
     # (frames,)
@@ -62,6 +64,7 @@ class FrameConstraints(NamedTuple):
     caution: np.ndarray  # the cost of what `check` calls a caution
     consonance: np.ndarray  # scales the cost of a chord that is hard to tune, or 0
     ahead: np.ndarray  # given notes that the notes chosen here must make a chord with
+    ceiling: np.ndarray  # the lowest that a given soprano sings before the voices move again
     asked: np.ndarray  # the notes of the chord that is asked for, or 0
     asked_before: np.ndarray  # the same of the frame before
     asked_bass: np.ndarray  # its bass, or all its notes
@@ -151,6 +154,26 @@ def _held_against(piece: Piece, frames: Frames) -> np.ndarray:
     return ahead
 
 
+def _unresolving(piece: Piece, ticks: np.ndarray) -> np.ndarray:
+    """Mark, (frames, voices), the given notes that could not resolve if they were a seventh."""
+    marks = np.zeros((len(ticks), 4), bool)
+    for voice, notes in enumerate(piece.voices):
+        for note, after in pairwise(notes):
+            if not 0 <= note.pitch - after.pitch <= 2:
+                marks[slice(*np.searchsorted(ticks, [note.start, note.end])), voice] = True
+    return marks
+
+
+def _ceiling(given: Grid, frames: Frames) -> np.ndarray:
+    """Find the given soprano's lowest note from each frame up to the voices' next move."""
+    soprano = np.where(given.pitches[:, SOPRANO] == REST, 127, given.pitches[:, SOPRANO])
+    ceiling = soprano.copy()
+    for frame in range(len(soprano) - 2, -1, -1):
+        later = soprano if frames.movable[frame + 1] else ceiling
+        ceiling[frame] = min(soprano[frame], later[frame + 1])
+    return ceiling
+
+
 def _stale(task: Task, frames: Frames) -> np.ndarray:
     """Collect the notes that the lowest open voice had on the beats of other settings."""
     stale = np.zeros((len(frames.ticks), 4), int)
@@ -226,6 +249,7 @@ def frame_constraints(task: Task, frames: Frames) -> FrameConstraints:
         entering=entering,
         reprised=np.zeros_like(is_open),
         stale=_stale(task, frames),
+        unresolving=_unresolving(piece, ticks),
         lowest=np.tile(ranges[:, 0], (count, 1)),
         highest=np.tile(ranges[:, 1], (count, 1)),
         on_beat=frames.on_beat,
@@ -237,6 +261,7 @@ def frame_constraints(task: Task, frames: Frames) -> FrameConstraints:
         caution=np.full(count, FROWNED_ON * (4 if task.for_choir or task.plain else 1)),
         consonance=(task.for_choir and not task.plain) * np.maximum(frames.on_beat, syllables / 2),
         ahead=_held_against(piece, frames),
+        ceiling=_ceiling(given, frames),
         asked=np.zeros(count, int),
         asked_before=np.zeros(count, int),
         asked_bass=np.zeros(count, int),

@@ -21,7 +21,7 @@ from generator.compose.sampling.frames import CANDIDATES, CHOICES
 from generator.compose.sampling.sonorities import HARSHNESS, bits, of_pitches
 from generator.music import motion, progression
 from generator.music.grid import REST
-from generator.music.piece import BASS, SOPRANO
+from generator.music.piece import ALTO, BASS, SOPRANO
 from generator.music.spelling import nearest
 
 STRAIN, STRAIN_A_SEMITONE = 11.0, 3.0  # beyond the comfortable range
@@ -111,6 +111,9 @@ def melodic_costs(context: FrameContext) -> np.ndarray:
         constraints.lowest[:, :, None] - CHOICES, CHOICES - constraints.highest[:, :, None]
     )
     cost += np.where((beyond > 0) & _IS_NOTE, STRAIN + STRAIN_A_SEMITONE * beyond, 0)
+    # Above the tune's next note, the alto would be crossed or overlapped, with no way out.
+    in_the_way = (CHOICES[ALTO] > constraints.ceiling[:, None]) & ~constraints.closing[:, None]
+    cost[:, ALTO] += constraints.caution[:, None] / 2 * in_the_way
     if constraints.pitch_costs.any():
         cost += constraints.pitch_costs[:, CHOICES % 12] * _IS_NOTE
     if constraints.stake.any():
@@ -184,7 +187,9 @@ def _allowed_chords(
     least = (np.float32(AVOIDED) * strays + extra.T[:, :, None].astype(np.float32)).min(0)
     # A rest adds nothing, so its cost is what the voices before this one have paid already.
     cost = least - least[:, -1:] * (known != REST).any(1, keepdims=True)
-    return cost[:, _CLASS_OF_CHOICE]
+    # Three voices pay dearly for a missing third, and a foreign note must not be their way out.
+    scale = np.where(constraints.sung[rows].all(1, keepdims=True), 1, 3)
+    return (scale * cost)[:, _CLASS_OF_CHOICE]
 
 
 def _essential_notes(
@@ -272,7 +277,9 @@ def _cautions(
     last, earlier = context.beats[rows].swapaxes(0, 1)
     last = np.where((before == REST).all(1, keepdims=True), REST, last)
     accented = 1.0 * progression.doubled(progression.leading_notes(now, tonic, minor))
-    accented += 2 * progression.doubled(progression.sevenths(now))
+    sevenths = progression.sevenths(now)
+    accented += 2 * progression.doubled(sevenths)
+    accented += (sevenths & constraints.unresolving[rows]).any(1) & free
     accented += 3 * (progression.retrogression(before, now, tonic) & free)
     accented += 2 * (progression.misused_six_four(earlier, last, now) & free)
     accented += 3 * (progression.six_four(now) & (last == REST).all(1) & free)
@@ -302,7 +309,7 @@ def chord_costs(now: np.ndarray, rows: np.ndarray, context: FrameContext) -> np.
         cost += constraints.consonance[rows] * free * _harshness(now, before)
     full, in_three = constraints.full[rows], ~constraints.sung[rows].all(1)
     hollow = np.select(
-        [full & in_three, full, closing], [REQUIRED, AVOIDED, AVOIDED / 2], caution * on_beat
+        [full & in_three, full, closing], [FORBIDDEN, AVOIDED, AVOIDED / 2], caution * on_beat
     )
     cost += hollow * (progression.missing_third(now) & free)
     # Three voices can sing a whole triad, and four should, except in a cadence's last chord.

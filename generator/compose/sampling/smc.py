@@ -31,6 +31,7 @@ Penalty = Callable[[np.ndarray], np.ndarray]
 FRAMES_AT_ONCE = 120_000  # of all particles together, which bounds the memory used
 LEAST_EFFECTIVE_SHARE = 1 / 1.4  # of the particles; a smaller effective sample is resampled
 BELOW_MIN_P = 1e-3  # not 0, since the costs may leave nothing else
+TAIL_POWER = 0.25  # flattens what lies below min-p, so that no model's dislike outweighs a rule
 WORTH_PRICING = 1e-3  # of the likeliest choice; a rarer one is dropped
 FRAMES_AFTER_A_GAP = 5  # in which given notes may still show a fault of the made ones
 # A row's uniform random numbers for one frame: a pitch and a restrike for each voice, then these.
@@ -265,7 +266,9 @@ class _Sampler:
     def probabilities(self, logits: np.ndarray, possible: np.ndarray) -> np.ndarray:
         scaled = np.where(possible, logits.astype(float) / self.config.temperature, -np.inf)
         odds = np.exp(scaled - scaled.max(1, keepdims=True))
-        odds[odds < self.config.min_p] *= BELOW_MIN_P
+        least = self.config.min_p
+        rare = odds < least
+        odds[rare] = BELOW_MIN_P * least * (odds[rare] / least) ** TAIL_POWER
         return odds / odds.sum(1, keepdims=True)
 
     def sample_frame(

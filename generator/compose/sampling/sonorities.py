@@ -55,6 +55,7 @@ def _harshness_table() -> np.ndarray:
         price(1.0, triad[:2], triad[1:2])
         price(0.0, triad, triad[:2])
         price(0.0, triad[:2], (0,))
+    price(0.0, (0,), (0,))
     price(2.0, QUALITIES["diminished"], (0,))
     price(0.0, QUALITIES["diminished"], (3,))
     price(1.5, QUALITIES["diminished seventh"], (0,))

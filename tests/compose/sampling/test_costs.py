@@ -103,3 +103,12 @@ def test_an_asked_chord_needs_its_notes_its_bass_and_its_seventh():
 def test_three_voices_must_have_the_third():
     assert cost("C5 E4 r C3", "C5 G4 r C3", choir="sab") > 20
     assert cost("C5 E4 r C3", "C5 G4 r E3", choir="sab") < 3
+
+
+def test_a_choir_pays_for_a_seventh_chord_and_more_if_its_seventh_is_struck():
+    def extra(before, now):
+        return cost(before, now, for_choir=True) - cost(before, now)
+
+    assert extra("A4 E4 C4 A2", "G4 E4 C4 C3") == 0
+    prepared, struck = extra("G4 E4 C4 C3", "G4 E4 C4 A2"), extra("A4 F4 C4 F2", "G4 E4 C4 A2")
+    assert 0 < prepared < struck
