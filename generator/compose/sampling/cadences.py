@@ -158,7 +158,8 @@ def close_phrases(
 ) -> None:
     """Constrain each phrase to end with a cadence that fits the given notes and asked chords.
 
-    `for_choir`, a phrase's last chord has its third at once, and its bass stays until the end.
+    `for_choir`, a phrase's last chord has its third at once, and its bass stays until the end;
+    in the last phrase, all the voices stay.
     """
     given, spans = of_pitches(constraints.given).tolist(), closing_frames(piece, frames.ticks)
     chances, beats = np.flatnonzero(frames.movable), np.flatnonzero(frames.on_beat)
@@ -178,8 +179,9 @@ def close_phrases(
         constraints.closing[last_beat] = True
         constraints.tied[start + 1 : end] = True
         if for_choir and not constraints.asked[start:end].any():
-            constraints.full[start] = True
-            constraints.movable[start + 1 : end, BASS] = constraints.entering[start + 1 : end, BASS]
+            held = slice(start + 1, end), slice(None) if is_last else BASS
+            constraints.full[start:end] = True
+            constraints.movable[held] = constraints.entering[held]
         if is_last:  # an asked chord that ends the piece stands on its root
             constraints.asked_bass[start] = constraints.asked_root[start]
         likely = list(dict.fromkeys(cadence.close for cadence in liked + others))
