@@ -14,7 +14,6 @@ from generator.compose.sampling.constraints import (
     AVOIDED,
     FORBIDDEN,
     FROWNED_ON,
-    REQUIRED,
     FrameConstraints,
 )
 from generator.compose.sampling.frames import CANDIDATES, CHOICES
