@@ -8,18 +8,17 @@ import numpy as np
 
 from generator.compose.backend import NUMPY
 from generator.compose.hymnal import NAME, features, harmonies
+from generator.compose.hymnal.labels import label_harmonies
 from generator.compose.hymnal.network import NetworkConfig, Networks
-from generator.compose.hymnal.plan_costs import asked_at
-from generator.compose.hymnal.planning import PlanConfig, Planner
+from generator.compose.hymnal.planning import Calibration, PlanConfig, Planner
 from generator.compose.hymnal.proposal import VoicerProposal, planned_task
-from generator.compose.hymnal.reprises import find_reprises
 from generator.compose.hymnal.steps import steps_of
 from generator.compose.sampling.frames import realize
 from generator.compose.sampling.selection import best_settings
 from generator.compose.sampling.smc import SamplerConfig, sample
 from generator.compose.weights import load_weights
 from generator.errors import UserError
-from generator.music.chords import requested_chords
+from generator.music.grid import sample_at
 from generator.music.piece import Piece
 from generator.music.task import Request, Task
 
@@ -30,33 +29,30 @@ RAW = SamplerConfig(particles=1, guidance_weight=0.0, order=features.ORDER)
 class _Setter:
     """Makes the settings of one task. Each has a plan that differs from those before it."""
 
-    def __init__(self, networks: Networks, task: Task, config: PlanConfig) -> None:
-        self.voicer, self.task, self.steps = networks.voicer, task, steps_of(task)
-        piece = task.given
-        self.asked = asked_at(self.steps, requested_chords(piece)[0])
-        self.reprise = find_reprises(piece, self.steps.ticks)
-        self.planner = Planner(
-            networks.taggers, piece, self.steps, self.asked, self.reprise, config
-        )
-        self.plans: list[np.ndarray] = []
+    def __init__(self, composer: "HymnalComposer", task: Task) -> None:
+        self.composer, self.task, self.steps = composer, task, steps_of(task)
+        self.planner = Planner(composer.networks.taggers, task.given, self.steps, composer.config)
+        self.earlier_plans = [
+            label_harmonies(sample_at(other, self.steps.ticks).pitches) for other in task.unlike
+        ]
 
     def candidates(self, random: np.random.Generator, config: SamplerConfig) -> Iterator[Piece]:
-        """Plan anew in the place of the latest plan, and give its particles, the best first."""
-        self.plans[-1] = plan = self.planner.plan(random, self.plans[:-1])
-        planned = planned_task(self.task, self.steps, plan, self.asked, self.reprise)
-        proposal = VoicerProposal(self.voicer, planned, config.particles)
+        """Draw a plan, and give its different particles, the best first."""
+        planner, ticks = self.planner, self.steps.ticks
+        plan = planner.plan(self.composer.calibration, random, self.earlier_plans)
+        planned = planned_task(self.task, self.steps, plan, planner.asked, planner.reprise)
+        proposal = VoicerProposal(self.composer.networks.voicer, planned, config.particles)
         (found,) = sample(lambda _: proposal, [planned.constraints], [random], config)
-        _, firsts = np.unique(-found.scores, return_index=True)
-        for row in firsts:
-            yield realize(self.task, self.steps.ticks, found.pitches[row], found.struck[row])
+        for row in np.unique(-found.scores, return_index=True)[1]:
+            yield realize(self.task, ticks, found.pitches[row], found.struck[row])
 
     def setting(self, random: np.random.Generator, raw: bool) -> Piece:
-        self.plans.append(np.empty(0))
-        if raw:
-            return next(self.candidates(random, RAW))
-        return best_settings(
-            [self.task], lambda waiting: [self.candidates(random, CAREFUL) for _ in waiting]
-        )[0]
+        def draw(waiting: list[int]) -> list[Iterator[Piece]]:
+            return [self.candidates(random, CAREFUL) for _ in waiting]
+
+        piece = next(self.candidates(random, RAW)) if raw else best_settings([self.task], draw)[0]
+        self.earlier_plans.append(label_harmonies(sample_at(piece, self.steps.ticks).pitches))
+        return piece
 
 
 class HymnalComposer:
@@ -67,12 +63,14 @@ class HymnalComposer:
         "was taken. No person listened or chose."
     )
 
-    def __init__(self, folder: Path, plan_config: PlanConfig | None = None) -> None:
+    def __init__(self, folder: Path) -> None:
         weights = load_weights(folder, NAME, encoding=features.VERSION, vocabulary=harmonies.SHAPES)
-        config = NetworkConfig(**weights.config)
-        self.weights, self.card = weights.fingerprint, weights.card
-        self.networks = Networks(NUMPY, weights.checked(config.shapes()), config)
-        self.plan_config = plan_config or PlanConfig()
+        self.weights, self.card, self.config = weights.fingerprint, weights.card, PlanConfig()
+        network = NetworkConfig(**weights.config)
+        tables = {name: table.shape for name, table in Calibration.zeros().named().items()}
+        arrays = weights.checked(network.shapes() | tables)
+        self.networks = Networks(NUMPY, arrays, network)
+        self.calibration = Calibration(*(arrays[name] for name in tables))
 
     def compose(self, requests: Sequence[Request], raw: bool = False) -> list[Piece]:
         raise UserError(f"{NAME} only harmonizes a given tune; use `harmonize --style plain`")
@@ -89,6 +87,6 @@ class HymnalComposer:
                 continue
             if task not in setters:
                 plain = replace(task, plain=True, for_choir=True)
-                setters[task] = _Setter(self.networks, plain, self.plan_config)
+                setters[task] = _Setter(self, plain)
             pieces.append(setters[task].setting(np.random.default_rng(seed), raw))
         return pieces

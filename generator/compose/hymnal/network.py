@@ -37,11 +37,11 @@ _BY_SHAPE = np.eye(len(harmonies.SHAPES))[harmonies.SHAPE]
 class NetworkConfig:
     """The probabilities of the `taggers` are averaged. `width` is that of one GRU direction."""
 
-    taggers: int = 1
+    taggers: int = 2
     width: int = 64
     layers: int = 2
     voicer_width: int = 96
-    dropout: float = 0.25
+    dropout: float = 0.35
 
     def shapes(self) -> dict[str, tuple[int, ...]]:
         """Give the name and shape of every weight."""

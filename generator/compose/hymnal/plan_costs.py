@@ -20,15 +20,14 @@ from generator.compose.hymnal.harmonies import (
     TONES,
     has_quality,
 )
-from generator.compose.hymnal.steps import BEAT, HALF_BAR, UNMETRED, Steps
+from generator.compose.hymnal.steps import BEAT, HALF_BAR, SUBDIVISION, UNMETRED, Steps
 from generator.music.chords import RequestedChord
 from generator.music.grid import REST
 from generator.music.key import Key
 from generator.music.piece import BASS, CHOIRS, Piece
+from generator.music.spelling import centre_of, nearest
 
 WRONG, POOR, WEAK = 20.0, 6.0, 2.0
-CLASH = 0.7  # for a passing or neighbour note that has a syllable of its own
-CHROMATIC = 0.7  # for each note that is neither in the key nor in the tune
 _NO_MOVE = 99  # in place of a melodic interval, before the first note and after the last
 _IS_SUSPENSION = has_quality("suspended fourth")
 _IS_MAJOR = has_quality("major", "dominant seventh")
@@ -68,7 +67,7 @@ def _non_chord_costs(steps: Steps) -> np.ndarray:
     passing = _is_step(into) & _is_step(out) & (beats <= 1)
     suspended = (into == 0) & _is_step(out) & (out < 0) & (beats <= 1)
     anticipated = _is_step(into) & (out == 0) & off_beat
-    costs = np.where(passing | suspended | anticipated, CLASH * steps.syllable[:, None], WRONG)
+    costs = np.where(passing | suspended | anticipated, 0.0, WRONG)
     costs += WEAK * (steps.syllable[:, None] & (beats >= 1))
     costs[:, BASS] = WRONG
     return costs
@@ -93,12 +92,6 @@ def _fit(piece: Piece, steps: Steps, is_asked: np.ndarray) -> np.ndarray:
     return costs + WRONG * (upper[:, (ROOT + 4) % 12] & _IS_SUSPENSION)
 
 
-def _home_notes(piece: Piece) -> set[int]:
-    key, sung = piece.key, {note.pitch % 12 for voice in piece.voices for note in voice}
-    raised = {"minor": 11, "dorian": 11, "phrygian": 4}.get(key.mode, 0)
-    return key.scale | sung | {(key.pitch_class + raised) % 12}
-
-
 def _final_chords(key: Key) -> np.ndarray:
     """Flag the tonic chord that closes a hymn. A Phrygian one has a major third."""
     is_major = not key.is_minor or key.mode == "phrygian"
@@ -115,6 +108,14 @@ def _closes(piece: Piece, steps: Steps) -> np.ndarray:
     costs[-1] += restless + POOR * ~_final_chords(piece.key)
     costs[-1] += POOR * (piece.key.pitch_class != ROOT)
     return costs
+
+
+def _out_of_place(key: Key, steps: Steps) -> np.ndarray:
+    """Price the chords that belong at a cadence, or hardly anywhere, in the rest of a phrase."""
+    degree = (ROOT - key.pitch_class) % 12
+    costs = WEAK * (has_quality("major seventh") | (_IS_SUSPENSION & (degree != 7)))
+    at_cadence = (key.mode == "phrygian") & MEMBERS[:, (key.pitch_class + 4) % 12]
+    return costs + POOR * np.outer(~steps.closing, at_cadence)
 
 
 def asked_at(steps: Steps, requests: Sequence[RequestedChord]) -> list[RequestedChord | None]:
@@ -140,8 +141,7 @@ def _distance(request: RequestedChord, is_start: bool) -> np.ndarray:
 def harmony_costs(piece: Piece, steps: Steps, asked: Sequence[RequestedChord | None]) -> np.ndarray:
     """Price every harmony at every step: (steps, harmonies). An asked chord outranks a cadence."""
     is_asked = np.array([request is not None for request in asked])
-    chromatic = MEMBERS[:, [note for note in range(12) if note not in _home_notes(piece)]].sum(1)
-    free = _closes(piece, steps) + CHROMATIC * chromatic + WEAK * has_quality("major seventh")
+    free = _closes(piece, steps) + _out_of_place(piece.key, steps)
     costs = _fit(piece, steps, is_asked) + free * ~is_asked[:, None]
     for index, request in enumerate(asked):
         if request:
@@ -177,10 +177,12 @@ def _final_cadence(piece: Piece, steps: Steps, before: np.ndarray, after: np.nda
     return (arrives & is_tonic[after]) * _cadence_approaches(piece)[before]
 
 
-def _outer_voices(steps: Steps, before: np.ndarray, after: np.ndarray) -> np.ndarray:
-    """Price a bass that makes fifths or octaves with a given voice, or leaps a tritone."""
+def _outer_voices(key: Key, steps: Steps, before: np.ndarray, after: np.ndarray) -> np.ndarray:
+    """Price a bass that makes fifths or octaves with a given voice, or an awkward interval."""
     old, new = BASS_NOTE[before], BASS_NOTE[after]
-    costs = 1.5 * WEAK * ((new - old) % 12 == 6)
+    fifths = nearest(new, centre_of(key)) - nearest(old, centre_of(key))
+    # Of the augmented and diminished intervals, only a semitone and a falling fifth are easy.
+    costs = np.where(fifths == 6, WEAK, 2 * POOR * ((abs(fifths) > 5) & (abs(fifths) != 7)))
     for line in steps.given.T[:BASS, :, None, None]:
         was, now = (line[:-1] - old) % 12, (line[1:] - new) % 12
         perfect = (was == now) & np.isin(now, (0, 7)) & (line[:-1] != REST) & (line[1:] != REST)
@@ -206,17 +208,19 @@ def _resolutions(key: Key, steps: Steps, before: np.ndarray, after: np.ndarray) 
 
     leads = _leading_notes(key)[before] == BASS_NOTE[before]
     costs += POOR * (leads & ~same_root & (abs(bass_move) > 2))
+    in_tune = _leading_notes(key)[before] == tune[:-1] % 12
+    costs += POOR * (in_tune & (abs(move) > 2) & (ROOT[after] == (tune[:-1] + 1) % 12))
     costs += WRONG * (_IS_SUSPENSION[after] & ~MEMBERS[before, TONES[after, 1]])
     costs += WRONG * (_IS_SUSPENSION[before] & ~(same_root & (INVERSION[after] == 0)))
 
     accented = _is_accented(steps)[:, None, None]
-    passes = (abs(bass_move) <= 2) & ~accented[:-1]
+    passes = (abs(bass_move) <= 2) & _is_step(move) & ~accented[:-1]
     costs += POOR * (IS_SIX_FOUR[before] & ~same_root & (bass_move != 0) & ~passes)
     return costs + POOR * (IS_SIX_FOUR[after] & ~same_root & (abs(bass_move) > 2) & ~accented[1:])
 
 
 def _successions(key: Key, steps: Steps, before: np.ndarray, after: np.ndarray) -> np.ndarray:
-    """Price retrogressions, and a change of chord at a moment when the tune is outside it."""
+    """Price retrogressions, and new chords on a fleeting note or on one that is outside them."""
     degree = (ROOT - key.pitch_class) % 12
     falls_back = ((degree == 2) & ~_IS_MAJOR & (INVERSION < 2)) | ((degree == 5) & (INVERSION == 0))
     costs = 2 * WEAK * (((degree == 7) & _IS_MAJOR)[before] & falls_back[after])
@@ -226,6 +230,8 @@ def _successions(key: Key, steps: Steps, before: np.ndarray, after: np.ndarray) 
     on_beat = (steps.level <= BEAT)[:, None, None]
     costs = costs + POOR * (is_outside & changes & ~on_beat[1:])
     costs += 2 * WEAK * (was_outside & changes & _is_accented(steps)[:-1, None, None])
+    is_fleeting = ((steps.level == SUBDIVISION) & ~steps.syllable)[1:, None, None]
+    costs += 2 * WEAK * (is_fleeting & (BASS_NOTE[before] != BASS_NOTE[after]))
     return costs + POOR * (was_outside & is_outside)
 
 
@@ -238,4 +244,4 @@ def progression_costs(
     within_phrase = (np.diff(steps.phrase) == 0)[:, None, None]
     costs = _successions(key, steps, before, after) * within_phrase
     costs += _resolutions(key, steps, before, after) + _final_cadence(piece, steps, before, after)
-    return costs * chosen + _outer_voices(steps, before, after)
+    return costs * chosen + _outer_voices(key, steps, before, after)

@@ -11,16 +11,23 @@ from generator.compose.hymnal.features import PITCHES, VoiceContext
 from generator.compose.hymnal.network import Voicer
 from generator.compose.hymnal.steps import BEAT, UNMETRED, Steps
 from generator.compose.sampling.constraints import REQUIRED, FrameConstraints, frame_constraints
+from generator.compose.sampling.costs import STRAIN
 from generator.compose.sampling.frames import CHOICES, UNKNOWN, Frames
 from generator.compose.sampling.smc import FrameStart, Logits
+from generator.music import motion
 from generator.music.chords import RequestedChord
 from generator.music.grid import REST
-from generator.music.piece import BASS
+from generator.music.key import Key
+from generator.music.piece import BASS, SOPRANO
+from generator.music.spelling import nearest
 from generator.music.task import Task
 
 LEAST_LOG_PROBABILITY = -10.0  # so that the rules can overrule the voicer
 MISSING_NOTE = 9.0  # nats for each essential note of the harmony that no voice sings
 RESTLESS = 2.0  # nats for moving within a syllable although the harmony stays
+AWKWARD = 8.0  # nats for a leap of a seventh, or for leaving a passing note by leap
+CRAMPED = 3.0  # nats for a bass so near the tune that the inner voices have no room
+_THIRDS_AND_SIXTHS = (3, 4, 8, 9)
 
 
 class PlannedTask(NamedTuple):
@@ -32,7 +39,43 @@ class PlannedTask(NamedTuple):
     holding: np.ndarray  # whether both the syllable and the harmony go on
     members: np.ndarray
     essential: np.ndarray
-    bass: np.ndarray
+    bass_costs: np.ndarray  # (steps, choices)
+    passing: np.ndarray  # notes that may pass along with the tune
+
+
+def _bass_costs(bass: np.ndarray, constraints: FrameConstraints) -> np.ndarray:
+    """Price each bass note by the easiest planned line that goes on from it: (steps, choices).
+
+    Without this look ahead, a falling line would run into the end of the bass's range.
+    """
+    notes, tune = CHOICES[BASS], constraints.given[:, SOPRANO, None]
+    given = constraints.given[:, BASS, None]
+    fits = np.where(given == REST, notes % 12 == bass[:, None], notes == given) & (notes != REST)
+    outside = motion.outside(
+        notes, *(e[:, BASS, None] for e in (constraints.lowest, constraints.highest))
+    )
+    here = REQUIRED * ~fits + STRAIN * outside + CRAMPED * ((tune != REST) & (tune - notes < 7))
+    before = notes[:, None]
+    fifths = nearest(notes, constraints.centre[0]) - nearest(before, constraints.centre[0])
+    leaps = AWKWARD * (motion.awkward_leap(before, notes) | motion.augmented(before, notes, fifths))
+    ahead = np.zeros(here.shape)
+    for step in reversed(range(len(bass) - 1)):
+        parallel = motion.parallel(tune[step], before, tune[step + 1], notes)
+        ahead[step] = (leaps + REQUIRED * parallel + here[step + 1] + ahead[step + 1]).min(1)
+        ahead[step] -= (ahead[step] + here[step]).min() - here[step].min()
+    return REQUIRED * ~fits + ahead.clip(0, REQUIRED / 2)
+
+
+def _passing_notes(key: Key, steps: Steps, members: np.ndarray) -> np.ndarray:
+    """Flag (steps, 12) the thirds and sixths below the tune's passing and neighbour notes."""
+    tune = steps.given[:, SOPRANO]
+    by_step = np.isin(abs(np.diff(tune, prepend=REST, append=REST)), (1, 2))
+    passes = by_step[:-1] & by_step[1:] & ~members[np.arange(len(tune)), tune % 12]
+    in_key = np.isin(np.arange(12), list(key.scale))
+    # Beside a chromatic note, only another one stays a third or a sixth away throughout.
+    suits = in_key | ~in_key[tune % 12, None] & np.roll(members, -1, 1)
+    below = np.isin((tune[:, None] - np.arange(12)) % 12, _THIRDS_AND_SIXTHS)
+    return passes[:, None] & below & suits & ~members
 
 
 def planned_task(
@@ -55,7 +98,8 @@ def planned_task(
     constraints = frame_constraints(task, Frames(steps.ticks, on_beat, moving))
     moving = constraints.movable.any(1)
     holding = ~steps.syllable & (np.diff(plan, prepend=-1) == 0)
-    essential[holding & ~on_beat] = False
+    passing = _passing_notes(task.given.key, steps, members) & (constraints.asked == 0)[:, None]
+    essential[(holding & ~on_beat) | passing.any(1)] = False
     constraints.full[holding & ~on_beat] = False
     constraints.pitch_costs[members] = 0  # the plan has paid for its chromatic notes
     is_kept = (reprise >= 0) & (plan == plan[reprise])
@@ -66,7 +110,10 @@ def planned_task(
     context = features.voice_context(task.given.key, steps.selected(moving), plan[moving])
     rows = np.cumsum(moving) - 1
     context = VoiceContext(*(array[rows] for array in context))
-    return PlannedTask(constraints, context, moving, holding, members, essential, bass)
+    bass_costs = _bass_costs(bass, constraints)
+    return PlannedTask(
+        constraints, context, moving, holding, members, essential, bass_costs, passing
+    )
 
 
 class VoicerProposal:
@@ -99,17 +146,27 @@ class VoicerProposal:
 
     def _costs(self, frame: int, voice: int, rows: np.ndarray, pitches: np.ndarray) -> np.ndarray:
         planned, classes = self.planned, CHOICES[voice] % 12
-        fits = classes == planned.bass[frame] if voice == BASS else planned.members[frame, classes]
+        before = self.before[rows, voice, None]
+        moves = np.where(before == REST, 0, CHOICES[voice] - before)
+        costs = AWKWARD * motion.awkward_leap(before, CHOICES[voice])
+        if voice == BASS:
+            return (
+                costs + planned.bass_costs[frame] + RESTLESS * planned.holding[frame] * (moves != 0)
+            )
+
+        by_step = np.isin(abs(moves), (1, 2))
+        tune_move = (pitches[:, SOPRANO] - self.before[rows, SOPRANO])[:, None]
+        passes = planned.passing[frame, classes] & by_step & (moves * tune_move > 0)
+        costs += REQUIRED * ~(planned.members[frame, classes] | passes)
+        costs += RESTLESS * ((moves != 0) & planned.holding[frame] & ~passes)
+        if frame:
+            costs += 2 * AWKWARD * (planned.passing[frame - 1, before % 12] & ~by_step)
+
         sung = planned.constraints.sung[frame]
         needed = planned.essential[frame] & ~harmonies.pitch_class_sets(pitches[:, sung])
         later_voices = (pitches[:, sung] == UNKNOWN).sum(1) - 1
         is_urgent = (needed.sum(1) > later_voices) & needed.any(1) & sung[voice]
-        moves = CHOICES[voice] != self.before[rows, voice, None]
-        return (
-            REQUIRED * ~fits
-            + MISSING_NOTE * (is_urgent[:, None] & ~needed[:, classes])
-            + RESTLESS * (moves & planned.holding[frame])
-        )
+        return costs + MISSING_NOTE * (is_urgent[:, None] & ~needed[:, classes])
 
     def logits(
         self, frame: int, voice: int, rows: np.ndarray, pitches: np.ndarray, struck: np.ndarray

@@ -43,6 +43,13 @@ class Steps:
         """Flag the steps at which given notes sound but none begins."""
         return ~self.struck.any(1) & (self.tune != REST)
 
+    @property
+    def is_long(self) -> np.ndarray:
+        """Flag the steps that begin a note of at least twice the usual length."""
+        onsets = np.flatnonzero(~self.inside_note)
+        lengths = np.add.reduceat(self.ends - self.ticks, onsets)
+        return np.isin(np.arange(len(self)), onsets[lengths >= 2 * np.median(lengths)])
+
     def moving(self, plan: np.ndarray) -> np.ndarray:
         """Flag the steps at which voices may move. Under a held note that takes a new harmony."""
         enters = np.diff(self.open, axis=0, prepend=False).any(1)

@@ -8,8 +8,8 @@ import numpy as np
 
 from generator.compose.hymnal import features
 from generator.compose.hymnal.features import TaggerInput, VoiceContext, VoiceInput
+from generator.compose.hymnal.labels import label_harmonies
 from generator.compose.hymnal.steps import Steps, steps_of
-from generator.compose.hymnal.train.labels import label_harmonies
 from generator.music.grid import REST, sample_at
 from generator.music.piece import Piece
 from generator.music.task import Task

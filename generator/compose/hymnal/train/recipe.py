@@ -13,10 +13,13 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional as fn
 
+from generator.compose.backend import NUMPY
 from generator.compose.hymnal import NAME, features, harmonies
 from generator.compose.hymnal.corpus import HymnCorpus, collection_of, read_hymns
 from generator.compose.hymnal.network import NetworkConfig, Networks, Tagger
+from generator.compose.hymnal.planning import Calibration, PlanConfig
 from generator.compose.hymnal.train import data
+from generator.compose.hymnal.train.calibration import calibrate
 from generator.compose.hymnal.train.data import TaggerBatch, VoiceBatch
 from generator.compose.torch_backend import TorchBackend
 from generator.compose.training import History, Recipe
@@ -35,7 +38,7 @@ class Settings(NetworkConfig):
     imitated. `files_of` is the path of a card: only the files that it lists are then read.
     """
 
-    epochs: int = 30
+    epochs: int = 24
     rate: float = 6e-3
     decay: float = 0.1
     batch: int = 12  # hymns for each tagger
@@ -72,6 +75,7 @@ class HymnalRecipe(Recipe):
         self.optimizer = torch.optim.AdamW(
             self.network.parameters(), weight_decay=settings.decay, fused=True
         )
+        self.calibration = Calibration.zeros()
         self.held_out = [name for name in corpus.hymns if corpus.is_held_out(name)]
         if len(self.held_out) == len(corpus.hymns):
             self.held_out = []
@@ -151,8 +155,15 @@ class HymnalRecipe(Recipe):
             "nats_per_note": float(self._voicer_loss(voices)),
         }
 
+    def finish(self, epochs: int, seed: int) -> None:
+        arrays = {name: weight.detach().numpy() for name, weight in self.weights.items()}
+        examples = [example for example in self.examples["ATB"] if not example.other_style]
+        taggers = Networks(NUMPY, arrays, self.config).taggers
+        self.calibration = calibrate(taggers, examples, PlanConfig(), seed)
+
     def final_weights(self) -> Mapping[str, Tensor]:
-        return self.weights
+        tables = self.calibration.named().items()
+        return self.weights | {name: torch.from_numpy(table) for name, table in tables}
 
     def card(self, history: History) -> Card:
         last = {k: v for k, v in history[-1].items() if k not in ("epoch", "seconds", "loss")}
