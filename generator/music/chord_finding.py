@@ -129,6 +129,8 @@ def chord_chain(piece: Piece) -> Chain:
     contexts = np.where(slices.opens_phrase, _NEW_PHRASE, 2 * place[:, 0] + new_bass)
     together = (slices.struck == sounding).all(axis=1, keepdims=True)
     outlined = (heard[:, None] & ~_MASKS == 0) & (TRIAD_ROOT[heard] != NO_NOTE)[:, None]
+    # In two voices a third or a sixth may lack its root, but in more it is a root and a third.
+    outlined &= (TRIAD_ROOT[heard][:, None] == ROOTS) | (sounding.sum(axis=1, keepdims=True) < 3)
     plain = np.where(complete.any(axis=1, keepdims=True), complete, outlined)
     return Chain(states, contexts, PLAIN_CHORD * (plain & long & together))
 

@@ -169,6 +169,7 @@ def may_embellish(piece: Piece, accented: np.ndarray) -> np.ndarray:
     free = np.where(lines.held, held & ~_undisturbed(pitches, lines), struck)
     # An embellishment stays one for as long as it clashes.
     began = np.take_along_axis(struck & ~is_chord(pitches)[:, None], lines.first, 0)
+    began &= np.take_along_axis(next_chord, lines.first, 0) > rows
     return (free | (began & ~waits)) & (pitches != REST)
 
 

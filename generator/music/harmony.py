@@ -5,6 +5,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
 
+import numpy as np
+
 from generator.music import chord_finding, harmony_weights, key_finding
 from generator.music.chord_finding import Sonority
 from generator.music.chords import QUALITIES, SEVENTHS, members
@@ -14,6 +16,7 @@ from generator.music.grid import REST
 from generator.music.key import Key
 from generator.music.key_finding import leads_to
 from generator.music.piece import PhraseEnd, Piece, remembered
+from generator.music.progression import mask_of, masks
 from generator.music.slices import Slices, slice_piece
 
 # By semitones above the tonic. In minor, both forms of the sixth and seventh are plain degrees.
@@ -26,6 +29,13 @@ _TARGETS = {
     "major": {7: "V", 9: "vi", 2: "ii", 5: "IV", 4: "iii"},
     "minor": {7: "V", 5: "iv", 3: "III", 8: "VI", 10: "VII"},
 }
+# The triads of a key by degree, the likeliest first.
+_TRIADS = {
+    "major": {0: ["major"], 7: ["major"], 5: ["major"], 2: ["minor"], 9: ["minor"], 4: ["minor"],
+              11: ["diminished"]},
+    "minor": {0: ["minor"], 7: ["major", "minor"], 5: ["minor"], 8: ["major"], 3: ["major"],
+              2: ["diminished"], 10: ["major"], 11: ["diminished"]},
+}  # fmt: skip
 _SIGNS = {
     "diminished": "°", "augmented": "+", "half-diminished seventh": "ø", "diminished seventh": "°",
 }  # fmt: skip
@@ -119,15 +129,33 @@ def _models() -> tuple[Model, Model]:
     )
 
 
-def _augmented_sixth(chord: Sonority, slices: Slices, key: Key) -> str:
+def _augmented_sixth(chord: Sonority, slices: Slices, heard: int, key: Key) -> str:
     """Name an augmented sixth on the key's sixth degree, which sounds like a seventh."""
+    if mask_of((8, 6), key.pitch_class) & ~heard:
+        return ""
     for row in range(chord.first, chord.last):
-        heard = zip(slices.pitches[row].tolist(), slices.spellings[row].tolist(), strict=True)
-        notes = [spelling - key.tonic for pitch, spelling in sorted(heard) if pitch != REST]
+        sung = zip(slices.pitches[row].tolist(), slices.spellings[row].tolist(), strict=True)
+        notes = [spelling - key.tonic for pitch, spelling in sorted(sung) if pitch != REST]
         for nation, intervals in AUGMENTED_SIXTHS.items():
             if notes[0] == intervals[0] and set(notes) == set(intervals):
                 return nation
     return ""
+
+
+def _completed(chord: Sonority, heard: int, key: Key) -> Sonority:
+    """Take a chord of which only one or two notes sound for a triad of the key, if one has them."""
+    notes = members(chord.root, chord.quality)
+    heard &= mask_of(notes)
+    if heard.bit_count() > 2:
+        return chord
+    bass, triads = notes[chord.inversion], _TRIADS[key.mode]
+    roots = {(key.pitch_class + degree) % 12: qualities for degree, qualities in triads.items()}
+    for root in sorted(roots, key=lambda root: (root != chord.root, root != bass)):
+        for quality in roots[root]:
+            triad = members(root, quality)
+            if bass in triad and not heard & ~mask_of(triad):
+                return chord._replace(root=root, quality=quality, inversion=triad.index(bass))
+    return chord
 
 
 def _target(chord: Sonority, following: Sonority | None, key: Key) -> str:
@@ -168,12 +196,16 @@ def chords(piece: Piece) -> tuple[Chord, ...]:
     found = chord_finding.sonorities(slices, likeliest.tolist())
     states = key_finding.lasting_keys(key_model.posteriors(key_finding.key_chain(piece, found)))
     keys = {state: key_finding.spelled_key(state, piece.key) for state in set(states)}
+    heard = np.bitwise_or.reduceat(masks(slices.pitches), [chord.first for chord in found]).tolist()
+    found = list(map(_completed, found, heard, (keys[state] for state in states)))
     ticks = [*slices.ticks.tolist(), piece.length]
     closes = {close.end for close in piece.phrase_ends} | {piece.length}
     named = []
-    for chord, following, state in zip(found, [*found[1:], None], states, strict=True):
+    for chord, following, notes, state in zip(
+        found, [*found[1:], None], heard, states, strict=True
+    ):
         start, end, key = ticks[chord.first], ticks[chord.last], keys[state]
-        numeral, target = _augmented_sixth(chord, slices, key), ""
+        numeral, target = _augmented_sixth(chord, slices, notes, key), ""
         picardy = end in closes and (chord.root, chord.quality) == (key.pitch_class, "major")
         if numeral:
             sixth_degree = (key.pitch_class + 8) % 12
@@ -205,6 +237,11 @@ def approaches_final(before: Chord, key: Key) -> bool:
     # Modes also close from the step below the final, and the Phrygian from the step above.
     modal = {"dorian": (10,), "mixolydian": (10,), "phrygian": (10, 1), "lydian": (2, 11)}
     dominant = root == 7 or (root == 11 and "diminished" in before.quality)
+    # Over the fifth degree, iii is the dominant with a sixth in place of its fifth.
+    dominant |= (
+        before.inversion == 1
+        and before.pitch_classes[1:] == members(key.pitch_class + 7, "major")[:2]
+    )
     phrygian = key.is_minor and root == 10 and before.quality.startswith("minor")
     usual = dominant or phrygian or _is_plagal(before, key.pitch_class)
     return usual or root in modal.get(key.mode, ())

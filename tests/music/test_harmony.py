@@ -72,6 +72,18 @@ def test_chromatic_chords_before_the_dominant(chord, label):
     assert labels(blocks(text, key="Cm")) == f"i V i {label} V i"
 
 
+@pytest.mark.parametrize(
+    ("text", "key", "expected"),
+    [
+        ("F4,F4,F3,F3 Bb4,Bb4,Bb3,Bb3 Bb4,F4,D4,Bb2", "Bb", ["V", "I"]),
+        ("E5,r,r,C3 D5,r,r,B2 C5,r,r,C3", "C", ["I", "vii°"]),
+        ("F4,D4,Bb3,Bb2 Eb4,Eb4,G3,Eb3:2! Eb4,C4,G3,C3:2 F4,D4,Bb3,Bb2", "Eb", ["V", "I"]),
+    ],
+)
+def test_an_incomplete_chord_is_a_triad_of_the_key(text, key, expected):
+    assert labels(blocks(text, key=key)).split()[:2] == expected
+
+
 def test_a_consonant_step_is_no_passing_note():
     assert embellishments(written("G4:1/2 A4:1/2 B4", "E4 G4", "C4 D4", "C3 G2")) == []
 

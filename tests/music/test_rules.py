@@ -13,6 +13,9 @@ from generator.music.rules import KINDS, PARALLELS, find_clashes, find_faults, f
 from tests.music.written import blocks, written
 
 CLEAN = "E4,C4,G3,C3 F4,C4,A3,F2 D4,B3,G3,G2 E4,C4,G3,C3!"
+MINOR = "C5,A4,E4,A2 B4,G#4,E4,E3 A4,A4,C4,A2!"
+TO_MINOR_V = "C5,A4,E4,A2 D5,A4,F4,D3 B4,G4,E4,E3"
+TO_II6 = "E4,C4,G3,C3 F4,D4,A3,F2"
 EXAMPLES = {
     "parallel fifths": ("E4,C4,G3,C3 F4,F4,A3,D3", (2, 3)),
     "parallel octaves": ("C5,G4,E4,C3 D5,F4,A3,D3", (0, 3)),
@@ -216,6 +219,94 @@ def test_a_half_cadence_at_the_end_is_an_error_only_in_a_classroom():
 def test_a_classroom_is_stricter(text, kind, usual, strict):
     assert severities(blocks(text), kind) == usual
     assert severities(blocks(text), kind, strict=True) == strict
+
+
+@pytest.mark.parametrize(
+    ("text", "key", "kind", "usual", "strict"),
+    [
+        # ii to I, and vii° to IV
+        (f"A4,F4,D4,D3 G4,E4,E3,C3 {CLEAN}", "C", "retrogression", [], ["error"]),
+        (f"C5,G4,E4,C3 B4,F4,D4,D3 A4,F4,C4,F3 {CLEAN}", "C", "retrogression", [], ["error"]),
+        # The minor dominant: at a half cadence, and before VI. Then VII6 for vii°6.
+        (f"{TO_MINOR_V}! {MINOR}", "Am", "unraised leading note", ["caution"], ["error"]),
+        (f"{TO_MINOR_V} A4,A4,C4,F3 {MINOR}", "Am", "unraised leading note", [], ["error"]),
+        (
+            f"A4,E4,C4,A2 G4,D4,D4,B2 A4,E4,A3,C3 {MINOR}",
+            "Am",
+            "unraised leading note",
+            [],
+            ["error"],
+        ),
+        # Closing with ii6 to I, with I64 to I, and on a six-four.
+        (f"{TO_II6} E4,C4,G3,C3!", "C", "weak final cadence", [], ["error"]),
+        (f"{TO_II6} E4,C4,G3,G2 E4,C4,G3,C3!", "C", "weak final cadence", ["caution"], ["error"]),
+        (f"{TO_II6} D4,B3,G3,G2 E4,C4,G3,G2!", "C", "wrong final cadence", ["error"], ["error"]),
+        # What hymnals do: a leap within V7, a V7 whose third comes late, octaves at the close.
+        (
+            "C5,E4,G3,C3 F4,D4,B3,G2 B4,F4,D4,G2 C5,E4,C4,C3",
+            "C",
+            "augmented interval",
+            ["caution"],
+            ["error"],
+        ),
+        ("E4,C4,G3,C3 F4,D4,G3,G2 F4,B3,G3,G2 E4,C4,G3,C3", "C", "missing third", [], ["error"]),
+        ("G4,E4,C4,C3 G4,D4,B3,G3 C5,E4,C4,C3", "C", "contrary octaves", ["caution"], ["caution"]),
+        ("E5,G4,r,C4 D5,B4,r,G3 C5,C5,r,C4", "C", "missing third", ["caution"], ["caution"]),
+    ],
+)
+def test_a_classroom_judges_harmony_more_strictly(text, key, kind, usual, strict):
+    assert severities(blocks(text, key=key), kind) == usual
+    assert severities(blocks(text, key=key), kind, strict=True) == strict
+
+
+@pytest.mark.parametrize(
+    ("text", "key"),
+    [
+        # The Neapolitan sixth, which contradicts the dominant's fifth.
+        ("C5,G4,Eb4,C3 Db5,Ab4,F4,F3 B4,G4,D4,G3 C5,G4,Eb4,C3!", "Cm"),
+        # A sequence of sevenths, with the root of viiø7 doubled.
+        ("E5,G4,C4,C3 E5,A4,C4,F3 D5,A4,B3,B2 D5,G4,B3,E3 C5,G4,A3,A2 C5,F4,A3,D3 "
+         "B4,F4,G3,G2 C5,E4,G3,C3!", "C"),
+        # A six-four that interrupts V7.
+        ("C5,E4,G3,C3 D5,F4,B3,G2 E5,G4,C4,G2 D5,F4,B3,G2 C5,E4,C4,C3!", "C"),
+        # A close from the dominant with a sixth in place of its fifth.
+        (f"{TO_II6} E4,B3,G3,G2 C4,C4,E3,C3!", "C"),
+        # An entry in unison after a rest.
+        ("E4,C4,G3,C3 r,r,r,r G4,G4,G3,G3 G4,D4,B3,G3 G4,E4,C4,C3!", "C"),
+    ],
+)  # fmt: skip
+def test_what_a_teacher_would_not_mark(text, key):
+    assert [str(fault) for fault in find_faults(blocks(text, key=key))] == []
+
+
+def test_a_neighbour_note_that_touches_the_seventh_need_not_resolve():
+    piece = written("E4 F4 E4", "C4 B3 C4", "G3 G3:1/2 F3:1/2 G3", "C3 D3 C3")
+    assert severities(piece, "unresolved seventh") == []
+
+
+def test_a_six_four_may_pass_in_a_running_bass():
+    piece = written("B4 B4 C5 C5", "G4 G4 G4 G4", "D4 D4 C4 C4", "G3 F3:1/2 D3:1/2 E3 C3")
+    assert severities(piece, "misused six-four") == []
+
+
+def test_a_wrong_note_is_blamed_and_not_the_note_held_against_it():
+    [fault] = find_clashes(blocks("C5,E4,G3,C3 B4,D4,G3,A2 C5,E4,G3,C3"))
+    assert (fault.kind, fault.voices) == ("unexplained dissonance", (3,))
+
+
+def test_a_note_that_began_as_a_dissonance_must_still_resolve_a_later_suspension():
+    text = "D5,F#4,Eb4,C#3 C5,G4,Eb4,C#3:2 C5,A4,F4,F3 C5,G4,D4,G3 E5,G4,C4,C3"
+    assert [f.beat for f in find_faults(blocks(text)) if f.kind == "unresolved dissonance"][
+        -1:
+    ] == [1]
+
+
+def test_three_voices_in_octaves_are_one_remark():
+    text = "C5,E4,C4,C3 D5,F4,D4,D3 E5,G4,E4,E3 D5,B4,D4,D3 C5,G4,C4,C3"
+    found = [
+        (f.kind, f.voices) for f in find_faults(blocks(text)) if f.kind.startswith(("par", "uni"))
+    ]
+    assert found == [("unison passage", (0, 2, 3))]
 
 
 def test_a_given_tunes_range_is_one_caution():

@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from generator.api import Findings
 
 _CONTROLS = ("tune", "key", "errors_only", "strict", "numerals")
+_COMMONEST = 3
 _INDENT = " " * 11
 
 
@@ -40,7 +41,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def _tally(found: "Findings", errors_only: bool) -> str:
-    tally = Counter(fault.severity for fault in found.faults)
+    tally: Counter[str] = Counter(fault.severity for fault in found.faults)
     nouns = ("error",) if errors_only else ("error", "caution")
     return ", ".join(counted(tally[noun], noun) if tally[noun] else f"no {noun}s" for noun in nouns)
 
@@ -55,6 +56,14 @@ def _print_details(found: "Findings") -> None:
         )
     for line in found.numerals if found.with_numerals else ():
         print(f"  {line}")
+
+
+def _summary(class_set: list["Findings"]) -> str:
+    """Say in how many of the files each of the commonest faults is."""
+    files = Counter(kind for found in class_set for kind in sorted({f.kind for f in found.faults}))
+    commonest = ", ".join(f"{kind} in {count}" for kind, count in files.most_common(_COMMONEST))
+    verdict = f"the commonest faults: {commonest}" if files else "no faults"
+    return f"{counted(len(class_set), 'file')}; {verdict}"
 
 
 def run(arguments: argparse.Namespace) -> int:
@@ -79,6 +88,8 @@ def run(arguments: argparse.Namespace) -> int:
                 print(f"  wrote    {path}")
 
     status = for_each_file(music_files(arguments.files), check_file)
+    if len(checked) > 1:
+        print(_summary([found for _, found in checked]))
     if arguments.csv and checked:
         print(f"wrote {save_csv(checked, arguments.csv)}")
     return status

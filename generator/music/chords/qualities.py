@@ -6,6 +6,7 @@ third is 4, a minor third -3.
 
 import unicodedata
 from collections.abc import Mapping
+from functools import cache
 from typing import NamedTuple
 
 from generator.music.key import pitch_class
@@ -47,6 +48,7 @@ class ChordTones(NamedTuple):
     bass: int | None
 
 
+@cache
 def members(root: int, quality: str) -> tuple[int, ...]:
     """Return the pitch classes of the root, third, fifth and any seventh."""
     return tuple((root + interval) % 12 for interval in QUALITIES[quality])

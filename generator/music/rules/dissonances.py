@@ -32,11 +32,14 @@ def _explained_by_label(marker: Marker, free: np.ndarray) -> np.ndarray:
 def _clash(marker: Marker, lines: Lines, row: int) -> Fault:
     """Blame a held note that fails to resolve, or the one foreign note, or the whole sonority."""
     voices, pitches = marker.sounding(row), marker.pitches[row]
-    chord = marker.harmony.chords[marker.harmony.first.searchsorted(row, side="right") - 1]
+    chord = marker.harmony.chords[marker.chord_index(row)]
     foreign = [voice for voice in voices if pitches[voice] % 12 not in chord.pitch_classes]
     harmony_moved = not lines.held[row, voices[-1]] or lines.held[row].sum() == 1
     stuck = lines.held[row] & ((lines.out[row] < -STEP) | (lines.out[row] > 0)) & harmony_moved
-    suspects = [voice for voice in voices if stuck[voice]] + foreign * (len(foreign) == 1)
+    suspects = [voice for voice in voices if stuck[voice]]
+    if len(foreign) == 1:
+        leaps_away = abs(lines.out[row, foreign[0]]) > STEP
+        suspects = foreign + suspects if leaps_away else suspects + foreign
     for voice in suspects:
         others = [other for other in voices if other != voice]
         if not progression.IS_CHORD[progression.mask_of(pitches[others].tolist())]:

@@ -20,7 +20,8 @@ class ChordRows(NamedTuple):
     """The analysed chords as arrays of shape (chords,). `first`, `clear` and `last` are slices.
 
     `clear` is the first slice that has the most of the chord's notes and the fewest others.
-    `leads_on` says that the next chord follows at once, in the same phrase.
+    `heard` is the mask of all that sounds during it. `leads_on` says that the next chord follows
+    at once, in the same phrase.
     """
 
     chords: tuple[Chord, ...]
@@ -29,6 +30,7 @@ class ChordRows(NamedTuple):
     last: np.ndarray
     tonic: np.ndarray
     minor: np.ndarray
+    heard: np.ndarray
     leads_on: np.ndarray
 
 
@@ -136,7 +138,11 @@ class Marker:
         misfit[heard == 0] = 99
         clear = np.minimum.reduceat(misfit.astype(int) * len(heard) + every_row, first) % len(heard)
         leads_on = np.append(first[1:] == last[:-1] + 1, False) & ~self.closes_phrase[last]
-        return ChordRows(found, first, clear, last, tonic, minor, leads_on)
+        during = np.bitwise_or.reduceat(heard, first)
+        return ChordRows(found, first, clear, last, tonic, minor, during, leads_on)
+
+    def chord_index(self, row: int) -> int:
+        return int(self.harmony.first.searchsorted(row, side="right")) - 1
 
 
 def run_starts(broken: np.ndarray) -> list[int]:

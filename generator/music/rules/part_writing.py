@@ -49,14 +49,29 @@ def parallels(marker: Marker) -> Iterator[Fault]:
             yield marker.fault(f"parallel {interval}s", pair, step, sentence, excuse)
 
 
+def _is_last_chord(marker: Marker, row: int) -> bool:
+    return not marker.harmony.leads_on[marker.chord_index(row)]
+
+
+def _within_chord(marker: Marker, step: Pair, voice: int) -> bool:
+    """Tell whether a voice goes from one note of a chord to another, as between those of V7."""
+    if len(marker.voices) < 2:
+        return False
+    before, now = (marker.harmony.chords[marker.chord_index(row)] for row in step)
+    notes = set(marker.pitches[step, voice] % 12)
+    return before.root == now.root and notes <= {*before.pitch_classes, *now.pitch_classes}
+
+
 def _approaches(marker: Marker) -> Iterator[Fault]:
     """Find the lesser faults in reaching a fifth or an octave."""
+    outer = (marker.voices[0], marker.voices[-1])
     for pair in combinations(marker.voices, 2):
         for step in marker.steps(motion.contrary(*_moves(marker, pair)) & marker.in_phrase):
             interval = _perfect_interval(marker, step[1], pair)
             sentence = f"{_both_move(marker, step, pair)}, from one {interval} to another."
-            yield marker.fault(f"contrary {interval}s", pair, step, sentence)
-    outer = (marker.voices[0], marker.voices[-1])
+            cadential = pair == outer and interval == "octave" and _is_last_chord(marker, step[1])
+            excuse = "at a cadence" * cadential
+            yield marker.fault(f"contrary {interval}s", pair, step, sentence, excuse)
     for step in marker.steps(motion.hidden(*_moves(marker, outer)) & marker.in_phrase):
         before, now = marker.pitches[list(step)] % 12
         # Moving within one chord hides nothing.
@@ -138,7 +153,9 @@ def leaps(marker: Marker) -> Iterator[Fault]:
             letters = 4 * abs(spellings[step[1]] - spellings[step[0]])
             interval = f"an augmented {_INTERVALS[(letters + 1) % 7]}"
             sentence = f"The {name} moves by {interval}, {marker.move(step, voice)}."
-            yield marker.fault("augmented interval", (voice,), step, sentence)
+            excused = not marker.strict and _within_chord(marker, step, voice)
+            excuse = "within one chord" * excused
+            yield marker.fault("augmented interval", (voice,), step, sentence, excuse)
         for step in marker.steps(motion.awkward_leap(before, after) & marker.in_phrase):
             size = "a seventh" if abs(line[step[1]] - line[step[0]]) < 12 else "more than an octave"
             sentence = f"The {name} leaps {size}, {marker.move(step, voice)}."

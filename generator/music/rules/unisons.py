@@ -1,7 +1,7 @@
 """Passages in unison, which earn one remark and not a fault at every note."""
 
 from collections.abc import Iterator
-from itertools import pairwise
+from itertools import combinations, pairwise
 
 import numpy as np
 
@@ -10,9 +10,9 @@ from generator.music.grid import REST
 from generator.music.progression import masks
 from generator.music.rules.marker import Marker, run_starts
 
-# How many moves it takes to show that a doubling is meant: by all the voices, and by two of them.
+# How many moves it takes to show that a doubling is meant: by all the voices, and by some of them.
 FEWEST_MOVES_OF_ALL = 1
-FEWEST_MOVES_OF_TWO = 3
+FEWEST_MOVES_OF_SOME = 3
 
 
 def _passages(
@@ -47,8 +47,8 @@ def _remark(marker: Marker, rows: range, voices: list[int]) -> Fault:
 def summarized(marker: Marker, faults: list[Fault]) -> list[Fault]:
     """Replace the faults that a passage in unison causes with one remark on it.
 
-    All the voices may double a line in any octave, if there are three or more. Two neighbours
-    must share its very pitches, since octaves between two voices are what the rules forbid.
+    Three or four voices may double a line in any octave. Two neighbours must share its very
+    pitches, since octaves between two voices are what the rules forbid.
     """
     pitches, everyone = marker.pitches, list(marker.voices)
     # For each row and voice, the voice whose line it sings.
@@ -60,9 +60,17 @@ def summarized(marker: Marker, faults: list[Fault]) -> list[Fault]:
             tutti[rows] = True
             leader[rows] = marker.sounding(rows[0])[0]
             remarks.append(_remark(marker, rows, everyone))
+    remarked = tutti.copy()
+    for three in map(list, combinations(everyone, 3)):
+        line = pitches[:, three]
+        same = (line % 12 == line[:, :1] % 12).all(axis=1) & (line != REST).all(axis=1)
+        for rows in _passages(marker, same & ~tutti, three, FEWEST_MOVES_OF_SOME):
+            remarked[rows] = True
+            leader[np.ix_(rows, three)] = three[0]
+            remarks.append(_remark(marker, rows, three))
     for upper, lower in pairwise(everyone):
-        same = (pitches[:, upper] == pitches[:, lower]) & (pitches[:, upper] != REST) & ~tutti
-        for rows in _passages(marker, same, [upper, lower], FEWEST_MOVES_OF_TWO):
+        same = (pitches[:, upper] == pitches[:, lower]) & (pitches[:, upper] != REST) & ~remarked
+        for rows in _passages(marker, same, [upper, lower], FEWEST_MOVES_OF_SOME):
             leader[rows, lower] = leader[rows, upper]
             remarks.append(_remark(marker, rows, [upper, lower]))
 
