@@ -10,6 +10,8 @@ const FADE = 0.015;
 // Seconds of music that are loaded before starting, and before going on after running dry.
 const OPENING = 1;
 const REFILL = 4;
+// Firefox on Linux can freeze for good if it is asked for its latency while another stream opens.
+const MAY_ASK_LATENCY = !/Linux.*Firefox/.test(navigator.userAgent);
 
 let context;
 
@@ -106,7 +108,8 @@ export class Sampler {
   /** What is being heard, which is behind what is being computed. */
   get time() {
     if (this.#began === null) return this.#from;
-    const elapsed = this.#elapsed(context.currentTime - (context.outputLatency ?? 0));
+    const latency = (MAY_ASK_LATENCY && context.outputLatency) || 0;
+    const elapsed = this.#elapsed(context.currentTime - latency);
     if (!this.#loop) return elapsed;
     const [first, last] = this.#loop;
     return first + ((elapsed - first) % (last - first));
