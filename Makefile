@@ -6,7 +6,7 @@ PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check
 TORCH := torch==2.13.0
 CPU_INDEX := https://download.pytorch.org/whl/cpu
 
-.PHONY: site serve install-site install install-test system lint test pins
+.PHONY: site serve install-site install install-test system lint test integration pins
 
 site: install-site
 	$(BIN)/python -m generator build $(ARGS)
@@ -55,3 +55,8 @@ lint: install-test
 # One thread a process: the test processes fill the cores.
 test: system lint
 	OMP_NUM_THREADS=1 $(BIN)/python -m pytest --numprocesses auto --maxprocesses 4 --dist loadfile $(ARGS)
+
+# The site's main flows in Firefox and WebKit. One process: the browsers fill the cores.
+integration: install-test
+	@bash .ci/system-packages browsers
+	OMP_NUM_THREADS=1 $(BIN)/python -m pytest tests/integration $(ARGS)
