@@ -138,7 +138,8 @@ def _chromatic_costs(piece: Piece) -> np.ndarray:
 def _held_against(piece: Piece, frames: Frames) -> np.ndarray:
     """Collect the given notes that must fit each frame's chord, as the voices cannot move for them.
 
-    Those are the notes that are leapt to and from, and those against which a chord is long held.
+    Those are the notes that are leapt to and from between two chords, and those that begin with
+    a chord and either leap away or are long held against it.
     """
     ticks, ahead = frames.ticks, np.zeros(len(frames.ticks), int)
     chances, beats = np.flatnonzero(frames.movable), np.cumsum(frames.on_beat)
@@ -148,8 +149,8 @@ def _held_against(piece: Piece, frames: Frames) -> np.ndarray:
             last = np.searchsorted(ticks[chances], note.start, side="right") - 1
             if last < 0:
                 continue
-            leaps = all(not other or abs(other.pitch - note.pitch) > 2 for other in (before, after))
-            if is_long[last] if ticks[chances[last]] == note.start else leaps:
+            into, out = (not n or abs(n.pitch - note.pitch) > 2 for n in (before, after))
+            if is_long[last] or out if ticks[chances[last]] == note.start else into and out:
                 ahead[chances[last]] |= 1 << note.pitch % 12
     return ahead
 

@@ -27,7 +27,7 @@ STRAIN, STRAIN_A_SEMITONE = 11.0, 3.0  # beyond the comfortable range
 DISSONANCE = 10.0  # a note outside the chord that is not approached or left as one
 UNUSUAL_CADENCE = 3.75
 INVERTED = 4.5  # an asked chord that names no bass, over another note than its root
-UNPREPARED = 3.0  # for a choir: a dissonance on the beat that was not held over from before
+UNPREPARED = 4.0  # for a choir: a dissonance on the beat that was not held over from before
 EASY_LEAPS = np.array([[4], [4], [4], [7]])  # semitones, from each voice into a given note
 _VOICES = np.arange(4)
 # A chord is the same in every octave, so only a voice's lowest twelve and its rest are tried.
@@ -50,6 +50,11 @@ class FrameContext(NamedTuple):
     beats: np.ndarray  # (rows, 2, voices): on the last two beats, the later first
     before_beat: np.ndarray  # in the frame before the last beat
     constraints: FrameConstraints
+
+
+def _dissonance_cost(caution: np.ndarray) -> np.ndarray:
+    """What `check` calls an error must cost clearly more than a caution."""
+    return np.maximum(DISSONANCE, 3 * caution)
 
 
 @cache
@@ -200,6 +205,14 @@ def _essential_notes(
     return 0.75 * constraints.stake[:, None] * missing.clip(0)
 
 
+def _clashes_ahead(voice: int, known: np.ndarray, constraints: FrameConstraints) -> np.ndarray:
+    """Price the note with which the open voices cease to make a chord with the notes `ahead`."""
+    held = (progression.masks(np.where(constraints.open, known, REST)) | constraints.ahead)[:, None]
+    spoils = progression.IS_CHORD[held] & ~progression.IS_CHORD[held | _CHOICE_BITS[voice]]
+    applies = (constraints.asked == 0) & (constraints.ahead != 0)
+    return (_dissonance_cost(constraints.caution) * applies)[:, None] * spoils
+
+
 def harmonic_costs(
     voice: int, known: np.ndarray, left: np.ndarray, context: FrameContext
 ) -> np.ndarray:
@@ -210,6 +223,8 @@ def harmonic_costs(
     cost = _consecutives(voice, known, context) + _layout(voice, known, context)
     if context.constraints.essential.any():
         cost += _essential_notes(voice, known, left, context.constraints)
+    if context.constraints.ahead.any():
+        cost += _clashes_ahead(voice, known, context.constraints)
     rows = np.flatnonzero(context.constraints.chords[:, 0])
     if len(rows):
         cost[rows] += _allowed_chords(voice, known, context, rows)
@@ -227,12 +242,12 @@ def _dissonances(
 ) -> np.ndarray:
     constraints = context.constraints
     on_beat, is_open = constraints.on_beat[rows], constraints.open[rows]
-    cost = np.zeros(len(rows))
+    cost, price = np.zeros(len(rows)), _dissonance_cost(constraints.caution[rows])
     some = np.flatnonzero(
         ~progression.is_chord(_unless_asked(now, constraints.asked[rows], is_open))
     )
     if len(some):
-        cost[some] += DISSONANCE * progression.unprepared(before[some], now[some], on_beat[some])
+        cost[some] += price[some] * progression.unprepared(before[some], now[some], on_beat[some])
         cost[some] += FROWNED_ON * (
             progression.struck_clash(before[some], now[some]) & on_beat[some]
         )
@@ -240,17 +255,10 @@ def _dissonances(
         ~progression.is_chord(_unless_asked(before, constraints.asked_before[rows], is_open))
     )
     if len(some):
-        cost[some] += DISSONANCE * progression.unresolved(before[some], now[some])
+        cost[some] += price[some] * progression.unresolved(before[some], now[some])
         beat, before_beat = context.beats[rows[some], 0], context.before_beat[rows[some]]
         lasted = on_beat[some] & (beat == before[some]).all(1)
-        cost[some] += DISSONANCE * (lasted & progression.struck_clash(before_beat, beat))
-    if constraints.ahead.any():
-        held = progression.masks(np.where(is_open, now, REST)) | constraints.ahead[rows]
-        cost += DISSONANCE * (
-            ~progression.IS_CHORD[held]
-            & (constraints.asked[rows] == 0)
-            & (constraints.ahead[rows] != 0)
-        )
+        cost[some] += price[some] * (lasted & progression.struck_clash(before_beat, beat))
     return cost
 
 
@@ -286,9 +294,11 @@ def _cautions(
     return count + on_beat * (accented + (unraised & constraints.raised[rows] & free))
 
 
-def _harshness(now: np.ndarray, before: np.ndarray) -> np.ndarray:
+def _harshness(now: np.ndarray, before: np.ndarray, unresolving: np.ndarray) -> np.ndarray:
     """Price the chords that amateurs hear as mistakes, and more so if no suspension leads in."""
     cost = HARSHNESS[progression.masks(now, progression.lowest(now) % 12)]
+    cost += UNPREPARED * ~(progression.is_chord(before) | progression.is_chord(now))
+    before = np.where(unresolving, REST, before)
     struck_seventh = (progression.sevenths(now) & (now != before)).any(1)
     struck = struck_seventh | progression.struck_clash(before, now)
     return cost + UNPREPARED * (struck & (cost > 0))
@@ -300,12 +310,12 @@ def chord_costs(now: np.ndarray, rows: np.ndarray, context: FrameContext) -> np.
     afresh = (constraints.entering & (constraints.before == REST))[rows].any(1)
     before = np.where((afresh & ~constraints.closing[rows])[:, None], REST, context.before[rows])
     caution, closing = constraints.caution[rows], constraints.closing[rows]
-    cost = _dissonances(now, before, rows, context) + caution * _cautions(
-        now, before, rows, context
-    )
+    cost = _dissonances(now, before, rows, context)
+    cost += caution * _cautions(now, before, rows, context)
     on_beat, free = constraints.on_beat[rows], constraints.asked[rows] == 0
     if constraints.consonance.any():
-        cost += constraints.consonance[rows] * free * _harshness(now, before)
+        harshness = _harshness(now, before, constraints.unresolving[rows])
+        cost += constraints.consonance[rows] * free * harshness
     full, in_three = constraints.full[rows], ~constraints.sung[rows].all(1)
     hollow = np.select(
         [full & in_three, full, closing], [FORBIDDEN, AVOIDED, AVOIDED / 2], caution * on_beat
