@@ -143,7 +143,7 @@ def _was_avoidable(piece: Piece, task: Task, fault: Fault) -> bool:
     return made and fault.kind != "wrong final cadence"
 
 
-def _closes(piece: Piece, task: Task) -> Iterator[str]:
+def _closes(piece: Piece, task: Task) -> Iterator[tuple[int, str]]:
     """Check the phrase ends at which the composer chose the chord."""
     asked, _ = requested_chords(piece)
     for close in piece.phrase_ends:
@@ -153,21 +153,22 @@ def _closes(piece: Piece, task: Task) -> Iterator[str]:
         made = any(_is_open(task, voice, tick) for voice in range(len(piece.voices)))
         if not possible or not made or any(chord.start <= tick < chord.end for chord in asked):
             continue
-        yield from _dissonant_close(piece, close.end)
+        yield from ((close.start, fault) for fault in _dissonant_close(piece, close.end))
         tonic, pitches = piece.key.pitch_class, _sounding(piece, tick)
         is_last = close is piece.phrase_ends[-1]
         if is_last and pitches and tonic in possible and _is_open(task, BASS, tick):
             # A tune that ends on the fifth may be Phrygian or Mixolydian, and close on that note.
             finals = {tonic} | ({(tonic + 7) % 12} & possible)
             if min(pitches) % 12 not in finals & _consonant_roots(pitches, None):
-                yield f"it does not end on the chord of {piece.key}"
+                yield close.start, f"it does not end on the chord of {piece.key}"
 
 
-def _harmonization(piece: Piece, task: Task) -> Iterator[str]:
+def avoidable_faults(piece: Piece, task: Task) -> Iterator[tuple[int, str]]:
+    """List the checks that a harmonization fails, each with its tick."""
     given = (voice for voice, notes in enumerate(task.given.voices) if notes)
     for fault in find_faults(piece, tune=next(given, SOPRANO)):
         if _is_forbidden(fault) and _was_avoidable(piece, task, fault):
-            yield str(fault)
+            yield fault.tick, str(fault)
     yield from _closes(piece, task)
 
 
@@ -196,5 +197,5 @@ def failed_checks(
     have avoided. Otherwise it is a new chorale, held against the pieces in `index`, or a melody.
     """
     if task:
-        return list(_harmonization(piece, task))
+        return [fault for _, fault in avoidable_faults(piece, task)]
     return list(_melody(piece) if len(piece.voices) == 1 else _chorale(piece, index))

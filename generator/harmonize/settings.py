@@ -8,6 +8,7 @@ import numpy as np
 
 from generator.compose.models import Composer
 from generator.harmonize.chords import unmet_chords
+from generator.harmonize.repair import repaired
 from generator.harmonize.summary import row
 from generator.harmonize.tasks import PreparedTask
 from generator.harmonize.underlay import underlay
@@ -51,7 +52,8 @@ def _distinct(composer: Composer, prepared: PreparedTask, seed: str, count: int)
     for attempt in range(ROUNDS):
         wanted = (count - len(kept)) * (2 if attempt else 1)
         seeds = [_seed(seed, len(drawn) + number) for number in range(wanted)]
-        drawn += composer.complete([replace(task, unlike=(*original, *kept))] * wanted, seeds)
+        pieces = composer.complete([replace(task, unlike=(*original, *kept))] * wanted, seeds)
+        drawn += repaired(composer, task, pieces, seeds[0])
         for piece in drawn[-wanted:]:
             if all(difference(task, piece, other) >= LEAST_DIFFERENCE for other in original + kept):
                 kept.append(piece)

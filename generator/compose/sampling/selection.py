@@ -23,6 +23,11 @@ def least_faulted(candidates: Iterable[Piece], task: Task | None = None) -> tupl
     return min(judged, key=lambda pair: pair[0])
 
 
+def _is_worth_a_retry(task: Task) -> bool:
+    """`harmonize` repairs a faulty passage, but a plain setting's lines must return alike."""
+    return task.given.length <= WORTH_A_RETRY and (task.plain or not task.for_choir)
+
+
 def best_settings(
     tasks: Sequence[Task], draw: Callable[[list[int]], Sequence[Iterable[Piece]]]
 ) -> list[Piece]:
@@ -33,5 +38,5 @@ def best_settings(
         for i, candidates in zip(waiting, draw(waiting), strict=True):
             choice = least_faulted(candidates, tasks[i])
             best[i] = min(best.get(i, choice), choice, key=lambda pair: pair[0])
-        waiting = [i for i in waiting if best[i][0] and tasks[i].given.length <= WORTH_A_RETRY]
+        waiting = [i for i in waiting if best[i][0] and _is_worth_a_retry(tasks[i])]
     return [best[i][1] for i in range(len(tasks))]
