@@ -10,7 +10,7 @@ from generator.harmonize.saving import save_set
 from generator.harmonize.summary import describe
 from generator.jobs.executor import failure_of, open_executor, progress
 from generator.music.entry import Entry
-from generator.readers.corpus import load_corpus
+from generator.readers.corpus import cache_corpus
 from generator.render.bank import load_bank
 from generator.render.formats import Sound, render
 from generator.render.toolkit import native_toolkit
@@ -45,7 +45,6 @@ def export(batches: Sequence[Batch], options: ExportOptions) -> tuple[list[str],
     Return a line about each piece that was written, and one about each that could not be.
     """
     options.out.mkdir(parents=True, exist_ok=True)
-    load_corpus(options.cache)  # into the cache once, before every worker misses it
     if has_audio := "mp3" in options.formats:
         load_bank(options.sound.instrument, options.sound.soundfont, options.cache)
     # One batch keeps one process busy, and a second would only have to start.
@@ -53,6 +52,7 @@ def export(batches: Sequence[Batch], options: ExportOptions) -> tuple[list[str],
     writes: dict[str, Future[str]] = {}
     written, failed = [], []
     with open_executor(options.cache, options.jobs or (1 if is_small else None)) as executor:
+        cache_corpus(executor.cache, executor.each)  # once, before every worker misses it
 
         def start_writing(entry: Entry) -> None:
             writes[entry.id] = executor.pool.submit(_write, entry, options, executor.jobs > 1)

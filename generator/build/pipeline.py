@@ -68,8 +68,10 @@ def _compose_and_publish(
     from generator.build.melodies import MelodiesFolder
     from generator.build.night import compose_night
     from generator.build.publisher import open_publisher
+    from generator.readers.corpus import cache_corpus
 
     with open_publisher(options) as publisher:
+        cache_corpus(publisher.executor.cache, publisher.executor.each)
         melodies = MelodiesFolder(options.config.melodies, publisher.executor)
         melodies.harmonize_new(archive, options.models)
         if is_new_night:

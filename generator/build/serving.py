@@ -31,8 +31,10 @@ class _Handler(SimpleHTTPRequestHandler):
     extensions_map = SimpleHTTPRequestHandler.extensions_map | {
         ".js": "text/javascript",
         ".mid": "audio/midi",
+        ".mjs": "text/javascript",
         ".musicxml": "application/vnd.recordare.musicxml+xml",
         ".ogg": "audio/ogg",
+        ".wasm": "application/wasm",
     }
 
     def __init__(self, *arguments: Any, prefix: str, **named: Any) -> None:

@@ -1,7 +1,7 @@
 """Hashes that change whenever the code or the files behind a result do."""
 
-import ast
 import hashlib
+import re
 from collections.abc import Iterable, Iterator
 from functools import cache
 from importlib.metadata import version
@@ -14,6 +14,7 @@ LIBRARIES = (
     "jinja2", "lameenc", "markdown", "markupsafe", "mido", "music21", "numpy", "pillow",
     "soundfile", "verovio",
 )  # fmt: skip
+_IMPORT = re.compile(r"^ *(?:from (\S+) )?import (\([^)]*\)|.*)", re.MULTILINE)
 
 
 def digest(*values: object) -> str:
@@ -53,12 +54,11 @@ def _source(module: str) -> Path:
 
 
 def _imported(module: str) -> Iterator[str]:
-    for node in ast.walk(ast.parse(_source(module).read_bytes())):
-        if isinstance(node, ast.Import):
-            yield from (alias.name for alias in node.names)
-        elif isinstance(node, ast.ImportFrom):
-            yield str(node.module)
-            yield from (f"{node.module}.{alias.name}" for alias in node.names)
+    """Name all that a module may import, even inside a function. Parsing it would be slow."""
+    for package, listed in _IMPORT.findall(_source(module).read_text("utf-8")):
+        yield package
+        for name in re.findall(r"[\w.]+", listed):
+            yield f"{package}.{name}" if package else name
 
 
 @cache

@@ -69,7 +69,7 @@ def test_a_tune_is_known_in_another_key(corpus):
 
 def test_a_damaged_cache_is_made_again(corpus, tmp_path, monkeypatch):
     parses = []
-    monkeypatch.setattr("generator.readers.corpus._parse", lambda: parses.append(1) or corpus)
+    monkeypatch.setattr("generator.readers.corpus._parse", lambda _: parses.append(1) or corpus)
     load = load_corpus.__wrapped__
     assert load(tmp_path) == load(tmp_path) == corpus
     assert len(parses) == 1
