@@ -21,7 +21,7 @@ from pathlib import Path
 from benchmarks.measuring import measure
 from generator.build.archive import Archive
 from generator.build.options import BuildOptions
-from generator.build.publisher import open_publisher
+from generator.build.publisher import MOST_RECORDINGS, open_publisher
 from generator.config import Config
 from generator.jobs.cache import Product
 from generator.jobs.fingerprints import files_under
@@ -33,7 +33,6 @@ from generator.site.piece_files import piece_jobs
 from generator.site.quiz.matching import LONGEST
 
 NIGHT = 24
-MOST_FULL = 1200  # more MP3s than the default budget can hold
 
 
 def _variant(piece: Piece, number: int) -> Piece:
@@ -74,15 +73,15 @@ def folder_bytes(folder: Path) -> int:
     return sum(path.stat().st_size for path in files_under(folder))
 
 
-def borrow_products(order: BuildOptions, origins: dict[str, str]) -> None:
-    entries = Archive(order.archive).entries()
-    with open_publisher(order) as publisher:
+def borrow_products(options: BuildOptions, origins: dict[str, str]) -> None:
+    entries = Archive(options.archive).entries()
+    with open_publisher(options) as publisher:
         executor, jobs_of = publisher.executor, partial(piece_jobs, settings=publisher.settings)
         lenders = {origins[entry.id]: jobs_of(entry, full=True) for entry in entries}
         executor.run([job for jobs in lenders.values() for job in jobs])
         products = {name: executor.run(jobs) for name, jobs in lenders.items()}
         for place, entry in enumerate(entries):
-            jobs = jobs_of(entry, full=place < MOST_FULL)
+            jobs = jobs_of(entry, full=place < MOST_RECORDINGS)
             for job, stored in zip(jobs, products[origins[entry.id]], strict=False):
                 executor.cache.keep(
                     job_key(job, executor.salt), Product(stored.files(), stored.facts)

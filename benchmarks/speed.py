@@ -1,20 +1,23 @@
-"""Time each command and each page's first view, at the usual size and ten times that.
+"""Time Fermata's commands, and compare them with the baseline or with another checkout.
 
-    python -m benchmarks.speed [PART ...] [--full] [--seed S] [--shrink N]
+    python -m benchmarks.speed [PART ...] [--against CHECKOUT]
 
-Prints Markdown for docs/speed.md. Run it on a quiet machine: the ratios compare parts of one run.
+Prints a table for docs/speed.md. Run it on a quiet machine: the ratios compare parts of one run.
 """
 
 import argparse
+import compileall
 import json
 import os
 import platform
 import secrets
+import shlex
 import subprocess
 import sys
 import tempfile
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 from random import Random
 from statistics import median_low
@@ -24,193 +27,187 @@ import soundfile
 
 from benchmarks.inputs import write_logs, write_score
 from benchmarks.measuring import CHECKOUT, Cost, measure
-from benchmarks.pages import View, first_views
-from generator.compose.models import MODEL_NAMES
+from generator.compose.models import MODEL_NAMES, model_named
 from generator.config import Counts
 from generator.wording import markdown_table
 
-NIGHT, BIG_BUILD, BASELINE_PIECES = 24, 200, 6
+NIGHT, BIG_BUILD, LARGE_SITE, BASELINE_PIECES = 24, 200, 10_000, 6
+SHORT_RUNS = 5  # of a command that takes seconds, whose median counts
+MAIN_PARTS = ("harmonize", "first", "ratio", "night", "evaluate")
+FURTHER_PARTS = ("start", "long", "compose", "check", "results", "tenfold", "train")
+
+
+def _last_lines(checkout: Path, module: str, *words: object) -> list[str]:
+    command = [sys.executable, "-m", module, *map(str, words)]
+    return subprocess.check_output(command, cwd=checkout, text=True).splitlines()[::-1]
 
 
 @dataclass
 class Run:
-    """Each method named in `PARTS` measures one thing, and adds rows to the tables."""
+    """Each method that is named as a part measures one thing, and adds rows to the table."""
 
     scratch: Path
     seed: str
-    full: bool
+    against: Path | None
+    evaluate_flags: str
     shrink: int
-    targets: list[tuple[str, str, str]] = field(default_factory=list)
-    costs: dict[str, list[str]] = field(default_factory=dict)
-    views: dict[int, dict[str, View]] = field(default_factory=dict)
-    build_peaks: list[float] = field(default_factory=list)
+    rows: list[list[str]] = field(default_factory=list)
 
-    def _sizes(self, usual: int, tenfold: bool = True) -> list[int]:
-        size = max(1, usual // self.shrink)
-        return [size, 10 * size] if tenfold else [size]
-
-    def _note(self, work: str, size: str, cost: Cost) -> Cost:
-        print(f"{work}, {size}: {cost}", file=sys.stderr)
-        self.costs.setdefault(work, []).append(f"{size}: {cost}")
-        return cost
+    def _size(self, usual: int) -> int:
+        return max(1, usual // self.shrink)
 
     def _folder(self) -> Path:
         return Path(tempfile.mkdtemp(dir=self.scratch))
 
-    def _build(self, home: Path, count: int, night: str = "") -> Cost:
+    def _note(self, work: str, cost: Cost, comparison: str = "") -> None:
+        print(f"{work}: {cost}. {comparison}", file=sys.stderr)
+        peak = f"{cost.peak_mb:,.0f} MB" if cost.peak_mb else ""
+        self.rows.append([work, f"{cost.seconds:.2f} s", peak, comparison])
+
+    def _compare(self, work: str, timed: Callable[[Path], Cost], runs: int = 1) -> None:
+        """Time this checkout and the other in turn."""
+        checkouts = [CHECKOUT, *filter(None, [self.against])]
+        turns = [[timed(checkout) for checkout in checkouts] for _ in range(runs)]
+        ours, *others = (median_low(costs) for costs in zip(*turns, strict=True))
+        comparisons = (
+            f"{theirs.seconds / ours.seconds:.2f} times as fast as the other checkout "
+            f"({theirs.seconds:.2f} s, {theirs.peak_mb:,.0f} MB)"
+            for theirs in others
+        )
+        self._note(work, ours, "".join(comparisons))
+
+    def _build(self, home: Path, count: int, night: str = "", checkout: Path = CHECKOUT) -> Cost:
         places = ["--out", home / "site", "--archive", home / "archive", "--cache", home / "cache"]
-        cost = measure("build", *places, "--count", count, "--seed", self.seed + night)
-        self.build_peaks.append(cost.peak_mb)
-        return cost
+        seed = self.seed + night
+        return measure("build", *places, "--count", count, "--seed", seed, checkout=checkout)
 
-    def _seeded(self, *words: object) -> Cost:
-        return measure(*words, "--seed", self.seed, "--out", self._folder())
+    def _seeded(self, *words: object, checkout: Path = CHECKOUT) -> Cost:
+        return measure(*words, "--seed", self.seed, "--out", self._folder(), checkout=checkout)
 
-    def start(self) -> None:
-        for work, words, status in (
-            ("`--help`", "--help", 0),
-            ("A mistyped flag", "build --cuont", 2),
-        ):
-            cost = median_low(measure(*words.split(), status=status) for _ in range(5))
-            self.targets.append((work, f"{cost.seconds:.2f} s", "under 0.2 s"))
+    def _tune(self, bars: int, voices: int = 1) -> Path:
+        return write_score(self._folder() / "tune.musicxml", bars, voices, Random(self.seed))
 
-    def ratio(self) -> None:
-        home, count = self._folder(), self._sizes(BIG_BUILD)[0]
-        new, again = self._build(home, count), self._build(home, 0)
-        pieces = [p for p in json.loads((home / "site/pieces.json").read_bytes()) if p["audio"]]
-        made = (p for p in (home / "site").rglob("*.mp3") if p.parent.parent.name != "banks")
-        minutes = {
-            "all the MP3s that it made": sum(soundfile.info(path).duration for path in made) / 60,
-            "the new pieces' MP3s alone": sum(piece["seconds"] for piece in pieces) / 60,
-        }
-        chorales = [home / "site" / piece["midi"] for piece in pieces if piece["kind"] == "chorale"]
-        command = [
-            sys.executable,
-            "-m",
-            "benchmarks.baseline",
-            *chorales[: self._sizes(BASELINE_PIECES)[0]],
-        ]
-        stages = json.loads(subprocess.check_output(command, cwd=CHECKOUT).splitlines()[-1])
-        plain = sum(stages.values())
-        shares = ", ".join(f"{name} {seconds:.2f}" for name, seconds in stages.items())
-        self.targets += [
-            ("The baseline, for each minute of music", f"{plain:.2f} s: {shares}", ""),
-            (f"`build --count {count}`, nothing cached", str(new), ""),
-            *(
-                (
-                    f"The same, for each of the {length:.0f} minutes of {counted}",
-                    f"{new.seconds / length:.3f} s: **{plain * length / new.seconds:.1f} times**",
-                    "10 times; goal 20",
-                )
-                for counted, length in minutes.items()
-            ),
-            (
-                "`build --count 0` after it",
-                f"{again.seconds:.2f} s: **{new.seconds / again.seconds:.0f} times**",
-                "20 times; goal 50",
-            ),
-        ]
-
-    def build(self) -> None:
-        night = self._sizes(NIGHT)[0]
-        for count in self._sizes(Counts().total):
-            home, size = self._folder(), f"{count} pieces"
-            cold = self._note("`build`, nothing cached", size, self._build(home, count))
-            if not self.views:
-                work = f"The very first `build`, of {size}"
-                self.targets.append((work, f"{cold.seconds:.1f} s", "under 60 s; goal 20"))
-            self.views[count] = first_views(home / "site")
-            self._note("`build --count 0`, nothing changed", size, self._build(home, 0))
-            self._note(f"`build`, a night of {night} more", size, self._build(home, night, "+"))
-
-    def compose(self) -> None:
-        for model in MODEL_NAMES:
-            for count in self._sizes(4):
-                cost = self._seeded("compose", "--model", model, "--count", count)
-                self._note(f"`compose --model {model}`", f"{count} pieces", cost)
+    def warm_up(self) -> None:
+        """Compile each checkout and read its libraries from the disk, before anything is timed."""
+        for checkout in filter(None, [CHECKOUT, self.against]):
+            compileall.compile_dir(checkout / "generator", quiet=1)
+            self._seeded("harmonize", self._tune(4), checkout=checkout)
 
     def harmonize(self) -> None:
-        for bars in (16, 160):
-            tune = write_score(self._folder() / "tune.musicxml", bars, 1, Random(self.seed))
-            self._note("`harmonize`", f"{bars} bars", self._seeded("harmonize", tune))
+        tune = self._tune(16)
+        work = "`harmonize`, 16 bars"
+        self._compare(work, lambda at: self._seeded("harmonize", tune, checkout=at), SHORT_RUNS)
 
-    def check(self) -> None:
-        for bars in (16, 160):
-            score = write_score(self._folder() / "score.musicxml", bars, 4, Random(self.seed))
-            cost = measure("check", score, "--out", self._folder())
-            self._note("`check --mark`", f"{bars} bars", cost)
+    def first(self) -> None:
+        count = self._size(Counts().total)
+        work = f"The first `build`, of {count} pieces"
+        self._compare(work, lambda at: self._build(self._folder(), count, checkout=at))
 
-    def results(self) -> None:
-        for people in self._sizes(100):
-            logs = write_logs(self._folder() / "logs", people, Random(self.seed))
-            self._note(
-                "`results`", f"{people} logs", measure("results", logs, "--out", self._folder())
-            )
+    def ratio(self) -> None:
+        home, count = self._folder(), self._size(BIG_BUILD)
+        cost, site = self._build(home, count), home / "site"
+        made = (path for path in site.rglob("*.mp3") if path.parent.parent.name != "banks")
+        minutes = sum(soundfile.info(path).duration for path in made) / 60
+        pieces = json.loads((site / "pieces.json").read_bytes())
+        chorales = [site / piece["midi"] for piece in pieces if piece["kind"] == "chorale"]
+        sample = chorales[: self._size(BASELINE_PIECES)]
+        plain = sum(json.loads(_last_lines(CHECKOUT, "benchmarks.baseline", *sample)[0]).values())
+        self._note(
+            f"`build --count {count}`, with {minutes:.0f} minutes of MP3s",
+            cost,
+            f"{plain * minutes / cost.seconds:.1f} times as fast as the baseline "
+            f"({plain:.2f} s a minute)",
+        )
+        self._note("`build --count 0` after it", self._build(home, 0))
+
+    def night(self) -> None:
+        pieces = self._size(LARGE_SITE)
+
+        def timed(checkout: Path) -> Cost:
+            lines = _last_lines(checkout, "benchmarks.scale", "--shortcut", "--pieces", pieces)
+            return Cost.parse(next(line for line in lines if line.startswith("one more night")))
+
+        self._compare(f"A night of {NIGHT} added to {pieces:,} pieces", timed)
 
     def evaluate(self) -> None:
-        for count in self._sizes(30, self.full):
-            count = max(count, 2)  # one piece is no set
-            cost = self._seeded("evaluate", "--count", count, "--cache", self._folder())
-            self._note("`evaluate`", f"{count} pieces a set", cost)
+        words = ["evaluate", *shlex.split(self.evaluate_flags)]
+        self._compare(
+            f"`{shlex.join(words)}`",
+            lambda at: measure(*words, "--cache", self._folder(), checkout=at),
+        )
+
+    def start(self) -> None:
+        self._compare("`--help`", lambda at: measure("--help", checkout=at), SHORT_RUNS)
+
+    def long(self) -> None:
+        tune = self._tune(160)
+        work = "`harmonize`, 160 bars"
+        self._compare(work, lambda at: self._seeded("harmonize", tune, checkout=at))
+
+    def compose(self) -> None:
+        for model in (name for name in MODEL_NAMES if not model_named(name).only_harmonizes):
+            for count in self._size(4), self._size(40):
+                words = ["compose", "--model", model, "--count", str(count)]
+                self._note(f"`{shlex.join(words)}`", self._seeded(*words))
+
+    def check(self) -> None:
+        for bars in 16, 160:
+            cost = measure("check", self._tune(bars, 4), "--out", self._folder())
+            self._note(f"`check --mark`, {bars} bars", cost)
+
+    def results(self) -> None:
+        for people in self._size(100), self._size(1000):
+            logs = write_logs(self._folder() / "logs", people, Random(self.seed))
+            cost = measure("results", logs, "--out", self._folder())
+            self._note(f"`results`, {people:,} logs", cost)
+
+    def tenfold(self) -> None:
+        from benchmarks.pages import first_views  # which needs a browser
+
+        home, count = self._folder(), self._size(10 * Counts().total)
+        build = partial(self._build, home)
+        self._note(f"`build --count {count}`", build(count))
+        self._note(f"A night of {NIGHT} added to those", build(self._size(NIGHT), "+"))
+        for name, view in first_views(home / "site").items():
+            self.rows.append([f"First view: {name}", str(view), "", ""])
 
     def train(self) -> None:
-        for model in MODEL_NAMES:
-            for epochs in self._sizes(1, self.full):
-                places = ["--out", self._folder(), "--cache", self._folder()]
-                cost = measure("train", model, "--epochs", epochs, "--device", "cpu", *places)
-                self._note(f"`train {model}`", f"`--epochs {epochs}`", cost)
-
-
-PARTS = ("start", "ratio", "build", "compose", "harmonize", "check", "results", "evaluate", "train")
-
-
-def _table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
-    return f"\n{markdown_table(headings, listed)}" if (listed := list(rows)) else ""
+        # A model that only harmonizes learns from hymnals, which do not ship.
+        for model in (name for name in MODEL_NAMES if not model_named(name).only_harmonizes):
+            places = ["--out", self._folder(), "--cache", self._folder()]
+            cost = measure("train", model, "--epochs", 1, "--device", "cpu", *places)
+            self._note(f"`train {model} --epochs 1`", cost)
 
 
 def report(run: Run) -> str:
-    targets = list(run.targets)
-    if run.build_peaks:
-        peak = f"{max(run.build_peaks):.0f} MB"
-        targets.append(("Peak memory of any of these builds", peak, "under 2 GB; goal 1"))
-    names = dict.fromkeys(name for views in run.views.values() for name in views)
     memory = psutil.virtual_memory().total / 2**30
-    machine = (
-        f"{os.cpu_count()} cores ({platform.machine()}), {memory:.0f} GB, "
-        f"{platform.system()}, Python {platform.python_version()}; seed `{run.seed}`.\n"
-    )
     return (
-        machine
-        + _table(["Work", "Measured", "Target"], targets)
-        + _table(
-            ["Command", "Usual size", "Ten times that"],
-            ([work, *cells, "not run"][:3] for work, cells in run.costs.items()),
-        )
-        + _table(
-            ["First view", *(f"Site of {count} pieces" for count in run.views)],
-            ([name, *(views.get(name, "") for views in run.views.values())] for name in names),
-        )
-    )
+        f"{os.cpu_count()} cores ({platform.machine()}), {memory:.0f} GB, "
+        f"{platform.system()}, Python {platform.python_version()}; seed `{run.seed}`.\n\n"
+    ) + markdown_table(["Work", "Time", "Peak memory", "Compared"], run.rows)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    add = parser.add_argument
-    add("parts", nargs="*", metavar="PART", help=f"default: all of {', '.join(PARTS)}")
-    add("--full", action="store_true", help="train and evaluate at ten times the size too")
-    add(
-        "--seed", default=secrets.token_hex(4), help="default: a new one, to which nothing is tuned"
-    )
-    add(
-        "--shrink", type=int, default=1, metavar="N", help="divide the counts, to try the benchmark"
-    )
+    add, parts = parser.add_argument, ", ".join(MAIN_PARTS + FURTHER_PARTS)
+    add("parts", nargs="*", metavar="PART", help=f"of {parts}; default: the first five")
+    add("--against", type=Path, metavar="CHECKOUT", help="another commit's folder, to compare with")
+    add("--evaluate-flags", default="", metavar="FLAGS", help="such as '--model cantor --count 50'")
+    add("--seed", default=secrets.token_hex(4), help="default: a new one")
+    add("--shrink", type=int, default=1, metavar="N", help="divide the counts, for a trial")
     arguments = parser.parse_args()
-    if unknown := set(arguments.parts) - set(PARTS):
-        parser.error(f"no part is called {unknown.pop()}; choose from {', '.join(PARTS)}")
+    if unknown := set(arguments.parts).difference(MAIN_PARTS, FURTHER_PARTS):
+        parser.error(f"no part is called {unknown.pop()}; choose from {parts}")
+    # Without this check, Python would quietly time the installed package twice.
+    if (against := arguments.against) and not (against / "generator" / "__main__.py").is_file():
+        parser.error(f"{against} is not a checkout of Fermata")
     with tempfile.TemporaryDirectory() as scratch:
-        run = Run(Path(scratch), arguments.seed, arguments.full, arguments.shrink)
+        run = Run(
+            Path(scratch), arguments.seed, against, arguments.evaluate_flags, arguments.shrink
+        )
         try:
-            for part in arguments.parts or PARTS:
+            run.warm_up()
+            for part in arguments.parts or MAIN_PARTS:
                 getattr(run, part)()
         finally:
             print(report(run), end="")
