@@ -124,10 +124,10 @@ def _true_ends(piece: Piece) -> np.ndarray:
 
 
 def _plainly_typed(piece: Piece, punctuated: bool) -> Piece:
-    """Keep the first verse alone, as people type a tune for themselves."""
+    """Keep the first verse alone, as people type a tune for themselves: without capitals."""
 
     def typed(lyric: Lyric) -> Lyric:
-        return lyric._replace(text=lyric.text.rstrip("" if punctuated else ",.;:!?"))
+        return lyric._replace(text=lyric.text.lower().rstrip("" if punctuated else ",.;:!?"))
 
     notes = (replace(n, lyrics=tuple(map(typed, n.lyrics[:1]))) for n in piece.voices[0])
     return replace(piece, voices=(tuple(notes),))

@@ -4,6 +4,7 @@ from generator.errors import UserError
 from generator.music.key import Key
 from generator.music.metre import Metre
 from generator.readers.finishing import Overrides
+from generator.readers.melody import read_melody
 from tests.readers.samples import EXAMPLE, abc, read, written
 
 HYMN = EXAMPLE.read_text()
@@ -115,3 +116,13 @@ def test_a_tune_without_bar_lines(tmp_path):
     assert free.metre is None
     assert [bar.end for bar in free.bars] == [close.end for close in free.phrase_ends]
     assert len(free.bars) > 1
+
+
+def test_a_line_of_the_poem_ends_a_phrase_before_an_upbeat():
+    music = "E2 G3/2 E/ | A3 G | F3/2 E/ D C | D3 E | F G A2- | A G F2- | F E D D | C4 |]"
+    words = (
+        "w: Ring out the bells, and let the val-ley hear, "
+        "Till all the hills_ re-ply_ from far and near."
+    )
+    piece = read_melody(abc(f"{music}\n{words}").encode()).piece
+    assert [piece.place(close.start) for close in piece.phrase_ends] == [(4, 1), (8, 1)]

@@ -21,9 +21,9 @@ from generator.music.piece import Note, PhraseEnd, Piece
 # Log odds that a phrase ends with a note, for each of `ending_traits`; fitted to folk songs,
 # chorales and hymns by `benchmarks/melodies.py --fit`.
 WEIGHTS = np.array([
-    -5.12, 1.07, 0.6, 3.09, 2.23, -1.04, 0.75, -0.08, 0.58, 0.24,  # rhythm, metre and pitch
-    -1.53, 0.98, 1.53, 0.78, 1.74,  # a slur, and returns of the tune's opening and close
-    -5.06, -0.3, 2.28, 3.76,  # the words
+    -5.11, 1.08, 0.59, 3.08, 2.23, -1.05, 0.76, -0.08, 0.57, 0.24,  # rhythm, metre and pitch
+    -1.53, 0.97, 1.51, 0.78, 1.73,  # a slur, and returns of the tune's opening and close
+    -4.55, 0.28, 1.18, 3.23, 2.73, -1.76,  # the words
 ])  # fmt: skip
 # Chosen, not fitted: the log odds that a breath mark adds, and a double bar or a long rest.
 MARKED, SECTION = 11.0, 3.5
@@ -31,6 +31,7 @@ MARKED, SECTION = 11.0, 3.5
 LENGTH_COST, SQUARE, EAGERNESS = 6.0, 1.5, 1.0  # a setting needs its cadences
 LONGEST_MELISMA = 12  # notes
 MOTIF = 4  # notes that must agree with the tune's first or last ones to count as their return
+_PAUSE = re.compile(r"[,.;:!?/\u2014。、]\W*$")
 
 
 @dataclass(frozen=True)
@@ -48,26 +49,30 @@ def _returns(values: np.ndarray, model: np.ndarray, lag: int) -> np.ndarray:
 
 
 def _word_traits(notes: tuple[Note, ...]) -> np.ndarray:
-    """Say what the words do after each note, as shares of the verses. Shaped (4, notes).
+    """Say what the words do after each note, as shares of the verses. Shaped (6, notes).
 
-    The rows are: a word goes on; a word ends; with any punctuation; with a stop.
+    The rows are: a word goes on; a word ends; with any punctuation; with a stop; with punctuation
+    and then a capital, as a line of a poem does; with neither, in a verse that is punctuated.
     """
     verses = defaultdict(list)
     for index, note in enumerate(notes):
         for lyric in note.lyrics:
             verses[lyric.verse].append((index, lyric))
-    traits, singing = np.zeros((4, len(notes))), np.zeros(len(notes))
+    traits, singing = np.zeros((6, len(notes))), np.zeros(len(notes))
     for sung in verses.values():
-        for (index, lyric), (following, _) in pairwise(sung):
+        is_punctuated = sum(bool(_PAUSE.search(lyric.text)) for _, lyric in sung[:-1]) > 1
+        for (index, lyric), (following, after) in pairwise(sung):
             held = following - index <= LONGEST_MELISMA  # else the verse pauses for a refrain
             last = following - 1 if held else index
             singing[index : last + 1] += 1
             ends_word = lyric.syllabic in ("single", "end") and following > index
             traits[0, index : last + (not ends_word)] += 1
             if ends_word:
-                pause = bool(re.search(r"[,.;:!?/\u2014。、]\W*$", lyric.text))
+                pause = bool(_PAUSE.search(lyric.text))
                 stop = bool(re.search(r"[.;:?/。]\W*$", lyric.text))
-                traits[1:, last] += [1, pause, stop]
+                capital = after.text.lstrip("\"'“‘(")[:1].isupper()
+                runs_on = is_punctuated and not (pause or capital)
+                traits[1:, last] += [1, pause, stop, pause and capital, runs_on]
     return traits / singing.clip(min=1)
 
 
