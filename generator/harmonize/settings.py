@@ -47,6 +47,8 @@ def _seed(text: str, number: int) -> int:
 def _distinct(composer: Composer, prepared: PreparedTask, seed: str, count: int) -> list[Piece]:
     """Draw up to `count` settings: fewer if the given notes leave room for no more."""
     task, original = prepared.task, [prepared.original] if prepared.original else []
+    if not any(task.open):
+        return [task.given]
     kept: list[Piece] = []
     drawn: list[Piece] = []
     for attempt in range(ROUNDS):

@@ -153,10 +153,11 @@ def for_sketch(reading: Reading, options: HarmonizeOptions) -> PreparedTask:
     sketch = _in_choir(reading.piece, options.choir)
     spans = around_notes(sketch)
     if not any(spans):
-        raise UserError(
-            "all its voices are complete, so --keep has nothing to fill; "
-            "leave it out for a new setting of the tune, or use --redo or `check`"
-        )
+        given = with_chords(sketch, options.chords)
+        if any(label not in sketch.chord_labels for label in given.chord_labels):
+            raise UserError("all its voices are complete, so --chords needs --redo, or no --keep")
+        remark = "all its voices are complete, so it comes back as it is; --redo changes bars"
+        return _prepared(_remarked(reading, sketch, remark), given, spans, options)
     given = with_chords(_closed(sketch, spans), options.chords)
     named = zip(given.voice_names, given.voices, strict=True)
     kept = ", ".join(f"{len(notes)} {name}" for name, notes in named if notes)

@@ -2,7 +2,7 @@ from xml.etree import ElementTree
 
 import pytest
 
-from generator.readers.melody import read_melody
+from generator.readers.melody import read_choir, read_melody
 from tests.doubles import LittleComposer
 from tests.readers.samples import abc, saved
 
@@ -57,6 +57,14 @@ def test_variants_and_rehearsal_tracks(fermata, tmp_path):
     fermata("harmonize", saved(tmp_path, TUNE), "--format", "mid", "--variants", 2, "--rehearsal")
     voices = ("-alto.mp3", "-bass.mp3", "-soprano.mp3", "-tenor.mp3", ".mid")
     assert names(tmp_path / "harmonized") == [f"tune-v{n}{end}" for n in (1, 2) for end in voices]
+
+
+def test_keep_gives_a_finished_hymn_back_as_it_is(fermata, tmp_path):
+    path = saved(tmp_path, abc("[C,G,Ec]2 [G,,G,DB]2 | [C,G,Ec]4 |]"))
+    status, said = fermata("harmonize", path, "--keep", "--format", "musicxml")
+    assert status == 0 and "it comes back as it is" in said
+    back = read_choir(tmp_path / "harmonized" / "tune.musicxml").piece
+    assert back.voices == read_choir(path).piece.voices
 
 
 def test_titles_and_words_stay_text(fermata, tmp_path):

@@ -75,9 +75,9 @@ def test_a_rest_that_all_share_is_kept_and_empty_last_bars_get_the_cadence(tmp_p
     assert task.given.phrase_ends[-1][:2] == (192, 288)
 
 
-def test_keep_refuses_a_finished_score_and_a_choice_of_voice(tmp_path):
-    with pytest.raises(UserError, match="nothing to fill"):
-        job(tmp_path, "[C,G,Ec]4", keep=True)
+def test_keep_refuses_new_chords_for_a_finished_score_and_a_choice_of_voice(tmp_path):
+    with pytest.raises(UserError, match="--chords needs --redo"):
+        job(tmp_path, "[C,G,Ec]4", keep=True, chords="1=Am")
     with pytest.raises(UserError, match="leave out --part and --voice"):
         HarmonizeOptions(keep=True, voice="bass")
 
