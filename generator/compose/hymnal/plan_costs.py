@@ -22,7 +22,7 @@ from generator.compose.hymnal.harmonies import (
 )
 from generator.compose.hymnal.steps import BEAT, HALF_BAR, SUBDIVISION, UNMETRED, Steps
 from generator.music.chords import RequestedChord
-from generator.music.grid import REST
+from generator.music.grid import REST, sample_at
 from generator.music.key import Key
 from generator.music.piece import BASS, CHOIRS, Piece
 from generator.music.spelling import centre_of, nearest
@@ -100,13 +100,16 @@ def _final_chords(key: Key) -> np.ndarray:
 
 
 def _closes(piece: Piece, steps: Steps) -> np.ndarray:
-    """Have each phrase end on a triad in root position, and the piece on its tonic."""
-    is_last = np.diff(steps.phrase, append=-1) != 0
-    restless = POOR * (~IS_TRIAD | IS_SIX_FOUR) + WEAK * (INVERSION != 0)
+    """Have each phrase end on a nearby triad in root position, and the piece on its tonic."""
+    key = piece.key
+    is_last = (np.diff(steps.phrase, append=-1) != 0) & (steps.level != SUBDIVISION)
+    restless = POOR * (~IS_TRIAD | IS_SIX_FOUR) + 2 * WEAK * (INVERSION != 0)
+    is_remote = _leading_notes(key) >= 0
+    is_remote &= ~np.isin((ROOT - key.pitch_class) % 12, (7,) if key.is_minor else (2, 7))
     costs = is_last[:, None] * restless
+    costs[:-1] += WEAK * np.outer(is_last[:-1], is_remote & (key.mode != "phrygian"))
     costs[0] += POOR * (IS_SIX_FOUR | _IS_SUSPENSION)
-    costs[-1] += restless + POOR * ~_final_chords(piece.key)
-    costs[-1] += POOR * (piece.key.pitch_class != ROOT)
+    costs[-1] += restless + POOR * ~_final_chords(key) + POOR * (key.pitch_class != ROOT)
     return costs
 
 
@@ -114,8 +117,27 @@ def _out_of_place(key: Key, steps: Steps) -> np.ndarray:
     """Price the chords that belong at a cadence, or hardly anywhere, in the rest of a phrase."""
     degree = (ROOT - key.pitch_class) % 12
     costs = WEAK * (has_quality("major seventh") | (_IS_SUSPENSION & (degree != 7)))
+    costs += WEAK * (has_quality("minor seventh") & (degree != (5 if key.is_minor else 2)))
+    if not key.is_minor:
+        minor = has_quality("minor")
+        # Hymnals keep the mediant for a leading note in the tune; elsewhere it is a blurred I or V.
+        blurs = (steps.tune - key.pitch_class) % 12 != 11
+        costs = costs + WEAK * np.outer(blurs, minor & (degree == 4) & (INVERSION == 0))
+        costs += WEAK * (minor & (degree == 9) & (INVERSION == 1))
     at_cadence = (key.mode == "phrygian") & MEMBERS[:, (key.pitch_class + 4) % 12]
     return costs + POOR * np.outer(~steps.closing, at_cadence)
+
+
+def _false_relations(piece: Piece, steps: Steps) -> np.ndarray:
+    """Price the harmonies with another form of a letter that a given voice sings a step away."""
+    given, costs = sample_at(piece, steps.ticks), np.zeros((len(steps), harmonies.COUNT))
+    spelled = nearest(np.arange(12), centre_of(piece.key))
+    twins = abs(given.spellings[:, :, None] - spelled) == 7  # (steps, voices, 12)
+    twins = (twins & (given.pitches != REST)[:, :, None]).any(1)
+    unsung = ~harmonies.pitch_class_sets(steps.given)
+    costs[:-1] += (twins[1:] & unsung[:-1]) @ MEMBERS.T
+    costs[1:] += (twins[:-1] & unsung[1:]) @ MEMBERS.T
+    return POOR * costs
 
 
 def asked_at(steps: Steps, requests: Sequence[RequestedChord]) -> list[RequestedChord | None]:
@@ -141,7 +163,7 @@ def _distance(request: RequestedChord, is_start: bool) -> np.ndarray:
 def harmony_costs(piece: Piece, steps: Steps, asked: Sequence[RequestedChord | None]) -> np.ndarray:
     """Price every harmony at every step: (steps, harmonies). An asked chord outranks a cadence."""
     is_asked = np.array([request is not None for request in asked])
-    free = _closes(piece, steps) + _out_of_place(piece.key, steps)
+    free = _closes(piece, steps) + _out_of_place(piece.key, steps) + _false_relations(piece, steps)
     costs = _fit(piece, steps, is_asked) + free * ~is_asked[:, None]
     for index, request in enumerate(asked):
         if request:
@@ -212,10 +234,13 @@ def _resolutions(key: Key, steps: Steps, before: np.ndarray, after: np.ndarray) 
     costs += POOR * (in_tune & (abs(move) > 2) & (ROOT[after] == (tune[:-1] + 1) % 12))
     costs += WRONG * (_IS_SUSPENSION[after] & ~MEMBERS[before, TONES[after, 1]])
     costs += WRONG * (_IS_SUSPENSION[before] & ~(same_root & (INVERSION[after] == 0)))
+    costs += WRONG * (_IS_SUSPENSION[before] & (tune[:-1] % 12 == TONES[before, 1]) & (move >= 0))
 
     accented = _is_accented(steps)[:, None, None]
     passes = (abs(bass_move) <= 2) & _is_step(move) & ~accented[:-1]
     costs += POOR * (IS_SIX_FOUR[before] & ~same_root & (bass_move != 0) & ~passes)
+    lingers = same_root & (bass_move == 0) & ((ROOT[before] - key.pitch_class) % 12 > 0)
+    costs += WEAK * (IS_SIX_FOUR[before] & lingers)
     return costs + POOR * (IS_SIX_FOUR[after] & ~same_root & (abs(bass_move) > 2) & ~accented[1:])
 
 
@@ -231,7 +256,7 @@ def _successions(key: Key, steps: Steps, before: np.ndarray, after: np.ndarray) 
     costs = costs + POOR * (is_outside & changes & ~on_beat[1:])
     costs += 2 * WEAK * (was_outside & changes & _is_accented(steps)[:-1, None, None])
     is_fleeting = ((steps.level == SUBDIVISION) & ~steps.syllable)[1:, None, None]
-    costs += 2 * WEAK * (is_fleeting & (BASS_NOTE[before] != BASS_NOTE[after]))
+    costs += 2 * POOR * (is_fleeting & (BASS_NOTE[before] != BASS_NOTE[after]))
     return costs + POOR * (was_outside & is_outside)
 
 

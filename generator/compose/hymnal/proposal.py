@@ -27,6 +27,7 @@ MISSING_NOTE = 9.0  # nats for each essential note of the harmony that no voice 
 RESTLESS = 2.0  # nats for moving within a syllable although the harmony stays
 AWKWARD = 8.0  # nats for a leap of a seventh, or for leaving a passing note by leap
 CRAMPED = 3.0  # nats for a bass so near the tune that the inner voices have no room
+SPREAD = 5.0  # nats for more than an octave between upper voices, which one hand cannot play
 _THIRDS_AND_SIXTHS = (3, 4, 8, 9)
 
 
@@ -154,6 +155,9 @@ class VoicerProposal:
                 costs + planned.bass_costs[frame] + RESTLESS * planned.holding[frame] * (moves != 0)
             )
 
+        if voice != SOPRANO:
+            above = pitches[:, voice - 1, None].clip(REST)
+            costs += SPREAD * motion.too_far_apart(above, CHOICES[voice])
         by_step = np.isin(abs(moves), (1, 2))
         tune_move = (pitches[:, SOPRANO] - self.before[rows, SOPRANO])[:, None]
         passes = planned.passing[frame, classes] & by_step & (moves * tune_move > 0)

@@ -80,7 +80,9 @@ def _metric_level(bar: Bar, beat: int, tick: int) -> int:
         return DOWNBEAT
     if position % beat == 0:
         return HALF_BAR if 2 * position == length else BEAT
-    if bar.metre.is_compound and position % (beat // 3) == 0:
+    if bar.metre.is_compound:
+        if position % (beat // 3):
+            return SUBDIVISION
         return DIVISION if position % beat == beat // 3 else LAST_THIRD
     return DIVISION if 2 * (position % beat) == beat else SUBDIVISION
 
