@@ -247,9 +247,9 @@ class _Sampler:
         constraints = FrameConstraints(*(f[:, frame].take(tasks, 0) for f in self.constraints))
 
         def chord(at: np.ndarray) -> np.ndarray:
-            """The sung pitches of an earlier frame in each row, or rests where `at` is -1."""
+            """The sung pitches of an earlier frame in each row, or rests where `at` is negative."""
             sung = constraints.sung & (at >= 0)[:, None]
-            return np.where(sung, self.pitches[rows, at], REST).clip(REST).astype(int)
+            return np.where(sung, self.pitches[rows, at.clip(0)], REST).clip(REST).astype(int)
 
         before = constraints.before
         if frame:
