@@ -14,14 +14,16 @@ from generator.compose.hymnal.planning import Calibration, PlanConfig, Planner
 from generator.compose.hymnal.proposal import VoicerProposal, planned_task
 from generator.compose.hymnal.steps import steps_of
 from generator.compose.sampling.frames import realize
-from generator.compose.sampling.selection import best_settings
+from generator.compose.sampling.selection import WORTH_A_RETRY, least_faulted
 from generator.compose.sampling.smc import SamplerConfig, sample
 from generator.compose.weights import load_weights
 from generator.errors import UserError
 from generator.music.grid import sample_at
 from generator.music.piece import Piece
+from generator.music.rules import find_faults
 from generator.music.task import Request, Task
 
+PLANS = 3  # the most that are tried for one setting
 CAREFUL = SamplerConfig(particles=48, temperature=1.0, guidance_weight=0.5, order=features.ORDER)
 RAW = SamplerConfig(particles=1, guidance_weight=0.0, order=features.ORDER)
 
@@ -46,11 +48,26 @@ class _Setter:
         for row in np.unique(-found.scores, return_index=True)[1]:
             yield realize(self.task, ticks, found.pitches[row], found.struck[row])
 
-    def setting(self, random: np.random.Generator, raw: bool) -> Piece:
-        def draw(waiting: list[int]) -> list[Iterator[Piece]]:
-            return [self.candidates(random, CAREFUL) for _ in waiting]
+    def _faults_made(self, piece: Piece) -> int:
+        """Count what `check` would remark on, unless it is in the given notes alone."""
+        given = self.task.given.voices
+        return sum(
+            any(note not in given[voice] for voice, note in fault.notes(piece))
+            for fault in find_faults(piece)
+        )
 
-        piece = next(self.candidates(random, RAW)) if raw else best_settings([self.task], draw)[0]
+    def _careful(self, random: np.random.Generator) -> Piece:
+        """Try further plans while a setting earns any remark, since a plan may force one."""
+        judged = []
+        for _ in range(PLANS if self.task.given.length <= WORTH_A_RETRY else 1):
+            failed, piece = least_faulted(self.candidates(random, CAREFUL), self.task)
+            judged.append(((failed, self._faults_made(piece)), piece))
+            if not any(judged[-1][0]):
+                break
+        return min(judged, key=lambda pair: pair[0])[1]
+
+    def setting(self, random: np.random.Generator, raw: bool) -> Piece:
+        piece = next(self.candidates(random, RAW)) if raw else self._careful(random)
         self.earlier_plans.append(label_harmonies(sample_at(piece, self.steps.ticks).pitches))
         return piece
 
@@ -60,7 +77,8 @@ class HymnalComposer:
     selection = (
         f"The chords were planned first. Then {CAREFUL.particles} versions of the voices grew side "
         "by side under the rules of part-writing, and the likeliest to pass the per-piece rules "
-        "was taken. No person listened or chose."
+        f"was taken. Of up to {PLANS} plans, that with the fewest faults was kept. No person "
+        "listened or chose."
     )
 
     def __init__(self, folder: Path) -> None:
