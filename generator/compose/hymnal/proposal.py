@@ -52,8 +52,8 @@ def _bass_costs(bass: np.ndarray, constraints: FrameConstraints) -> np.ndarray:
     notes, tune = CHOICES[BASS], constraints.given[:, SOPRANO, None]
     given = constraints.given[:, BASS, None]
     fits = np.where(given == REST, notes % 12 == bass[:, None], notes == given) & (notes != REST)
-    outside = motion.outside(
-        notes, *(e[:, BASS, None] for e in (constraints.lowest, constraints.highest))
+    outside = notes != notes.clip(
+        constraints.lowest[:, BASS, None], constraints.highest[:, BASS, None]
     )
     here = REQUIRED * ~fits + STRAIN * outside + CRAMPED * ((tune != REST) & (tune - notes < 7))
     before = notes[:, None]
@@ -97,7 +97,7 @@ def planned_task(
 
     on_beat = (steps.level <= BEAT) | (steps.level == UNMETRED)
     constraints = frame_constraints(task, Frames(steps.ticks, on_beat, moving))
-    moving = constraints.movable.any(1)
+    moving = np.asarray(constraints.movable.any(1))
     holding = ~steps.syllable & (np.diff(plan, prepend=-1) == 0)
     passing = _passing_notes(task.given.key, steps, members) & (constraints.asked == 0)[:, None]
     essential[(holding & ~on_beat) | passing.any(1)] = False
