@@ -9,7 +9,7 @@ from generator.errors import UserError
 from generator.music.key import Key
 from generator.music.metre import QUARTER, Bar, Metre
 from generator.music.piece import Note, Piece, Repeat, Voice
-from generator.readers.estimation.key import doubted_key, in_written_key, keyed
+from generator.readers.estimation.key import doubted_key, in_played_key, in_written_key, keyed
 from generator.readers.estimation.metre import draw_bars, find_metre
 from generator.readers.estimation.phrases import PhraseSigns, find_phrase_ends
 from generator.readers.harmony_text import HIGHEST_BASS
@@ -178,8 +178,8 @@ def finish(
         remarks += miscounted_bars(piece, signs.closes)
     tune = replace(piece, voices=(lead(piece),))
     piece = replace(piece, phrase_ends=find_phrase_ends(tune, signs, overrides.fermatas))
-    if len(voices) > 1 and score.notated and not overrides.key:
-        piece = in_written_key(piece, staff.key)
+    if len(voices) > 1 and not overrides.key:
+        piece = (in_written_key if score.notated else in_played_key)(piece, staff.key)
     piece = _with_double_bars(_lined_at_phrases(piece), signs.closes)
     piece, directions = _marked(piece, layout, shift)
     remarks += omissions(piece, directions, text.omitted)

@@ -183,6 +183,21 @@ def test_the_written_key_stands_unless_a_cadence_confirms_another(last, key):
     assert str(read_choir(text.encode()).piece.key) == key
 
 
+@pytest.mark.parametrize(
+    ("chords", "key"),
+    [
+        ("[C,G,CE] [F,,A,CF] [C,G,CE] [G,,G,B,D]", "C major"),
+        ("[A,,A,Ec] [A,,A,Ec] [D,A,Fd] [E,^G,EB]", "A minor"),
+        ("[G,,B,DG] [D,A,D^F] [E,G,B,G] [C,G,EA] | [D,A,D^F]4", "G major"),
+    ],
+)
+def test_a_midi_exercise_takes_its_key_from_all_its_voices(chords, key):
+    voices = read_choir(abc(chords).encode()).piece.voices
+    rows = ([(n.start / 24, n.duration / 24, n.pitch) for n in voice] for voice in voices)
+    piece = read_choir(midi(*rows)).piece
+    assert (str(piece.key), piece.voices) == (key, voices)
+
+
 def test_a_modal_setting_keeps_its_mode():
     phrase = "[A,,A,EA] [G,,G,DB] [A,,A,Ec] [G,,G,DB] | [F,,A,CF] [C,G,CE] H[D,F,A,D]2 |"
     assert str(read_choir(abc(phrase * 4).encode()).piece.key) == "D dorian"

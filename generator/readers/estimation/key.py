@@ -114,6 +114,24 @@ def in_written_key(piece: Piece, named: Key | None) -> Piece:
     return piece
 
 
+def in_played_key(piece: Piece, named: Key | None) -> Piece:
+    """Do as `in_written_key` for a MIDI setting, under the signature that all its voices fit."""
+    if len({bar.signature for bar in piece.bars}) > 1:
+        return piece
+    pitches = np.array([note.pitch for voice in piece.voices for note in voice])
+    declared = named.signature if named else 0
+
+    def misfit(signature: int) -> tuple[int, int]:
+        places = (7 * pitches - signature + 1) % 12  # in fifths, from the scale's fourth degree
+        outside = (places > 6) & (places != 9)  # 9 is the relative minor's leading note
+        return int(outside.sum()), abs(signature - declared)
+
+    signature = min(range(-7, 8), key=misfit)
+    written = replace(_keyed_by_ear(piece, Clues(), Key(signature)), key=piece.key)
+    key = in_written_key(written, named if declared == signature else None).key
+    return piece if key == piece.key else _keyed_by_ear(piece, Clues(), key)
+
+
 def doubted_key(piece: Piece, asked: Key | None) -> list[str]:
     """Many take --key for a transposition, and a neighbouring key fits too well to be refused."""
     last = lead(piece)[-1]
