@@ -21,7 +21,7 @@ _INSIDE_PHRASE, _INSIDE_WORD, _INSIDE_BAR = 1.3, 0.5, 0.5
 # The cost where a phrase ends but the poem goes on, and the other way round.
 _ONLY_MUSIC, _ONLY_TEXT = 0.8, 0.3
 _FAINT_TEXT_BREAK, _CLEAR_TEXT_BREAK = 0.3, 0.6
-_NEW_SECTION = -1.0  # a gain: a refrain, or the verses after one, should begin a line
+_NEW_SECTION = -1.5  # a gain: a refrain, or the verses after one, should begin a line
 _SECTION_SYLLABLES = 6  # on each side of a break, by which a refrain is told from the verses
 # A line costs nothing when stretched by `_BEST_STRETCH`, and as much as a bad break at about 2.
 _BEST_STRETCH, _STRETCH_WEIGHT = 1.22, 6.0
