@@ -3,13 +3,20 @@ PYTHON ?= python3
 VENV := .venv
 BIN := $(VENV)/bin
 PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check
+# The test extra brings Node.js, so the system needs none.
+NPM := PATH="$(abspath $(BIN)):$$PATH" npm
 TORCH := torch==2.13.0
 CPU_INDEX := https://download.pytorch.org/whl/cpu
 
-.PHONY: site serve install-site install install-test system lint test integration pins
+.PHONY: site serve studio install-site install install-test system lint test integration pins
 
+# Offline, the site is still built, and the build says why it has no studio.
 site: install-site
+	-$(BIN)/python -m generator studio
 	$(BIN)/python -m generator build $(ARGS)
+
+studio: install-site
+	$(BIN)/python -m generator studio
 
 serve: install-site
 	$(BIN)/python -m generator serve $(ARGS)
@@ -46,17 +53,21 @@ pins: install-test
 system:
 	@bash .ci/system-packages
 
-lint: install-test
+node_modules/.package-lock.json: package-lock.json | install-test
+	$(NPM) ci --ignore-scripts --no-audit --no-fund
+
+lint: install-test node_modules/.package-lock.json
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/lint-imports
 	$(BIN)/mypy
+	$(NPM) run --silent lint
 
 # One thread a process: the test processes fill the cores.
-test: system lint
+test: system lint studio
 	OMP_NUM_THREADS=1 $(BIN)/python -m pytest --numprocesses auto --maxprocesses 4 --dist loadfile $(ARGS)
 
 # The site's main flows in Firefox and WebKit. One process: the browsers fill the cores.
-integration: install-test
+integration: install-test studio
 	@bash .ci/system-packages browsers
 	OMP_NUM_THREADS=1 $(BIN)/python -m pytest tests/integration $(ARGS)

@@ -56,6 +56,10 @@ jobs:
           path: ~/.cache/fermata
           key: products-${{ github.run_id }}
           restore-keys: products-
+      - name: Fetch the studio's runtime, unless the cache has it
+        run: python -m generator studio
+        continue-on-error: true # the build then says why the site has no studio
+        timeout-minutes: 10
       - if: inputs.parts
         uses: actions/download-artifact@v8
         with:

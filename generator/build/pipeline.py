@@ -67,7 +67,7 @@ def _compose_and_publish(
     # Imported here, because a build with nothing to do is over before these would have loaded.
     from generator.build.melodies import MelodiesFolder
     from generator.build.night import compose_night
-    from generator.build.publisher import open_publisher
+    from generator.build.publisher import open_publisher, why_no_studio
     from generator.readers.corpus import cache_corpus
 
     with open_publisher(options) as publisher:
@@ -85,6 +85,7 @@ def _compose_and_publish(
             for key, folder in options.config.folders.items()
             if not folder.is_dir()
         ),
+        *why_no_studio(publisher.settings),
         *melodies.warnings,
         *(f"{melodies.label(piece_id)}: {why}" for piece_id, why in publisher.failures.items()),
     ]

@@ -18,6 +18,7 @@ from generator.music.entry import Entry
 from generator.render.bank import load_bank
 from generator.site.piece_files import piece_bytes, piece_jobs
 from generator.site.settings import SiteSettings
+from generator.site.studio.runtime import find_runtime
 from generator.site.writer import site_files
 
 MB = 1_000_000
@@ -29,7 +30,8 @@ FULL_SHARE = 0.02
 # owner names a number, MP3s give way from the most to the fewest to keep the site well below that.
 QUICK_UPLOAD_BYTES = 380 * MB
 MOST_RECORDINGS, FEWEST_RECORDINGS = 200, 100
-# The whole quiz weighs over 20 MB, which a smaller budget than this needs for its pages.
+# The whole quiz and the studio each weigh over 20 MB, which a smaller budget than this needs for
+# its pages.
 FULL_QUIZ_BUDGET_MB = 80
 # A site this near to its budget is taken without looking for a fuller one.
 TOLERANCE = 0.005
@@ -177,6 +179,17 @@ class Publisher:
         return site, figures | {"fixed": site.size - best.size}
 
 
+def why_no_studio(settings: SiteSettings) -> list[str]:
+    if settings.studio:
+        return []
+    if settings.short_quiz:
+        return [f"the site has no studio, which needs a budget_mb of {FULL_QUIZ_BUDGET_MB} or more"]
+    return [
+        "the site has no studio, since its runtime is not in the cache; run `python -m generator "
+        "studio` once, with a connection and the same --cache, and build again"
+    ]
+
+
 @contextmanager
 def open_publisher(options: BuildOptions) -> Iterator[Publisher]:
     """Provide a publisher with its workers, and prune the cache afterwards."""
@@ -185,8 +198,9 @@ def open_publisher(options: BuildOptions) -> Iterator[Publisher]:
     # Made once and now: before an hour of composing, and not by every worker at the same time.
     bank = load_bank(sound.instrument, sound.soundfont, sound.cache)
     short_quiz = config.budget_mb < FULL_QUIZ_BUDGET_MB
+    studio = None if short_quiz else find_runtime(options.cache)
     settings = SiteSettings(
-        config.title, config.base_url, sound, config.static, config.articles, short_quiz
+        config.title, config.base_url, sound, config.static, config.articles, short_quiz, studio
     )
     with open_executor(options.cache, options.jobs, bank.fingerprint) as executor:
         yield Publisher(settings, int(config.budget_mb * MB), config.recordings, executor)

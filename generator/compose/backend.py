@@ -5,8 +5,7 @@ with `torch_backend.TorchBackend` and parameters the same code trains. Arithmeti
 `reshape`, `sum`, `@` and `mT` need no backend. Weights have torch's shapes and gate order.
 """
 
-import sys
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -24,11 +23,17 @@ def recurrent_weights(parameters: Parameters, name: str, layer: int | str = 0) -
     return [parameters[f"{name}.{kind}_l{layer}"] for kind in kinds]
 
 
+def _product(rows: Array, weight: Array) -> Array:
+    return rows @ weight.T
+
+
 class Backend:
     """Dropout is on only if the backend is given `random` numbers for it."""
 
     def __init__(self, random: np.random.Generator | None = None) -> None:
         self.random = random
+        # The studio puts its own in this place, since NumPy for the browser has no BLAS.
+        self.product: Callable[[Array, Array], Array] = _product
 
     def array(self, values: np.ndarray) -> Array:
         return values.astype(np.float32, copy=False)
@@ -48,9 +53,7 @@ class Backend:
     def linear(self, inputs: Array, weight: Array, bias: Array | None = None) -> Array:
         """Map (..., in) to (..., out) by a `weight` shaped (out, in)."""
         rows = inputs.reshape(-1, inputs.shape[-1])
-        # NumPy for the browser has no BLAS, and there einsum is the quicker product.
-        in_browser = sys.platform == "emscripten"
-        outputs = np.einsum("ri,oi->ro", rows, weight) if in_browser else rows @ weight.T
+        outputs = self.product(rows, weight)
         if bias is not None:
             outputs += bias
         return outputs.reshape(*inputs.shape[:-1], len(weight))

@@ -13,7 +13,8 @@ class SiteSettings:
 
     `base_url` is the site's public address with a closing slash, or "" if it has none. `static`
     is a folder of files to publish as they are, and `articles` a folder of Markdown pages.
-    `short_quiz` keeps the quiz to one round's pairs, for a small budget.
+    `short_quiz` keeps the quiz to one round's pairs, for a small budget. `studio` is the folder of
+    the studio's runtime; without one the site has no studio.
     """
 
     title: str = "Fermata"
@@ -22,6 +23,7 @@ class SiteSettings:
     static: Path | None = None
     articles: Path | None = None
     short_quiz: bool = False
+    studio: Path | None = None
 
     @property
     def corpus(self) -> Corpus:

@@ -19,6 +19,7 @@ from generator.site.piece_pages import bach_jobs, piece_pages
 from generator.site.quiz.page import quiz_files, track_jobs
 from generator.site.quiz.pool import ONE_ROUND, QUOTAS, draw_pool
 from generator.site.settings import SiteSettings
+from generator.site.studio.page import STUDIO_PAGE, studio_files
 
 _MAIN_PAGES = ("index.html", "quiz/index.html", "articles/index.html", "about.html", "credits.html")
 
@@ -77,8 +78,11 @@ def site_files(
     if settings.base_url:
         yield feed(listings, settings)
         pages = [article.page for article in articles] + [listing.page for listing in listings]
-        yield from sitemaps([*_MAIN_PAGES, *pages], settings)
+        studio = [STUDIO_PAGE] if settings.studio else []
+        yield from sitemaps([*_MAIN_PAGES, *studio, *pages], settings)
 
     yield from piece_pages(listings, originals, settings, executor)
     yield from quiz_files(pool, settings, executor)
     yield from article_files(articles, settings, executor)
+    if settings.studio:
+        yield from studio_files(settings.studio, settings, executor)

@@ -8,14 +8,16 @@ import { toggle } from "./transport.js";
 
 /** @typedef {import("./player.js").Player} Player */
 /** @typedef {import("./score.js").Score} Score */
+/** @typedef {{ key: string, first: string[] }} ViewMemory Where the chosen views are stored, and those to begin with. */
 
 /**
  * @param {HTMLElement} desk
  * @param {Score} score
+ * @param {ViewMemory} memory
  */
-function offerViews(desk, score) {
+function offerViews(desk, score, { key, first }) {
   const buttons = new Map([...desk.querySelectorAll("[data-view]")].map((button) => [button.getAttribute("data-view"), button]));
-  const stored = recall("views", []);
+  const stored = recall(key, first);
   const views = new Set([...buttons.keys()].filter((view) => stored.includes?.(view)));
   const draw = () => {
     for (const [view, button] of buttons) button.setAttribute("aria-pressed", String(views.has(view)));
@@ -24,7 +26,7 @@ function offerViews(desk, score) {
   for (const [view, button] of buttons) {
     button.addEventListener("click", () => {
       if (!views.delete(view)) views.add(view);
-      remember("views", [...views]);
+      remember(key, [...views]);
       draw();
     });
   }
@@ -115,12 +117,13 @@ export function offerKeys(player) {
  * Brings the desk inside `root` to life, for a piece that piece.js has joined.
  * @param {HTMLElement} root
  * @param {{ score: Score, player: Player }} piece
+ * @param {ViewMemory} [memory]
  */
-export function offerDesk(root, { score, player }) {
+export function offerDesk(root, { score, player }, memory = { key: "views", first: [] }) {
   const desk = /** @type {HTMLElement} */ (root.querySelector(".desk"));
   // The desk covers the foot of the window, and the line being played must stay above it.
   new ResizeObserver(() => root.style.setProperty("--desk", `${desk.offsetHeight}px`)).observe(desk);
-  offerViews(desk, score);
+  offerViews(desk, score, memory);
   offerPractice(desk, score, player);
   offerInstruments(desk, player);
 }

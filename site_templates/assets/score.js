@@ -6,7 +6,7 @@ import { once, unpacked } from "./files.js";
 import { drawStrips, moveCursor } from "./strips.js";
 import { between } from "./timeline.js";
 
-const NARROW_BELOW = 540;
+export const NARROW_BELOW = 540;
 const engravingAt = once(unpacked);
 
 /** One line of music: its row in the page, its notes, and where in it each tick stands. */

@@ -16,6 +16,7 @@ from typing import NamedTuple, Protocol
 import numpy as np
 
 from generator.compose.backend import NUMPY
+from generator.compose.progress import report
 from generator.compose.sampling.constraints import REQUIRED, FrameConstraints
 from generator.compose.sampling.costs import (
     FrameContext,
@@ -331,6 +332,7 @@ class _Sampler:
         finished = []
         for frame in range(first, lasts[0] + 1):
             self.step(frame)
+            report(float((frame + 1 - first) / (lasts[0] + 1 - first)))
             if penalty:
                 self.weights -= penalty(self.pitches[:, : frame + 1])
             for task in np.flatnonzero(lasts == frame)[::-1]:

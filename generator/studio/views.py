@@ -1,0 +1,108 @@
+"""What the page shows of a work, and the files that it hands out."""
+
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import Any, Literal
+
+from generator.errors import UserError
+from generator.harmonize.summary import summarize
+from generator.music.chords.numerals import parse_numeral
+from generator.music.faults import Fault
+from generator.music.key import pitch_class
+from generator.music.piece import Piece
+from generator.music.rules import find_faults
+from generator.readers.melody import list_tunes
+from generator.render.engraving import to_svg
+from generator.render.toolkit import Toolkit
+from generator.site.timeline import CHORALE_BANK, timeline
+from generator.studio.editing import remarks_in
+from generator.studio.opening import shown_piece
+from generator.studio.work import Work
+
+# The controls that stand for the flags which remarks name.
+_CONTROLS = {"--voice": "“Tune in”", "--transpose": "transposing by", "--key": "“Written in”"}
+_USUAL_CHORDS = {
+    False: ("I", "ii", "iii", "IV", "V", "V7", "vi", "viio6", "V/V", "V7/IV", "V/vi"),
+    True: ("i", "iio6", "III", "iv", "V", "V7", "VI", "VII", "viio6", "I", "IV"),
+}
+
+
+def _for_the_page(remark: str) -> str:
+    remark = re.sub(r" \(--\w+\)", "", remark)
+    remark = re.sub(r"--\w+", lambda flag: _CONTROLS.get(flag[0], flag[0]), remark)
+    return remark[:1].upper() + remark[1:]
+
+
+def faults_of(work: Work) -> list[Fault]:
+    setting = work.setting
+    return find_faults(setting.asked, work.choices.strict, setting.tune) if setting else []
+
+
+def _remarks(work: Work) -> Iterator[str]:
+    if not work.setting or work.setting.made:
+        yield from remarks_in(work.prepared.summary)
+    if work.setting:
+        yield from work.setting.remarks
+
+
+def _understood(work: Work, piece: Piece) -> dict[str, Any]:
+    """Say what was read, and list what else could be chosen."""
+    rows = (line.partition(":") for line in summarize(piece, "", ()))
+    summary = {name: " ".join(text.split()) for name, _, text in rows}
+    reading = work.reading
+    is_checked = work.setting and not work.setting.made
+    written = piece.transposed(-work.choices.transpose) if is_checked else reading.piece
+    return {
+        "key": str(piece.key),
+        "writtenKey": str(written.key),
+        "metre": summary["metre"],
+        "phraseEnds": summary["phrase ends"],
+        "part": reading.part,
+        "parts": reading.parts,
+        "hasVoices": len(reading.parts) > 1 or reading.part.endswith("top line"),
+        "tunes": list_tunes(work.source),
+        "keys": [[by, str(written.transposed(by).key)] for by in range(6, -7, -1)],
+        "remarks": list(map(_for_the_page, _remarks(work))),
+    }
+
+
+def _usual_chords(piece: Piece) -> Iterator[tuple[str, list[int]]]:
+    for numeral in _USUAL_CHORDS[piece.key.is_minor]:
+        with suppress(ValueError):
+            tones, _ = parse_numeral(numeral, piece.key)
+            yield numeral, list(map(pitch_class, tones.spellings))
+
+
+def view(
+    work: Work, layout: Literal["wide", "narrow"], tempo: float, toolkit: Toolkit
+) -> dict[str, Any] | None:
+    """Describe a work for site_templates/studio/stage.js; give None if it has no notes yet."""
+    piece = shown_piece(work)
+    if piece is None:
+        return None
+    faults = faults_of(work)
+    return {
+        "title": piece.title,
+        "understood": _understood(work, piece),
+        "score": to_svg(piece, layout=layout, toolkit=toolkit),
+        "timeline": timeline(piece, tempo, faults) | {"bank": CHORALE_BANK},
+        "bars": [[n, b.start, b.end] for n, b in zip(piece.bar_numbers, piece.bars, strict=True)],
+        "phrases": piece.phrases,
+        "notes": [
+            [[note.start, note.end, note.pitch, note.name, *piece.place(note.start)] for note in v]
+            for v in piece.voices
+        ],
+        "chords": list(_usual_chords(piece)),
+        "verses": piece.verses,
+        "faults": [
+            [fault.tick, fault.voices[0], fault.is_error, str(fault), fault.explanation]
+            for fault in faults
+        ],
+    }
+
+
+def piece_to_hand_out(work: Work) -> Piece:
+    if piece := shown_piece(work):
+        return piece
+    raise UserError("there are no notes yet; play some on the keyboard first")

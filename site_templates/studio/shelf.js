@@ -1,0 +1,67 @@
+// The visitor's works, kept in this browser. Each carries its format's version, which Python reads.
+
+/**
+ * `revision` changes with every save, so that one tab notices what another has saved.
+ * @typedef {{ id: string, revision: string, saved: number, title: string, work: import("./types.js").Work }} Saved
+ */
+
+const DATABASE = `fermata:${new URL(".", import.meta.url).pathname}`;
+const STORE = "works";
+
+/** @type {Promise<IDBDatabase> | undefined} */
+let opening;
+
+/**
+ * @template T
+ * @param {IDBRequest<T>} request
+ * @returns {Promise<T>}
+ */
+function finished(request) {
+  return new Promise((resolve, reject) => {
+    request.onsuccess = () => resolve(request.result);
+    request.onerror = () => reject(request.error);
+  });
+}
+
+/** @param {IDBTransactionMode} mode */
+async function store(mode) {
+  if (!opening) {
+    const request = indexedDB.open(DATABASE, 1);
+    request.onupgradeneeded = () => request.result.createObjectStore(STORE, { keyPath: "id" });
+    opening = finished(request);
+  }
+  return (await opening).transaction(STORE, mode).objectStore(STORE);
+}
+
+const randomName = () => crypto.getRandomValues(new Uint32Array(2)).join("-");
+
+/** @returns {Promise<Saved[]>} The latest first; none where storage is blocked. */
+export async function savedWorks() {
+  const all = await store("readonly").then((works) => finished(works.getAll())).catch(() => []);
+  return all.sort((one, other) => other.saved - one.saved);
+}
+
+/**
+ * Saves a work over its `earlier` state, or beside it if another tab has changed that since.
+ * @param {Saved["work"]} work
+ * @param {string} title
+ * @param {Saved | null} earlier
+ * @returns {Promise<Saved>}
+ */
+export async function save(work, title, earlier) {
+  const works = await store("readwrite");
+  const stored = earlier && (await finished(works.get(earlier.id)));
+  const id = earlier && stored?.revision === earlier.revision ? earlier.id : randomName();
+  const saved = { id, revision: randomName(), saved: Date.now(), title, work };
+  works.put(saved);
+  await new Promise((resolve, reject) => {
+    works.transaction.oncomplete = resolve;
+    works.transaction.onabort = reject;
+  });
+  return saved;
+}
+
+/** @param {string} id */
+export async function forget(id) {
+  await finished((await store("readwrite")).delete(id));
+}
