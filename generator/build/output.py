@@ -203,7 +203,7 @@ class Output:
         last = self.manifest()
         manifest = Manifest(stamp, figures, site.checksums, warnings, self._kept(last))
         stored = {"version": FORMAT_VERSION, **manifest._asdict()}
-        (self._staged / MANIFEST).write_text(json.dumps(stored, separators=(",", ":")))
+        (self._staged / MANIFEST).write_bytes(json.dumps(stored, separators=(",", ":")).encode())
         for name in (".gitignore", *manifest.kept):
             if (self.folder / name).exists():
                 (self._staged / name).parent.mkdir(parents=True, exist_ok=True)
