@@ -16,7 +16,8 @@ from generator.jobs.cache import Stored
 from generator.jobs.executor import CachedExecutor, open_executor
 from generator.music.entry import Entry
 from generator.render.bank import load_bank
-from generator.site.piece_files import piece_bytes, piece_jobs
+from generator.site.names import credited_to_bach
+from generator.site.piece_files import jobs_for, piece_bytes, piece_jobs
 from generator.site.settings import SiteSettings
 from generator.site.studio.runtime import find_runtime
 from generator.site.writer import site_files
@@ -67,6 +68,9 @@ class Publisher:
         """Start on a new piece's files while others are still being composed."""
         full = entry.number <= min(self.most_full, self.budget // USUAL_BYTES[True])
         self.executor.expect(piece_jobs(entry, self.settings, full))
+        if entry.source:
+            original = credited_to_bach(self.settings.corpus.named(entry.source))
+            self.executor.expect(jobs_for(original, self.settings, full=False))
 
     def _render(self, entries: Sequence[Entry], full: bool) -> None:
         """Finish some pieces' jobs. Each piece keeps the products before its first failure."""

@@ -101,7 +101,7 @@ def _harmonization_slots(
             made = _next_turn(recent)
             recent.append(made)
         if place < hurried and spare_for_quiz:
-            others[0] = spare_for_quiz[place % len(spare_for_quiz)]
+            others[:2] = (spare_for_quiz[(place + k) % len(spare_for_quiz)] for k in (0, hurried))
         yield Slot(number, made, tuple(map(source, [tune, *others])))
 
 
@@ -118,7 +118,7 @@ def plan_night(
 
     # The quickest batches are first, so that there is something to render while the rest go on.
     return [
-        *new_pieces(pattern("melody"), melodies, first=numbers.stop),
-        *in_batches(pattern("harmonization"), slots),
-        *new_pieces(pattern("chorale"), chorales),
+        *new_pieces(pattern("melody"), melodies, first=numbers.stop, among=total),
+        *in_batches(pattern("harmonization"), slots, among=total),
+        *new_pieces(pattern("chorale"), chorales, among=total),
     ]

@@ -21,8 +21,11 @@ from generator.readers.corpus import load_corpus
 # full ones, so later rounds try several at once.
 ROUNDS = (1, 1, 2, 4, 8, 8, 8)
 ROUNDS_FOR_A_TUNE = ROUNDS[:4]
-ATTEMPTS_A_SOURCE = 4
-BATCH_SIZE = 32
+# A tune of Bach's that failed once mostly fails again, so the second round tries the next tune too.
+ROUNDS_FOR_BACHS_TUNES = (1, 3, 4, 8, 8, 8)
+ATTEMPTS_A_SOURCE = 2
+# Every batch pays for its own later rounds, so a large night has larger batches.
+BATCH_SIZE, LARGEST_BATCH = 32, 50
 MOST_TAKES = 8
 WHOLE_SETTING = "ATB"
 LEAST_FAULTY = (
@@ -66,17 +69,23 @@ class Batch:
         return int(digest(self.seed, self.kind, slot.number, self.take, attempt)[:12], 16)
 
 
-def in_batches(pattern: Batch, slots: Sequence[Slot]) -> list[Batch]:
-    """Make copies of a batch that share the slots evenly, whatever the number of processes."""
-    parts = -(-len(slots) // BATCH_SIZE)
+def in_batches(pattern: Batch, slots: Sequence[Slot], among: int = 0) -> list[Batch]:
+    """Make copies of a batch that share the slots evenly, whatever the number of processes.
+
+    `among` counts all the pieces that are composed together, which must make four batches or more
+    before a batch grows beyond the usual size.
+    """
+    size = min(max(BATCH_SIZE, max(among, len(slots)) // 4), LARGEST_BATCH)
+    parts = -(-len(slots) // size)
     shares = (slots[i * len(slots) // parts : (i + 1) * len(slots) // parts] for i in range(parts))
     return [replace(pattern, slots=tuple(share)) for share in shares]
 
 
-def new_pieces(pattern: Batch, total: int, first: int = 1) -> list[Batch]:
+def new_pieces(pattern: Batch, total: int, first: int = 1, among: int = 0) -> list[Batch]:
     """Make batches for `total` pieces from nothing, numbered from `first`."""
     made = "" if pattern.kind == "melody" else VOICE_LETTERS
-    return in_batches(pattern, [Slot(number, made) for number in range(first, first + total)])
+    slots = [Slot(number, made) for number in range(first, first + total)]
+    return in_batches(pattern, slots, among)
 
 
 class _Candidate(NamedTuple):
@@ -152,6 +161,12 @@ def _faults(batch: Batch, candidate: _Candidate, piece: Piece, cache_folder: Pat
     return failed_checks(piece, index, candidate.task)
 
 
+def _rounds(batch: Batch) -> tuple[int, ...]:
+    if any(slot.task for slot in batch.slots):
+        return ROUNDS_FOR_A_TUNE
+    return ROUNDS_FOR_BACHS_TUNES if any(slot.sources for slot in batch.slots) else ROUNDS
+
+
 def fill_batch(batch: Batch, models: Path, cache_folder: Path) -> list[Entry]:
     """Compose an entry for each slot, as yet without its night.
 
@@ -164,20 +179,18 @@ def fill_batch(batch: Batch, models: Path, cache_folder: Path) -> list[Entry]:
         return slot.number not in best or bool(best[slot.number][0])
 
     tried = 0
-    for tries in ROUNDS_FOR_A_TUNE if any(slot.task for slot in batch.slots) else ROUNDS:
+    for tries in _rounds(batch):
         slots, attempts = list(filter(is_open, batch.slots)), range(tried, tried + tries)
         waiting = [
             _candidate(batch, s, attempt, cache_folder) for attempt in attempts for s in slots
         ]
         tried += tries
         while waiting:
-            some, waiting = waiting[:BATCH_SIZE], waiting[BATCH_SIZE:]
+            some, waiting = waiting[:LARGEST_BATCH], waiting[LARGEST_BATCH:]
             for candidate, piece in zip(some, _draw(batch, composer, some), strict=True):
                 if is_open(candidate.slot):
-                    faults, number = (
-                        _faults(batch, candidate, piece, cache_folder),
-                        candidate.slot.number,
-                    )
+                    faults = _faults(batch, candidate, piece, cache_folder)
+                    number = candidate.slot.number
                     if number not in best or len(faults) < len(best[number][0]):
                         best[number] = faults, candidate, piece
             waiting = [candidate for candidate in waiting if is_open(candidate.slot)]
@@ -189,9 +202,9 @@ def _entry(
 ) -> Entry:
     if faults and not candidate.slot.task:
         raise UserError(
-            f"none of {batch.model}'s {sum(ROUNDS)} tries for {batch.kind} {candidate.slot.number} "
-            f"passed the per-piece rules (for example: {faults[0]}); try another --seed, or "
-            "other weights"
+            f"none of {batch.model}'s {sum(_rounds(batch))} tries for {batch.kind} "
+            f"{candidate.slot.number} passed the per-piece rules (for example: {faults[0]}); try "
+            "another --seed, or other weights"
         )
     return Entry(
         piece=piece,

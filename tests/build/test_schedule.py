@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from generator.build.night_file import Provenance
 from generator.build.schedule import divide, plan_night
-from generator.compose.batches import BATCH_SIZE
+from generator.compose.batches import BATCH_SIZE, LARGEST_BATCH
 from generator.config import Counts
 from generator.errors import UserError
 from generator.jobs.shards import Shard
@@ -34,7 +34,8 @@ def test_a_count_with_nothing_to_share_it_among_is_refused():
 def test_batches_number_every_piece_once(corpus, total):
     batches = plan_night("seed", total, Counts(), corpus)
     assert sorted(s.number for batch in batches for s in batch.slots) == list(range(1, total + 1))
-    assert all(0 < len(batch.slots) <= BATCH_SIZE for batch in batches)
+    most = LARGEST_BATCH if total == 200 else BATCH_SIZE
+    assert all(0 < len(batch.slots) <= most for batch in batches) and len(batches) <= 5
 
 
 def test_a_plain_night_gives_the_quiz_all_its_questions(corpus):
@@ -46,7 +47,7 @@ def test_a_plain_night_gives_the_quiz_all_its_questions(corpus):
 
 def test_the_smallest_night_fills_a_run_of_the_quiz(corpus):
     slots = harmonizations(plan_night("seed", 5, Counts(), corpus))
-    assert all(corpus.named(name).held_out for slot in slots for name in slot.sources[:2])
+    assert all(corpus.named(name).held_out for slot in slots for name in slot.sources[:3])
     assert fills_a_run([slot.made for slot in slots] + ["SATB"] * 2)
 
 
