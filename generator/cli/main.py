@@ -2,6 +2,7 @@
 
 import argparse
 import logging
+import os
 import pkgutil
 import sys
 from collections.abc import Sequence
@@ -49,10 +50,15 @@ def main(argv: Sequence[str] | None = None) -> int:
     logger.handlers = [_Messages()]
     try:
         arguments = make_parser().parse_args(argv)
-        return arguments.run(arguments) or 0
+        status = arguments.run(arguments) or 0
+        sys.stdout.flush()
+        return status
     except UserError as error:
         print(f"error: {error}", file=sys.stderr)
         return 2
+    except BrokenPipeError:  # the reader, such as `head`, has had enough
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 141
     except OSError as error:
         print(f"error: {explain(error)}", file=sys.stderr)
         return 2

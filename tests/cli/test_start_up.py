@@ -57,3 +57,11 @@ def test_every_library_that_the_product_imports_is_declared():
                 imported.add((getattr(node, "module", None) or node.names[0].name).split(".")[0])
     libraries = imported - sys.stdlib_module_names - {"generator"}
     assert {name for name in libraries if not declared & set(map(plain, providers[name]))} == set()
+
+
+def test_a_reader_that_has_had_enough_is_no_error():
+    command = [sys.executable, "-m", "generator", "experiment"]
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+    with subprocess.Popen(command, cwd=CHECKOUT, **pipes) as process:
+        process.stdout.close()
+        assert (process.stderr.read(), process.wait()) == (b"", 141)
