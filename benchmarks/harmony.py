@@ -1,13 +1,17 @@
-"""How often Fermata's Roman numerals agree with human analyses of the same chorales.
+"""How often Fermata's Roman numerals agree with human analyses, and how many faults Bach earns.
+
+    python -m benchmarks.harmony [ANALYSIS...]
 
 music21 ships analyses of the first twenty chorales in Riemenschneider's order, from Dmitri
 Tymoczko's collection. `fit_harmony.py` fits the analyser on the odd-numbered ones and others,
-and never sees the even-numbered ones or their tunes.
+and never sees the even-numbered ones or their tunes. Further RomanText files may be named; each
+needs a "BWV:" line.
 """
 
 import re
+import sys
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from music21 import converter, roman
@@ -15,6 +19,7 @@ from music21 import converter, roman
 from generator.music.harmony import Chord, chords
 from generator.music.metre import QUARTER
 from generator.music.piece import BASS, Piece
+from generator.music.rules import find_faults
 from generator.readers.corpus import Chorale, corpus_folder, load_corpus
 
 Reading = tuple[int, frozenset[int], int, tuple[int, bool]]  # root, notes, bass, key
@@ -76,22 +81,39 @@ def shipped_analyses() -> list[Path]:
     return sorted((corpus_folder() / "choraleAnalyses").glob("*.rntxt"))
 
 
-def analysed_chorales() -> list[tuple[Piece, dict[int, Reading]]]:
-    found = [(path, chorale_of(path)) for path in shipped_analyses()]
+def analysed_chorales(analyses: Iterable[Path]) -> list[tuple[Piece, dict[int, Reading]]]:
+    found = [(path, chorale_of(path)) for path in analyses]
     return [(c.piece, human_readings(path, c.piece)) for path, c in found if c]
 
 
+def report(name: str, chorales: list[tuple[Piece, dict[int, Reading]]]) -> None:
+    counts: Counter[str] = Counter()
+    for piece, human in chorales:
+        for agreed in agreements(piece, human):
+            counts.update(agreed)
+    total = counts.pop("eighths")
+    print(f"{name}: {sum(bool(human) for _, human in chorales)} chorales, {total} eighths")
+    for measure, count in counts.items():
+        print(f"  {measure}: {count / total:.1%}")
+
+
+def report_faults() -> None:
+    pieces = [chorale.piece for chorale in load_corpus().chorales]
+    hundreds = sum(piece.length for piece in pieces) / QUARTER / 100
+    print(f"faults in 100 beats of {len(pieces)} chorales")
+    for name, strict in (("default", False), ("strict", True)):
+        found = Counter(fault.severity for piece in pieces for fault in find_faults(piece, strict))
+        errors, cautions = found["error"] / hundreds, found["caution"] / hundreds
+        print(f"  {name}: {errors:.2f} errors, {cautions:.1f} cautions")
+
+
 def main() -> None:
-    chorales = analysed_chorales()
-    for name, part in (("odd (tuned on)", chorales[::2]), ("even (not tuned on)", chorales[1::2])):
-        counts: Counter[str] = Counter()
-        for piece, human in part:
-            for agreed in agreements(piece, human):
-                counts.update(agreed)
-        total = counts.pop("eighths")
-        print(f"{name}: {sum(bool(human) for _, human in part)} chorales, {total} eighths")
-        for measure, count in counts.items():
-            print(f"  {measure}: {count / total:.1%}")
+    shipped = analysed_chorales(shipped_analyses())
+    report("odd (fitted on)", shipped[::2])
+    report("even (not fitted on)", shipped[1::2])
+    if named := analysed_chorales(map(Path, sys.argv[1:])):
+        report("named", named)
+    report_faults()
 
 
 if __name__ == "__main__":

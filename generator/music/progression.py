@@ -79,7 +79,7 @@ _BARE[[mask_of(notes, root) for root in range(12) for notes in ((0, 10), (0, 7, 
 _DOMINANT = _within((7, 11, 2, 5)) & _holding((7, 11))
 _MINOR_DOMINANT = _within((7, 10, 2, 5)) & _holding((7, 10))
 _SUPERTONIC = (_within((2, 5, 9, 0)) | _within((2, 5, 8, 0))) & _holding((2, 5))
-# [tonic, pitch]; REST indexes the last column.
+# [tonic, pitch], read as flat. REST, which is -1, finds the zero that ends each row.
 _BIT = np.c_[1 << (np.arange(160) - np.arange(12)[:, None]) % 12, np.zeros(12, int)]
 _VOICE_BITS = np.array([1, 2, 4, 8])
 # (16, 4): each way of setting voices aside, the fewest first.
@@ -89,7 +89,9 @@ _ASIDE_BITS, _ASIDE_COUNTS = _ASIDE @ _VOICE_BITS, _ASIDE.sum(axis=1)
 
 def _bits(pitches: Sonorities, tonic: PerSonority = 0) -> np.ndarray:
     """(..., 4): each note as a mask of its own."""
-    return _BIT[tonic][pitches] if isinstance(tonic, int) else _BIT[tonic[..., None], pitches]
+    if isinstance(tonic, int):
+        return _BIT[tonic].take(pitches)
+    return _BIT.take(tonic[..., None] * np.intp(_BIT.shape[1]) + pitches)
 
 
 def _union(bits: np.ndarray) -> np.ndarray:

@@ -116,9 +116,13 @@ def test_numerals_are_the_same_in_any_key(corpus, semitones):
 
 
 def test_agreement_with_the_human_analyses():
-    from benchmarks.harmony import agreements, analysed_chorales
+    from benchmarks.harmony import agreements, analysed_chorales, shipped_analyses
 
-    found = [each for chorale in analysed_chorales()[1::2] for each in agreements(*chorale)]
+    found = [
+        each
+        for chorale in analysed_chorales(shipped_analyses()[1::2])
+        for each in agreements(*chorale)
+    ]
     assert len(found) > 1000
     assert sum(each["root"] for each in found) > 0.95 * len(found)
     assert sum(each["whole numeral"] for each in found) >= 0.82 * len(found)

@@ -16,6 +16,7 @@ CLEAN = "E4,C4,G3,C3 F4,C4,A3,F2 D4,B3,G3,G2 E4,C4,G3,C3!"
 MINOR = "C5,A4,E4,A2 B4,G#4,E4,E3 A4,A4,C4,A2!"
 TO_MINOR_V = "C5,A4,E4,A2 D5,A4,F4,D3 B4,G4,E4,E3"
 TO_II6 = "E4,C4,G3,C3 F4,D4,A3,F2"
+TO_V = "E4,C4,G3,C3 D4,B3,G3,G2"
 EXAMPLES = {
     "parallel fifths": ("E4,C4,G3,C3 F4,F4,A3,D3", (2, 3)),
     "parallel octaves": ("C5,G4,E4,C3 D5,F4,A3,D3", (0, 3)),
@@ -307,6 +308,38 @@ def test_three_voices_in_octaves_are_one_remark():
         (f.kind, f.voices) for f in find_faults(blocks(text)) if f.kind.startswith(("par", "uni"))
     ]
     assert found == [("unison passage", (0, 2, 3))]
+
+
+@pytest.mark.parametrize(
+    ("kind", "allowed", "broken"),
+    [
+        ("wide spacing", "C5,C4,G3,E3", "C#5,C4,G3,E3"),
+        ("awkward leap", "E4,C4,G3,C3 E4,C4,G3,C2", "G4,E4,C4,C4 F4,D4,B3,B2"),
+        ("awkward leap", "G4,E4,C4,C4! F4,D4,A3,D3", "G4,E4,C4,C4 F4,D4,A3,D3"),
+        ("retrogression", f"{TO_V} C4,C4,E3,A2 {CLEAN}", f"{TO_V} F4,A3,F3,D3 {CLEAN}"),
+        (
+            "misused six-four",
+            f"E4,C4,G3,C3 D4,B3,G3,D3 C4,C4,G3,E3 {CLEAN}",
+            f"F4,C4,A3,A2 D4,B3,G3,D3 C4,C4,G3,E3 {CLEAN}",
+        ),
+        ("misused six-four", f"{TO_II6} E4,C4,G3,G2 {CLEAN}", f"{TO_II6} E4,C4,G3,G2! {CLEAN}"),
+        ("weak final cadence", f"{TO_V} E4,C4,G3,C3", "E4,C4,G3,C3 D4,D4,G3,B2 E4,C4,G3,C3"),
+        (
+            "unexplained dissonance",
+            "E4,r,r,C3 B4,r,r,G2 G4,r,r,C3",
+            "E4,r,r,C3 A4,r,r,G2 E4,r,r,C3",
+        ),
+    ],
+)
+def test_each_rule_has_its_limit(kind, allowed, broken):
+    assert kind not in kinds(blocks(allowed))
+    assert kind in kinds(blocks(broken))
+
+
+def test_a_classroom_wants_a_cadential_six_four_on_the_stronger_beat():
+    text = f"{TO_II6} E4,C4,G3,G2 D4,B3,G3,G2 C4,C4,E3,C3!"
+    assert severities(blocks(text), "misused six-four", strict=True) == []
+    assert severities(blocks(text, metre="3/4"), "misused six-four", strict=True) == ["caution"]
 
 
 def test_a_given_tunes_range_is_one_caution():
