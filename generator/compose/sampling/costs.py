@@ -28,6 +28,7 @@ DISSONANCE = 10.0  # a note outside the chord that is not approached or left as 
 UNUSUAL_CADENCE = 3.75
 INVERTED = 4.5  # an asked chord that names no bass, over another note than its root
 UNPREPARED = 4.0  # for a choir: a dissonance on the beat that was not held over from before
+STALE = 3.0  # a bass note that an earlier variant had on this beat
 EASY_LEAPS = np.array([[4], [4], [4], [7]])  # semitones, from each voice into a given note
 _VOICES = np.arange(4)
 # A chord is the same in every octave, so only a voice's lowest twelve and its rest are tried.
@@ -123,7 +124,7 @@ def melodic_costs(context: FrameContext) -> np.ndarray:
     if constraints.stake.any():
         cost += _asked_notes(constraints)
     if constraints.stale.any():
-        cost += FROWNED_ON * (constraints.stale[:, :, None] & _CHOICE_BITS != 0)
+        cost += STALE * (constraints.stale[:, :, None] & _CHOICE_BITS != 0)
     if constraints.reprised.any():
         reprised = context.reprised[:, :, None]
         cost += AVOIDED * ((reprised != REST) & (reprised != CHOICES))
