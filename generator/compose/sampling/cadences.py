@@ -60,6 +60,7 @@ def final_cadences(key: Key, picardy: bool) -> tuple[Cadences, Cadences]:
     """List the full closes of a key or mode, and those that serve if the tune allows none."""
     triad = MINOR_TRIAD if key.is_minor and not picardy else MAJOR_TRIAD
     full: tuple[_Approach, ...] = _PERFECT
+    other: tuple[_Approach, ...]
     if key.mode in ("phrygian", "locrian"):
         triad, full, other = MAJOR_TRIAD, _PHRYGIAN, (*_MINOR_PLAGAL, (5, MINOR_TRIAD, 3))
     elif key.mode == "mixolydian":

@@ -160,7 +160,7 @@ def _layout(voice: int, known: np.ndarray, context: FrameContext) -> np.ndarray:
     """Price crossing, overlap and wide spacing against the voices that are known."""
     constraints, before = context.constraints, context.before
     caution, cost = constraints.caution[:, None], np.zeros((len(known), CHOICES.shape[1]))
-    for other in np.flatnonzero((known != REST).any(0)):
+    for other in map(int, np.flatnonzero((known != REST).any(0))):
         top, low = sorted((voice, other))
         upper, lower = (CHOICES[v] if v == voice else known[:, v, None] for v in (top, low))
         # The tune must be heard on top, and the bass must carry the chord.
@@ -276,7 +276,8 @@ def _cautions(
     free = constraints.asked[rows] == 0
     centre = constraints.centre[rows, None]
     spelled = nearest(before, centre), nearest(now, centre)
-    count = 1.0 * progression.false_relations(before, now, *spelled).any((1, 2))
+    count = np.zeros(len(rows))
+    count += progression.false_relations(before, now, *spelled).any((1, 2))
     count += progression.unresolved_sevenths(before, now).any(1)
     unresolved = progression.unresolved_leading_notes(before, now, tonic, minor)
     count += unresolved[:, [SOPRANO, BASS]].any(1)
