@@ -12,14 +12,16 @@ LONGEST_PARAGRAPH = 1000  # characters in a credit, or in one line of a verse
 MOST_VERSES = 100
 WESTERN = ("utf-8", "utf-8-sig", "utf-16", "cp1252")
 # Pasted text brings these along, and chardet would take a short file with one for binary data.
+# They become spaces, since in UTF-16 such a byte is half of a character and must keep its place.
 _STRAY_CONTROLS = bytes([*range(1, 9), 11, 12, *range(14, 32), 127])
+_AS_SPACES = bytes.maketrans(_STRAY_CONTROLS, b" " * len(_STRAY_CONTROLS))
 
 
 def encoding_of(data: bytes, choices: Sequence[str] = WESTERN, sample: int | None = None) -> str:
     """Name the likeliest encoding of `data`, judging by all of it or its first `sample` bytes."""
     import chardet  # slow to import, and XML declares its own
 
-    text = data.translate(None, _STRAY_CONTROLS).rstrip(b"\0")
+    text = data.translate(_AS_SPACES).rstrip(b"\0")
     found = chardet.detect(text, include_encodings=choices, max_bytes=sample or len(data) + 1)
     if not found["encoding"]:
         raise UserError("it is not text; save it again as plain text")
