@@ -127,5 +127,6 @@ def test_the_about_page_quotes_the_strongest_detector_if_there_is_one(monkeypatc
 
     strongest = {"description": "pairs of chords", "auc": 0.734, "control": 0.51}
     page = about({"detection": {"strongest": strongest}})
-    assert "pairs of chords" in page and "73% of the time" in page and "51%" in page
+    assert "pairs of chords" in page and "area under its ROC curve is 0.73" in page
+    assert "73% of the time" in page and "reaches 0.51" in page
     assert "ROC" not in about({})
