@@ -7,6 +7,7 @@ from playwright.sync_api import expect
 from generator.music.harmony import cadences, chords
 from generator.music.rules import find_faults
 from generator.render.performance import perform
+from tests.site.looks import GAPS_BETWEEN_WORDS
 from tests.site.sample import AWKWARD_TITLE, bach, name_of
 
 # Records when each note of the bank is to start, and puts a meter in front of the loudspeaker.
@@ -232,6 +233,13 @@ def test_the_passage_shared_with_bach_is_named_and_shown(open_piece):
 
 def test_a_users_title_stays_text(open_piece):
     expect(open_piece("users").locator("h1")).to_have_text(AWKWARD_TITLE)
+
+
+def test_words_keep_apart_in_a_font_far_wider_than_times(open_piece, width):
+    page = open_piece("users", width)
+    page.add_style_tag(content=".score text { font-family: monospace; font-weight: bold; }")
+    gaps = page.evaluate(GAPS_BETWEEN_WORDS)
+    assert len(gaps) > 15 and min(gaps) > 0
 
 
 @pytest.mark.parametrize("served", [True, False], ids=["no JavaScript", "file"])

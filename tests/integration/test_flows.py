@@ -5,6 +5,7 @@ import json
 from generator.cli.main import main
 from tests.integration.browsers import ENTER, LEFT
 from tests.integration.conftest import PIECES
+from tests.site.looks import GAPS_BETWEEN_WORDS
 from tests.site.sample import ODD_ONE
 
 PLACE = "$('[data-seek]').valueAsNumber"
@@ -109,7 +110,12 @@ def test_a_round_of_the_quiz_is_played_exported_and_counted(browser, site, tmp_p
     assert "Counted 5 answers in 1 run" in capsys.readouterr().out
 
 
-def test_a_first_letter_that_does_not_drop_stays_with_its_word(browser, site):
+def test_sung_words_keep_apart_and_a_first_letter_stays_with_its_word(browser, site, samples):
+    browser.open(f"{site}pieces/{samples['users'].id}/index.html")
+    browser.until("$('#loop')")
+    gaps = browser.value(GAPS_BETWEEN_WORDS)
+    assert len(gaps) > 15 and min(gaps) > 0
+
     browser.open(f"{site}about.html")
     style = "getComputedStyle($('article p'), '::first-letter')"
     drops = browser.value(f"({style}.initialLetter ?? {style}.webkitInitialLetter ?? 'normal')")

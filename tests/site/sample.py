@@ -1,11 +1,12 @@
 """A small archive for the site's tests, with Bach's pieces standing in for a model's."""
 
 from dataclasses import replace
+from itertools import cycle
 from pathlib import Path
 
 from generator.jobs.cache import Stored
 from generator.music.entry import Entry
-from generator.music.piece import Credit, Piece, Verse
+from generator.music.piece import Credit, Lyric, Piece, Verse
 from generator.readers.corpus import load_corpus
 from generator.site import names
 from generator.site.listing import Listing
@@ -40,9 +41,15 @@ def with_parallel_octaves(piece: Piece) -> Piece:
     return replace(piece, voices=(*piece.voices[:3], bass))
 
 
+def with_wide_words(piece: Piece) -> Piece:
+    words = zip(piece.voices[0], cycle(("Whom", "strength", "through", "warmth")), strict=False)
+    tune = tuple(replace(note, lyrics=(Lyric(word),)) for note, word in words)
+    return replace(piece, voices=(tune, *piece.voices[1:]))
+
+
 def sample_entries() -> dict[str, Entry]:
     """Newest first. BWV 269 is in G major and 3/4, with a pickup and a repeat."""
-    line = bach("bwv255")
+    line, sung = bach("bwv255"), with_wide_words(bach("bwv281"))
     entries = {
         "repeated": entry(bach("bwv269"), 3),
         "harmonized": entry(
@@ -50,7 +57,7 @@ def sample_entries() -> dict[str, Entry]:
             kind="harmonization", made="ATB", source="bwv256",
         ),
         "users": entry(
-            replace(bach("bwv281"), title=AWKWARD_TITLE, credits=CREDITS, verses=VERSES), 1,
+            replace(sung, title=AWKWARD_TITLE, credits=CREDITS, verses=VERSES), 1,
             kind="harmonization", made="ATB",
         ),
         "melody": entry(
