@@ -148,6 +148,12 @@ addEventListener("click", ({ target }) => {
   const button = target.closest?.("[data-listen]");
   if (button) listen(button);
 });
+for (const type of ["pointerover", "focusin"]) {
+  addEventListener(type, ({ target }) => {
+    const button = target.closest?.("[data-listen]");
+    if (button) radio.anticipate(pieceOf(button));
+  });
+}
 one("#play-all").addEventListener("click", () => {
   outsider = null;
   desk.hidden = false;

@@ -72,7 +72,11 @@ export class Player extends EventTarget {
 
   /** The bank that sounds the piece. A single line keeps its own, whatever the instrument. */
   get bank() {
-    return (this.timeline.bank === "chorale" && this.#instrument) || this.timeline.bank;
+    return this.#bankOf(this.timeline);
+  }
+
+  #bankOf({ bank }) {
+    return (bank === "chorale" && this.#instrument) || bank;
   }
 
   get #usesRecording() {
@@ -206,8 +210,10 @@ export class Player extends EventTarget {
   }
 
   /** Fetches the first notes, so that a piece which plays from the bank can start at once. */
-  prepare() {
-    if (!this.#usesRecording) loadOpening(this.timeline, this.bank);
+  prepare({ timeline, recording } = { timeline: this.timeline, recording: this.#recording }) {
+    const bank = this.#bankOf(timeline);
+    const needsBank = !recording || bank !== timeline.bank;
+    if (needsBank && !navigator.connection?.saveData) loadOpening(timeline, bank);
   }
 
   /** Changes to another folder of banks/, at the same place; "" is the site's own sound. */

@@ -10,6 +10,10 @@ const RESTART_AFTER = 3;
 
 export const folderOf = (piece) => new URL(`pieces/${piece.id}/`, SITE).href;
 
+async function soundOf(piece) {
+  return { timeline: await timelineIn(folderOf(piece)), recording: piece.recorded && `${folderOf(piece)}piece.mp3` };
+}
+
 export class Radio extends Player {
   piece = null;
   #programme;
@@ -41,11 +45,16 @@ export class Radio extends Player {
     this.playFetched(async () => {
       piece ??= (await choose()) ?? this.piece;
       if (turn === this.#turn) this.#announce(piece);
-      const timeline = await timelineIn(folderOf(piece));
+      const sound = await soundOf(piece);
       // Fetched ahead, so that no wait for the network comes between two pieces.
       this.#programme(piece, 1).then((next) => next && timelineIn(folderOf(next))).catch(() => {});
-      return { timeline, recording: piece.recorded && `${folderOf(piece)}piece.mp3` };
+      return sound;
     });
+  }
+
+  /** Gets ready for a piece that is likely to be asked for. A failure shows when it is played. */
+  anticipate(piece) {
+    soundOf(piece).then((sound) => this.prepare(sound)).catch(() => {});
   }
 
   #announce(piece) {

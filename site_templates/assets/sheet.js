@@ -77,7 +77,7 @@ offerDesk(sheet, piece);
 offerKeys(player);
 offerVersions(piece);
 unpackDownload(score.engravings);
-if (!navigator.connection?.saveData) player.prepare();
+player.prepare();
 sheet.addEventListener("click", ({ target }) => {
   if (!target.dataset.passage) return;
   const [start, end] = target.dataset.passage.split(" ").map(Number);

@@ -273,3 +273,12 @@ def test_play_all_starts_at_the_first_page_and_runs_across_the_shards(open_page,
     expect(page.locator(".on-air a")).to_have_text("Tune 1500")
     page.get_by_role("button", name="Play all").click()
     expect(page.locator(".on-air a")).to_have_text(f"Tune {MANY}")
+
+
+def test_a_compact_pieces_first_notes_are_fetched_before_its_button_is_pressed(
+    open_page, sample_site, samples
+):
+    page = open_page(sample_site)
+    with page.expect_request(re.compile(r"banks/chorale/\d+\.mp3")):
+        page.get_by_role("button", name=f"Play {name_of(samples['old'])}").hover()
+    expect(page.locator("#radio")).to_be_hidden()
