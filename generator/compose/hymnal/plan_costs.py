@@ -123,7 +123,7 @@ def _out_of_place(key: Key, steps: Steps) -> np.ndarray:
         # Hymnals keep the mediant for a leading note in the tune; elsewhere it is a blurred I or V.
         blurs = (steps.tune - key.pitch_class) % 12 != 11
         costs = costs + WEAK * np.outer(blurs, minor & (degree == 4) & (INVERSION == 0))
-        costs += WEAK * (minor & (degree == 9) & (INVERSION == 1))
+        costs += WEAK * np.outer(_is_accented(steps), minor & (degree == 9) & (INVERSION == 1))
     at_cadence = (key.mode == "phrygian") & MEMBERS[:, (key.pitch_class + 4) % 12]
     return costs + POOR * np.outer(~steps.closing, at_cadence)
 

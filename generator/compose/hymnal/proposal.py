@@ -27,6 +27,7 @@ MISSING_NOTE = 9.0  # nats for each essential note of the harmony that no voice 
 RESTLESS = 2.0  # nats for moving within a syllable although the harmony stays
 AWKWARD = 8.0  # nats for a leap of a seventh, or for leaving a passing note by leap
 CRAMPED = 3.0  # nats for a bass so near the tune that the inner voices have no room
+FALLING_SIXTH = 1.5  # nats in the bass, where hymnals mostly rise a third instead
 SPREAD = 5.0  # nats for more than an octave between upper voices, which one hand cannot play
 _THIRDS_AND_SIXTHS = (3, 4, 8, 9)
 
@@ -151,9 +152,8 @@ class VoicerProposal:
         moves = np.where(before == REST, 0, CHOICES[voice] - before)
         costs = AWKWARD * motion.awkward_leap(before, CHOICES[voice])
         if voice == BASS:
-            return (
-                costs + planned.bass_costs[frame] + RESTLESS * planned.holding[frame] * (moves != 0)
-            )
+            costs += RESTLESS * planned.holding[frame] * (moves != 0)
+            return costs + planned.bass_costs[frame] + FALLING_SIXTH * np.isin(moves, (-8, -9))
 
         if voice != SOPRANO:
             above = pitches[:, voice - 1, None].clip(REST)

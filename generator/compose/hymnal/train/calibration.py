@@ -9,7 +9,7 @@ from generator.compose.hymnal.planning import Calibration, PlanConfig, Planner
 from generator.compose.hymnal.train.data import Example
 from generator.music.task import Task
 
-ROUNDS = 8
+ROUNDS = 12
 RATES = (0.12, 0.2, 0.15)  # for each table; they overlap, so none takes a whole step
 SMOOTHING = 5.0  # added to every count, so that a rarity is not learned from one hymn
 

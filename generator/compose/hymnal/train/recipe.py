@@ -96,7 +96,10 @@ class HymnalRecipe(Recipe):
         return data.make_example(self.corpus.hymns[name], open_voices, other_style)
 
     def settings(self) -> Mapping[str, Any]:
-        digest = hashlib.sha256(repr(self.corpus.hymns).encode())
+        digest = hashlib.sha256()
+        for example in self.examples["ATB"]:
+            for array in (example.pitches, example.plan, example.tagger_input.rows):
+                digest.update(array.tobytes())
         return {**asdict(self.config), "data": digest.hexdigest()}
 
     def _tagger_batches(self, rng: np.random.Generator) -> list[TaggerBatch]:
