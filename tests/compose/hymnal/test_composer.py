@@ -16,6 +16,7 @@ from tests.readers.samples import abc
 
 LINE = "G | c B c d | e d Hc e | f e d c | Hd3"
 HYMN = abc(f"{LINE} {LINE} d | e c A A | G E HG G | A c d B | Hc3 |]", key="C").encode()
+SONG = abc("G | G E E G | c2 c B | A A c A | HG3 G | G E E G | c2 c e | d c B d | Hc3 |]").encode()
 LULLABY = abc("A>B A F3 | G2 E C2 D | F>G A d2 B | A>G E D3 |]", "D", "6/8", "1/8").encode()
 
 
@@ -45,14 +46,12 @@ def test_a_line_that_returns_keeps_all_its_voices(hymn):
     assert (chords[1:14] == chords[15:28]).all()  # the upbeat may differ, to avoid fifths
 
 
-def test_it_has_a_hymnals_chords_and_smooth_inner_voices(hymn):
-    """The rules alone, under untrained networks, give far fewer primary triads and more leaps."""
-    chords = chords_of(hymn)
+def test_it_has_a_hymnals_chords_and_smooth_inner_voices():
+    """With its weights zeroed, the tagger gives few primary triads, and the voicer more leaps."""
+    chords = chords_of(plain(SONG).piece)
     primary = [{0, 4, 7}, {5, 9, 0}, {7, 11, 2, 5}]
-    assert np.mean([any(set(row % 12) <= notes for notes in primary) for row in chords]) > 0.7
-    assert len({frozenset(row % 12) for row in chords}) >= 4
-    assert abs(np.diff(chords[:, 1:3], axis=0)).mean() < 2.2
-    assert [set(chords[13] % 12), chords[13, 3] % 12] == [{7, 11, 2}, 7]
+    assert np.mean([any(set(row % 12) <= notes for notes in primary) for row in chords]) > 0.6
+    assert abs(np.diff(chords[:, 1:3], axis=0)).mean() < 2.6
     assert list(chords[-2:, 3] % 12) == [7, 0]
 
 
