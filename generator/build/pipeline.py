@@ -69,6 +69,7 @@ def _compose_and_publish(
     from generator.build.night import compose_night
     from generator.build.publisher import open_publisher, why_no_studio
     from generator.readers.corpus import cache_corpus
+    from generator.site.writer import start_quiz
 
     with open_publisher(options) as publisher:
         cache_corpus(publisher.executor.cache, publisher.executor.each)
@@ -77,6 +78,8 @@ def _compose_and_publish(
         if is_new_night:
             compose_night(options, archive, publisher.executor, on_entry=publisher.expect)
         entries = melodies.apply_to(archive)
+        # Drawn while the workers still render the new pieces, so that they never wait for it.
+        start_quiz(entries, publisher.settings, publisher.executor)
         site, figures = publisher.stage(entries, output)
 
     warnings = [

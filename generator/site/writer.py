@@ -1,6 +1,7 @@
 """The whole site, file by file."""
 
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 
 from generator.compose.acceptance import LONGEST_COPY
 from generator.compose.models import DEFAULT_MODEL, REGISTRY
@@ -17,7 +18,7 @@ from generator.site.owners_files import read_owners_articles, static_files
 from generator.site.pages import File, page
 from generator.site.piece_pages import bach_jobs, piece_pages
 from generator.site.quiz.page import quiz_files, track_jobs
-from generator.site.quiz.pool import ONE_ROUND, QUOTAS, draw_pool
+from generator.site.quiz.pool import ONE_ROUND, QUOTAS, Pair, draw_pool
 from generator.site.settings import SiteSettings
 from generator.site.studio.page import STUDIO_PAGE, studio_files
 
@@ -46,6 +47,19 @@ def about_page(entries: Sequence[Entry], settings: SiteSettings) -> File:
     )
 
 
+@lru_cache(maxsize=1)
+def _pool(entries: tuple[Entry, ...], settings: SiteSettings) -> list[Pair]:
+    quotas = ONE_ROUND if settings.short_quiz else QUOTAS
+    return draw_pool(entries, settings.corpus, settings.sound.tempo, quotas)
+
+
+def start_quiz(entries: Sequence[Entry], settings: SiteSettings, executor: JobRunner) -> list[Pair]:
+    """Draw the quiz's pairs, and give the workers their tracks. Asking again costs nothing."""
+    pool = _pool(tuple(entries), settings)
+    executor.expect(track_jobs(pool, settings).values())
+    return pool
+
+
 def site_files(
     entries: Sequence[Entry],
     products: Sequence[Sequence[Stored]],
@@ -58,9 +72,7 @@ def site_files(
     # The workers get each set of jobs as soon as it is known, and before any page is made.
     originals = bach_jobs(listings, settings)
     executor.expect(job for jobs in originals.values() for job in jobs)
-    quotas = ONE_ROUND if settings.short_quiz else QUOTAS
-    pool = draw_pool(shown, settings.corpus, settings.sound.tempo, quotas)
-    executor.expect(track_jobs(pool, settings).values())
+    pool = start_quiz(shown, settings, executor)
     articles = read_articles(settings.corpus)
     executor.expect(example_jobs(articles, settings).values())
     if settings.articles:

@@ -96,7 +96,7 @@ def test_a_piece_is_the_same_in_a_smaller_site_from_an_empty_cache(
     site, entries, tmp_path, monkeypatch
 ):
     old = entries["old"]
-    monkeypatch.setattr(writer, "draw_pool", lambda *_: [])
+    monkeypatch.setattr(writer, "_pool", lambda *_: [])
     with open_executor(tmp_path / "cache", jobs=1) as fresh:
         written(tmp_path, writer.site_files([old], products_of([old], (), fresh), SETTINGS, fresh))
     assert contents(tmp_path / "pieces" / old.id) == contents(site / "pieces" / old.id)
