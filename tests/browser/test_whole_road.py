@@ -33,6 +33,8 @@ def test_a_built_site_plays_seeks_and_keeps_the_quizs_answers(
     page.locator("[data-play]").click()
     page.wait_for_function(f"{AUDIO}.currentTime > 0.5")
     page.locator("[data-play]").click()
+    # At the foot of the window the player would cover the note.
+    last.evaluate("note => note.scrollIntoView({ block: 'center', behavior: 'instant' })")
     last.locator(".notehead").click(force=True)
     expect(last).to_contain_class("sounding")
     page.locator("[data-play]").click()
