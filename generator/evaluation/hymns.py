@@ -112,8 +112,8 @@ def singability(piece: Piece) -> Counts:
     is_chord = progression.is_chord(sample_at(piece, syllables).pitches)
     return {
         "unsung": (np.sum(np.equal(begun, 0)), np.size(begun)),
-        "clashes": (100 * np.sum(~is_chord), len(syllables)),
-        "chromatic": (100 * np.sum(~np.isin(np.concatenate(pitches) % 12, at_home)), notes),
+        "clashes": (100 * int(np.sum(~is_chord)), len(syllables)),
+        "chromatic": (100 * int(np.sum(~np.isin(np.concatenate(pitches) % 12, at_home))), notes),
         "strained": (100 * strained, notes),
         "crossed": (100 * np.sum(stacks.max(1) > stacks[:, SOPRANO]), len(tune)),
         "parallels": (100 * len(find_parallels(piece)), len(tune)),

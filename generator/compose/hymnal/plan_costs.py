@@ -108,6 +108,9 @@ def _closes(piece: Piece, steps: Steps) -> np.ndarray:
     is_remote &= ~np.isin((ROOT - key.pitch_class) % 12, (7,) if key.is_minor else (2, 7))
     costs = is_last[:, None] * restless
     costs[:-1] += WEAK * np.outer(is_last[:-1], is_remote & (key.mode != "phrygian"))
+    if key.is_modal:  # a mode is heard only if lines that end on its final rest on it
+        on_final = is_last & (steps.tune % 12 == key.pitch_class)
+        costs += POOR * np.outer(on_final, ~_final_chords(key))
     costs[0] += POOR * (IS_SIX_FOUR | _IS_SUSPENSION)
     costs[-1] += restless + POOR * ~_final_chords(key) + POOR * (key.pitch_class != ROOT)
     return costs
@@ -126,6 +129,20 @@ def _out_of_place(key: Key, steps: Steps) -> np.ndarray:
         costs += WEAK * np.outer(_is_accented(steps), minor & (degree == 9) & (INVERSION == 1))
     at_cadence = (key.mode == "phrygian") & MEMBERS[:, (key.pitch_class + 4) % 12]
     return costs + POOR * np.outer(~steps.closing, at_cadence)
+
+
+def _foreign_notes(piece: Piece) -> np.ndarray:
+    """Price each harmony's notes that are in neither the key nor the given voices.
+
+    In a major key only the minor sixth is charged. Hymns in the minor or in a mode are too few to
+    teach which such notes suit them.
+    """
+    key = piece.key
+    if key.mode == "major":
+        return WEAK * MEMBERS[:, (key.pitch_class + 8) % 12] * ~_IS_MAJOR
+    raised = (key.pitch_class + (4 if key.mode == "phrygian" else 11)) % 12
+    at_home = [*key.scale, raised, *{note.pitch % 12 for voice in piece.voices for note in voice}]
+    return 2 * WEAK * np.delete(MEMBERS, at_home, axis=1).sum(1)
 
 
 def _false_relations(piece: Piece, steps: Steps) -> np.ndarray:
@@ -164,6 +181,7 @@ def harmony_costs(piece: Piece, steps: Steps, asked: Sequence[RequestedChord | N
     """Price every harmony at every step: (steps, harmonies). An asked chord outranks a cadence."""
     is_asked = np.array([request is not None for request in asked])
     free = _closes(piece, steps) + _out_of_place(piece.key, steps) + _false_relations(piece, steps)
+    free += _foreign_notes(piece)
     costs = _fit(piece, steps, is_asked) + free * ~is_asked[:, None]
     for index, request in enumerate(asked):
         if request:
@@ -210,7 +228,7 @@ def _outer_voices(key: Key, steps: Steps, before: np.ndarray, after: np.ndarray)
         perfect = (was == now) & np.isin(now, (0, 7)) & (line[:-1] != REST) & (line[1:] != REST)
         # Only by a fourth against a fifth can the bass turn them into contrary motion.
         contrary = np.isin((new - old) % 12, (5, 7))
-        costs = costs + (perfect & (old != new)) * np.where(contrary, POOR, WRONG)
+        costs = costs + (perfect & (old != new)) * np.where(contrary, POOR + 2 * WEAK, WRONG)
     return costs * (steps.open[:-1, BASS] | steps.open[1:, BASS])[:, None, None]
 
 

@@ -28,6 +28,7 @@ RESTLESS = 2.0  # nats for moving within a syllable although the harmony stays
 AWKWARD = 8.0  # nats for a leap of a seventh, or for leaving a passing note by leap
 CRAMPED = 3.0  # nats for a bass so near the tune that the inner voices have no room
 FALLING_SIXTH = 1.5  # nats in the bass, where hymnals mostly rise a third instead
+STRICTNESS = 1.5  # scales the cost of a caution, since the voicer is sure of its habits
 SPREAD = 5.0  # nats for more than an octave between upper voices, which one hand cannot play
 _THIRDS_AND_SIXTHS = (3, 4, 8, 9)
 
@@ -108,6 +109,10 @@ def planned_task(
     is_kept &= (constraints.given == constraints.given[reprise]).all(1)
     constraints.reprise[is_kept] = reprise[is_kept]
     constraints.reprised[is_kept] = constraints.open[is_kept]
+    joins = np.flatnonzero(~is_kept[:-1] & is_kept[1:] & (constraints.leads_to[:-1] < 0))
+    joins = joins[reprise[joins + 1] < joins]
+    constraints.leads_to[joins] = reprise[joins + 1]  # so that the voices can reach those notes
+    constraints.caution[:] *= STRICTNESS
 
     context = features.voice_context(task.given.key, steps.selected(moving), plan[moving])
     rows = np.cumsum(moving) - 1
