@@ -1,7 +1,10 @@
 // The place in an audio element, which holds even when it is set before the sound has loaded.
-// WebKit drops such a seek, and one on "loadedmetadata" too, so it is made again once sound comes.
+// WebKit drops such a seek, and any other until it knows the duration, which may be some moments
+// after "playing". So the seek is made again until it has held.
 
 const TOLERANCE_SECONDS = 0.2;
+// Sound that has run this far from its beginning and still cannot seek is left to play.
+const LONGEST_WAIT_SECONDS = 2;
 
 export class Playhead {
   #audio;
@@ -11,11 +14,25 @@ export class Playhead {
   /** @param {HTMLAudioElement} audio */
   constructor(audio) {
     this.#audio = audio;
-    audio.addEventListener("playing", () => {
-      const wanted = this.#pending;
-      this.#pending = null;
-      if (wanted !== null && audio.currentTime < wanted - TOLERANCE_SECONDS) audio.currentTime = wanted;
-    });
+    for (const type of ["playing", "durationchange", "timeupdate"]) {
+      audio.addEventListener(type, () => audio.paused || this.#catchUp());
+    }
+    audio.addEventListener("ended", () => this.#settle());
+  }
+
+  #catchUp() {
+    const { currentTime, readyState, seekable, seeking } = this.#audio;
+    const wanted = this.#pending;
+    if (wanted === null || seeking || readyState < HTMLMediaElement.HAVE_CURRENT_DATA) return;
+    if (currentTime >= Math.min(wanted - TOLERANCE_SECONDS, LONGEST_WAIT_SECONDS)) return this.#settle();
+    // The piece's beginning is playing meanwhile, and must not be heard.
+    this.#audio.muted = true;
+    if (seekable.length && seekable.end(seekable.length - 1) >= wanted) this.#audio.currentTime = wanted;
+  }
+
+  #settle() {
+    this.#pending = null;
+    this.#audio.muted = false;
   }
 
   get time() {
