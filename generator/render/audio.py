@@ -1,5 +1,6 @@
 """A performance as sound: the sum of its notes from a bank, at an even loudness, as MP3."""
 
+import struct
 from collections.abc import Iterable
 from dataclasses import replace
 from functools import lru_cache
@@ -13,8 +14,8 @@ from generator.render.performance import DEFAULT_TEMPO, Performance, perform
 
 KILOBITS = 96
 LOUDNESS, CEILING = -20.0, -1.5  # decibels below full scale: RMS, and the highest peak
-# What LAME and a decoder together put before the first sample, with no header to declare it.
-ENCODER_DELAY = 1105
+# What LAME puts before the first sample. The Info frame has a decoder drop its own delay.
+ENCODER_DELAY = 576
 _BACKGROUND = 0.25
 _BLOCK = RATE // 10
 _STRETCH = 120 * RATE  # frames mixed at a time, so that length costs no memory
@@ -55,6 +56,17 @@ def _normalizing_gain(stretches: Iterable[np.ndarray]) -> float:
     return float(min(10 ** (LOUDNESS / 20) / level, 10 ** (CEILING / 20) / peak))
 
 
+def _with_length(frames: bytes) -> bytes:
+    """Put an Info frame (Xing's header) first. Without one, WebKit may find no duration to seek in.
+
+    After an MPEG-1 stereo header and empty side information come two flags, the counts of frames
+    and bytes, and an empty LAME extension, with which decoders agree on where the sound starts.
+    """
+    size = 144_000 * KILOBITS // RATE  # bytes; at this rate no frame is padded
+    counts = struct.pack(">III", 0b11, len(frames) // size, len(frames) + size)
+    return (frames[:4] + bytes(32) + b"Info" + counts + b"LAME").ljust(size, b"\0") + frames
+
+
 def _encode(stretches: Iterable[np.ndarray], gain: float) -> bytes:
     encoder = lameenc.Encoder()
     encoder.set_in_sample_rate(RATE)
@@ -66,7 +78,8 @@ def _encode(stretches: Iterable[np.ndarray], gain: float) -> bytes:
     # A second at a time stays in the processor's cache.
     seconds = (sound[at : at + RATE] for sound in stretches for at in range(0, len(sound), RATE))
     samples = ((sound * (32767 * gain)).astype(np.int16) for sound in seconds)
-    return b"".join([*(encoder.encode(part.tobytes()) for part in samples), encoder.flush()])
+    frames = [*(encoder.encode(part.tobytes()) for part in samples), encoder.flush()]
+    return _with_length(b"".join(frames))
 
 
 def to_mp3(

@@ -37,6 +37,12 @@ def test_the_mp3_is_nothing_but_frames_of_one_bitrate():
     assert len(decoded(mp3)) / RATE == pytest.approx(perform(HYMN).seconds, abs=0.1)
 
 
+def test_the_mp3_states_its_length_in_its_first_frame():
+    mp3 = to_mp3(HYMN, load_bank())
+    stated = soundfile.info(BytesIO(mp3[:20_000])).duration
+    assert stated == pytest.approx(perform(HYMN).seconds, abs=0.1)
+
+
 def test_notes_sound_in_the_mp3_when_the_performance_says():
     piece = piece_of("C5:12 r:84 " * 4)
     heard = np.abs(decoded(to_mp3(piece, load_bank()))).max(axis=1) > 0.05
