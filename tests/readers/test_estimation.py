@@ -126,3 +126,11 @@ def test_a_line_of_the_poem_ends_a_phrase_before_an_upbeat():
     )
     piece = read_melody(abc(f"{music}\n{words}").encode()).piece
     assert [piece.place(close.start) for close in piece.phrase_ends] == [(4, 1), (8, 1)]
+
+
+def test_no_phrase_ends_on_the_short_last_note_of_a_melisma():
+    line = "G2 A B>c B | A2 F D>E F | G2 E E>^D E | F2 ^D B,2"
+    words = "w: The lamp is lit,_ and, all is still,_ a-cross the hill_ at eve-_ning."
+    text = f"X:1\nM:6/8\nL:1/8\nK:Em\nE | {line}\n{words}\nE | {line} |]\n{words}\n"
+    piece = read_melody(text.encode()).piece
+    assert [piece.place(close.start) for close in piece.phrase_ends] == [(4, 2), (8, 2)]

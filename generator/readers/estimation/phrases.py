@@ -29,6 +29,7 @@ WEIGHTS = np.array([
 MARKED, SECTION = 11.0, 3.5
 # Also chosen: the cost of an unusual length, and bonuses for whole pairs of bars and for any end.
 LENGTH_COST, SQUARE, EAGERNESS = 6.0, 1.5, 1.0  # a setting needs its cadences
+TOO_SHORT = 4.0  # chosen: what a note of half the usual length loses, as it can bear no cadence
 LONGEST_MELISMA = 12  # notes
 MOTIF = 4  # notes that must agree with the tune's first or last ones to count as their return
 _PAUSE = re.compile(r"[,.;:!?/\u2014。、]\W*$")
@@ -118,6 +119,8 @@ def _holding(notes: tuple[Note, ...], ticks: Collection[int]) -> list[int]:
 def _ending_odds(piece: Piece, signs: PhraseSigns) -> np.ndarray:
     notes = piece.voices[0]
     odds = ending_traits(piece) @ WEIGHTS + EAGERNESS
+    gaps = np.diff([note.start for note in notes], append=piece.length)
+    odds -= TOO_SHORT * (gaps <= np.median(gaps) / 2)
     odds[_holding(notes, signs.breaths)] += MARKED
     odds[_holding(notes, [tick - 1 for tick in signs.closes])] += SECTION
     if not piece.metre:  # chant is barred by its phrases
