@@ -15,9 +15,8 @@ from pathlib import Path
 import numpy as np
 import torch
 
-from generator.compose.cantor import examples
 from generator.compose.cantor.conditioning import Conditioning, conditioning_of
-from generator.compose.cantor.likelihood import mean_negative_log_likelihood
+from generator.compose.cantor.likelihood import Example, mean_negative_log_likelihood, summarized
 from generator.compose.cantor.timeline import Timeline
 from generator.compose.cantor.train.recipe import CantorRecipe, Schedule
 from generator.compose.training import train
@@ -41,8 +40,8 @@ class WholePieces(CantorRecipe):
 
     restrikes = False
 
-    def lesson(self, chorale: examples.Example, rng: np.random.Generator) -> examples.Example:
-        return examples.opened(chorale)
+    def task(self, chorale: Example, rng: np.random.Generator) -> Example:
+        return chorale.with_open()
 
 
 def conditioning_from(frames: list[list[float]]) -> Conditioning:
@@ -65,7 +64,7 @@ def conditioning_from(frames: list[list[float]]) -> Conditioning:
 
 
 def side_information(conditioning: Conditioning, training: list[Conditioning]) -> float:
-    """The nats that it takes to send a piece's key and length."""
+    """Count the nats that it takes to send a piece's key and length."""
     keys = Counter(tuple(one.setting[:2]) for one in training)
     lengths = Counter(len(one.plan) for one in training)
     key = (keys[tuple(conditioning.setting[:2])] + 1) / (len(training) + 24)
@@ -82,13 +81,18 @@ def main() -> None:
     splits = {name: list(map(conditioning_from, data[name])) for name in ("train", "valid", "test")}
     device = "cuda" if torch.cuda.is_available() else "cpu"
     options = TrainingOptions(seed=0, device=device, overrides=parse_overrides(arguments.set))
-    recipe = WholePieces(options, options.applied_to(SCHEDULE), splits["train"], splits["valid"])
+    recipe = WholePieces(
+        options,
+        options.applied_to(SCHEDULE),
+        summarized(splits["train"]),
+        summarized(splits["valid"]),
+    )
     train(recipe, options)
     figures = {}
     for name in ("valid", "test"):
         conditionings = splits[name]
         tokens = 4 * sum(map(len, data[name]))
-        wholly_open = list(map(examples.opened, examples.summarized(conditionings)))
+        wholly_open = [example.with_open() for example in summarized(conditionings)]
         notes = mean_negative_log_likelihood(
             recipe.averaged.on_torch(), wholly_open, restrikes=False
         )

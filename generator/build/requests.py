@@ -4,7 +4,7 @@ from generator.compose.batches import Batch, new_pieces
 from generator.compose.models import model_for, model_named
 from generator.config import MOST_PIECES
 from generator.errors import UserError
-from generator.music.key import Key
+from generator.music.key import MODES, Key
 from generator.music.metre import Metre
 from generator.music.task import Request
 from generator.readers.melody import read_melody
@@ -32,9 +32,9 @@ def requested_batches(
         raise UserError(f"--count takes a whole number from 1 to {MOST_PIECES}")
     if bars is not None and not FEWEST_BARS <= bars <= MOST_BARS:
         raise UserError(f"--bars takes a whole number from {FEWEST_BARS} to {MOST_BARS}")
-    if mode and mode not in ("major", "minor"):
-        raise UserError(f"--mode is major or minor; give any other in --key, as in 'D {mode}'")
-    if key and mode and key.is_minor != (mode == "minor"):
+    if mode and mode not in MODES:
+        raise UserError(f"there is no mode {mode!r}; name one such as major, minor or dorian")
+    if key and mode not in (None, key.mode, "minor" if key.is_minor else "major"):
         raise UserError(f"--key {key} is not --mode {mode}; give the mode in --key alone")
     if primer and not spec.writes_melodies:
         raise UserError(

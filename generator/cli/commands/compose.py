@@ -20,7 +20,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--out", type=Path, required=True, metavar="DIR", help="where the files go")
     add("--model", choices=MODEL_NAMES, default=DEFAULT_MODEL, help="default: %(default)s")
     add("--key", type=checked(Key.parse), metavar="K", help="such as G, 'F# minor' or 'D dorian'")
-    add("--mode", type=str.lower, choices=("major", "minor"), help="in any key")
+    add("--mode", type=str.lower, metavar="MODE", help="such as minor or dorian, in any key")
     add("--metre", "--meter", type=checked(Metre.parse), metavar="M", help="such as 4/4 or 3/4")
     add("--bars", type=int, metavar="N", help="written bars, without the pickup")
     add(

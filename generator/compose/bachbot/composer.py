@@ -60,6 +60,8 @@ class BachBotComposer:
         for request in requests:
             if request.metre not in (None, *METRES):
                 raise UserError(f"bachbot cannot write in {request.metre}; ask for 4/4 or 3/4")
+            if request.mode not in (None, "major", "minor"):
+                raise UserError(f"bachbot cannot write in {request.mode}; ask for major or minor")
         pieces: list[Piece] = []
         for start in range(0, len(requests), ROWS // DRAWS):
             pieces += self._compose_batch(requests[start : start + ROWS // DRAWS], raw)

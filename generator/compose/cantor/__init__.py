@@ -1,4 +1,4 @@
-"""`cantor`, the default composer: a plan, a search with particles, and a choice."""
+"""`cantor`, the default composer: it writes a tune to a stanza, and sets tunes as Bach does."""
 
 from pathlib import Path
 from typing import TYPE_CHECKING

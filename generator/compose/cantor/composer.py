@@ -1,4 +1,4 @@
-"""`cantor` at work: the search's drafts, and the choice among them."""
+"""`cantor` behind the interface that all composers share."""
 
 from collections.abc import Iterator, Sequence
 from functools import cached_property
@@ -7,12 +7,12 @@ from pathlib import Path
 import numpy as np
 
 from generator.compose.backend import NUMPY
-from generator.compose.cantor import examples
+from generator.compose.cantor.discriminator import Discriminator, with_neutral_scores
 from generator.compose.cantor.encoding import encode_task
-from generator.compose.cantor.generation import CAREFUL, RAW, Drafter, realized
-from generator.compose.cantor.likelihood import mean_negative_log_likelihood
+from generator.compose.cantor.generation import GUIDED, RAW, ChoraleWriter
+from generator.compose.cantor.likelihood import examples_of, held_out_loss
 from generator.compose.cantor.network import ENCODING, Cantor, NetworkConfig
-from generator.compose.cantor.proposal import sample
+from generator.compose.cantor.proposal import Harmonizer
 from generator.compose.sampling.selection import best_settings, least_faulted
 from generator.compose.weights import load_weights
 from generator.music.piece import Piece
@@ -22,28 +22,30 @@ from generator.music.task import Request, Task
 class CantorComposer:
     name = "cantor"
     selection = (
-        f"{CAREFUL.particles} drafts grew side by side, and those that ran into parallels, a poor "
-        "cadence or (in a new chorale) a passage of Bach's gave way to the others. The first "
-        "finished draft to pass the per-piece rules was taken. No person listened or chose."
+        "A new chorale's tune was drawn at random among those that kept the rules of melody. "
+        f"Then {GUIDED.particles} settings of the tune grew side by side, and those that broke "
+        "the rules of part-writing, sounded less like Bach to the model or (in a new chorale) "
+        "quoted him gave way to the others. The first finished setting to pass the checks was "
+        "taken. No person listened or chose."
     )
 
     def __init__(self, folder: Path, cache: Path) -> None:
         weights = load_weights(folder, self.name, vocabulary=ENCODING)
-        self.weights = weights.fingerprint
-        self.network = Cantor(NetworkConfig(**weights.config), weights.arrays, NUMPY)
-        self.cache = cache
+        self.weights, self.cache = weights.fingerprint, cache
+        arrays = with_neutral_scores(weights.arrays)
+        self.network = Cantor(NetworkConfig(**weights.config), arrays, NUMPY)
+        self.harmonizer = Harmonizer(self.network, Discriminator(arrays, NUMPY))
 
     @cached_property
-    def _drafter(self) -> Drafter:
+    def _writer(self) -> ChoraleWriter:
         from generator.readers.corpus import load_corpus  # harmonizing needs no corpus
 
-        return Drafter(
-            self.network, [chorale.piece for chorale in load_corpus(self.cache).chorales]
-        )
+        bach = [chorale.piece for chorale in load_corpus(self.cache).chorales]
+        return ChoraleWriter(self.harmonizer, self.network.parameters, bach)
 
     def compose(self, requests: Sequence[Request], raw: bool = False) -> list[Piece]:
-        found = self._drafter.drafts(requests, RAW if raw else CAREFUL)
-        return [next(realized(*one)) if raw else least_faulted(realized(*one))[1] for one in found]
+        found = self._writer.write(requests, RAW if raw else GUIDED)
+        return [next(settings) if raw else least_faulted(settings)[1] for settings in found]
 
     def complete(
         self, tasks: Sequence[Task], seeds: Sequence[int], raw: bool = False
@@ -52,20 +54,16 @@ class CantorComposer:
         randoms = [np.random.default_rng(seed) for seed in seeds]
 
         def draw(numbers: list[int]) -> list[Iterator[Piece]]:
-            some = [encoded[i] for i in numbers]
-            found = sample(
-                self.network, some, [randoms[i] for i in numbers], RAW if raw else CAREFUL
-            )
-            return list(map(realized, some, found))
+            some, their_randoms = [encoded[i] for i in numbers], [randoms[i] for i in numbers]
+            return self.harmonizer.settings(some, their_randoms, RAW if raw else GUIDED)
 
         return list(map(next, draw([*range(len(tasks))]))) if raw else best_settings(tasks, draw)
 
     def likeliest(self, tasks: Sequence[Task]) -> list[Piece]:
-        from generator.compose.cantor.ensemble import guess  # which loads scipy
+        from generator.compose.cantor.ensemble import vote  # which loads scipy
 
-        return guess(self.network, tasks)
+        return vote(self.network, tasks)
 
     def loss(self, pieces: Sequence[Piece]) -> float:
-        """Nats per voice and sixteenth, with the key and the phrase plan given."""
-        whole = examples.summarized(examples.conditionings_of(pieces))
-        return mean_negative_log_likelihood(self.network, list(map(examples.unaided, whole)))
+        """Measure nats per voice and sixteenth, with the key and the phrases given."""
+        return held_out_loss(self.network, examples_of(pieces))

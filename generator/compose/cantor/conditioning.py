@@ -13,7 +13,7 @@ from generator.music.piece import Piece
 # How many values each column of `Conditioning.plan` takes.
 PLAN_SIZES = (PLACES, 50, 20, 50, 12, 12, 3, 36, 25, 73)
 GOALS = slice(-2, None)  # the columns that name a phrase's last chord, or are 0
-# Bounds of the classes of off-beat notes per beat in the lower voices. Class 0 is "not said".
+# Bounds of the classes of off-beat notes per beat in the lower voices. Class 0 is "not told".
 MOTION_BOUNDS = (0.45, 0.65, 0.8, 0.95, 1.1, 1.35)
 
 
@@ -45,13 +45,14 @@ MAJOR, MINOR, NEITHER = range(3)
 
 
 def into_range(pitches: np.ndarray) -> np.ndarray:
-    """Notes beyond a voice's candidates, moved in by octaves."""
+    """Move the notes beyond a voice's candidates in by octaves; `pitches` is (..., voices)."""
     up = -((pitches - LOWEST).clip(max=0) // 12)
     down = (pitches - LOWEST - CANDIDATES + 12).clip(min=0) // 12
     return np.where(pitches == REST, REST, pitches + 12 * (up - down))
 
 
 def _plan(piece: Piece, time: Timeline) -> np.ndarray:
+    """Give each frame its place in the bar, the phrase and the form: (frames, plan columns)."""
     frames = np.arange(len(time.ticks))
     starts, ends = closing_frames(piece, time.ticks).T
     phrase = np.searchsorted(ends, frames, side="right").clip(max=len(ends) - 1)
@@ -79,6 +80,7 @@ def _plan(piece: Piece, time: Timeline) -> np.ndarray:
 
 
 def goals_of(piece: Piece) -> list[Goal]:
+    """Read the last chord of each phrase of a finished piece."""
     goals = []
     for chord in sample_at(piece, [close.end - 1 for close in piece.phrase_ends]).pitches:
         above = set(((chord - chord[-1]) % 12).tolist())
@@ -88,10 +90,10 @@ def goals_of(piece: Piece) -> list[Goal]:
     return goals
 
 
-def aimed(
+def with_goals(
     conditioning: Conditioning, piece: Piece, time: Timeline, goals: Sequence[Goal]
 ) -> Conditioning:
-    """The conditioning with each frame told the chord that its phrase is heading for."""
+    """Tell each frame the chord that its phrase is heading for."""
     ends = closing_frames(piece, time.ticks)[:, 1]
     phrase = np.searchsorted(ends, np.arange(len(time.ticks)), side="right")
     soprano, bass, third = np.array(goals)[phrase.clip(max=len(ends) - 1)].T
@@ -100,20 +102,24 @@ def aimed(
     return conditioning._replace(plan=plan)
 
 
-def aimless(conditioning: Conditioning) -> Conditioning:
+def without_goals(conditioning: Conditioning) -> Conditioning:
     plan = conditioning.plan.copy()
     plan[:, GOALS] = 0
     return conditioning._replace(plan=plan)
 
 
-def motion_class(conditioning: Conditioning) -> int:
+def motion_of(conditioning: Conditioning) -> float:
+    """Count the notes a beat that the lower voices begin between the beats."""
     off_beat = conditioning.plan[:, 0] % 4 != 0
-    rate = 4 * conditioning.struck[off_beat, 1:].sum() / len(off_beat)
-    return 1 + int(np.searchsorted(MOTION_BOUNDS, rate))
+    return 4 * conditioning.struck[off_beat, 1:].sum() / len(off_beat)
+
+
+def motion_class(motion: float) -> int:
+    return 1 + int(np.searchsorted(MOTION_BOUNDS, motion))
 
 
 def conditioning_of(piece: Piece, time: Timeline) -> Conditioning:
-    """The piece with nothing open."""
+    """Encode a piece with nothing open."""
     grid = sample_at(piece, time.ticks)
     setting = np.array([piece.key.pitch_class, piece.key.is_minor, 0])
     nothing = np.zeros_like(grid.struck)

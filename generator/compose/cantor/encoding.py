@@ -6,12 +6,18 @@ from typing import NamedTuple
 
 import numpy as np
 
-from generator.compose.cantor.cadence_plan import CadenceTarget, follow_plan
-from generator.compose.cantor.conditioning import Conditioning, aimed, conditioning_of
+from generator.compose.cantor.conditioning import (
+    MINOR,
+    Conditioning,
+    Goal,
+    conditioning_of,
+    with_goals,
+)
 from generator.compose.cantor.timeline import Timeline, timeline
 from generator.compose.sampling import frames
 from generator.compose.sampling.cadences import close_phrases, open_at_home
 from generator.compose.sampling.constraints import FrameConstraints, frame_constraints
+from generator.compose.sampling.sonorities import MAJOR_TRIAD, MINOR_TRIAD, sonority
 from generator.music.grid import sample_at
 from generator.music.key import Key
 from generator.music.metre import QUARTER
@@ -53,31 +59,33 @@ def _movable(task: Task, time: Timeline) -> np.ndarray:
     return movable
 
 
-def _as_heard(piece: Piece) -> Piece:
+def harmonized_key(key: Key) -> Key:
     """Bach sets a Phrygian tune in the minor key of which its final is the dominant."""
-    if piece.key.mode != "phrygian":
-        return piece
-    return replace(piece, key=Key(piece.key.tonic - 1, "minor"))
+    return Key(key.tonic - 1, "minor") if key.mode == "phrygian" else key
 
 
-def encode_task(task: Task, targets: Sequence[CadenceTarget] = ()) -> EncodedTask:
-    """`targets`, one a phrase, are for a piece that is wholly open."""
+def _sonority(goal: Goal, key: Key) -> int:
+    return sonority(
+        key.pitch_class + goal.bass, MINOR_TRIAD if goal.third == MINOR else MAJOR_TRIAD
+    )
+
+
+def encode_task(task: Task, goals: Sequence[Goal] = ()) -> EncodedTask:
+    """A new chorale has `goals`, one a phrase, which are counted in its `harmonized_key`."""
     piece = task.given
     time = timeline(piece)
     steps = frames.Frames(time.ticks, time.places % 4 == 0, _movable(task, time))
     constraints = frame_constraints(task, steps)
-    conditioning = conditioning_of(piece if targets else _as_heard(piece), time)._replace(
-        open=constraints.open
-    )
+    key = harmonized_key(piece.key)
+    conditioning = conditioning_of(replace(piece, key=key), time)._replace(open=constraints.open)
     conditioning.setting[2] = PLAIN_MOTION if task.plain else 0
     if task.for_choir:
         constraints.temperature[:] *= CHOIR_TEMPERATURE
-    if targets:
-        follow_plan(targets, piece, time, constraints)
-        conditioning = aimed(conditioning, piece, time, [target.goal for target in targets])
-    else:
-        close_phrases(piece, steps, constraints, task.for_choir)
-    if task.for_choir:
+    if goals:
+        conditioning = with_goals(conditioning, piece, time, goals)
+    planned = [_sonority(goal, key) for goal in goals]
+    close_phrases(piece, steps, constraints, task.for_choir, planned)
+    if task.for_choir or goals:
         open_at_home(piece, constraints)
     return EncodedTask(task, time, conditioning, constraints)
 

@@ -16,7 +16,7 @@ from generator.music.grid import REST
 _UPPER, _LOWER = np.array(list(combinations(range(4), 2))).T
 _DEGREES, _STEPS, _GAPS, _HEIGHTS, _TIMES, _CHORDS = 26, 27, 38, 58, 12, 794
 
-# The search asks for these at every note, so they are tables. In this order of the pitches,
+# The sampler asks for these at every note, so they are tables. In this order of the pitches,
 # UNKNOWN and REST index their own places from the end.
 _PITCH = np.r_[0:128, UNKNOWN, REST]
 _FROM, _COUNT = _PITCH[:, None], np.arange(128)
@@ -47,7 +47,7 @@ def _gaps(pitches: np.ndarray) -> np.ndarray:
 
 
 def _classes(pitches: np.ndarray, root: np.ndarray) -> np.ndarray:
-    """The set of pitch classes above `root`, as twelve bits in one column."""
+    """Give the set of pitch classes above `root`, as twelve bits in one column."""
     return np.bitwise_or.reduce(_BIT[root, pitches], axis=-1, keepdims=True)
 
 
@@ -58,7 +58,7 @@ def _ages(summary: np.ndarray) -> np.ndarray:
 def next_given(
     pitches: np.ndarray, struck: np.ndarray, open_: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
-    """For (batch, frames, voices): the next given note of each voice and the frames until it."""
+    """Find each voice's next given pitch and the frames until it, all (batch, frames, voices)."""
     count = pitches.shape[1]
     frames = np.arange(count)[:, None]
     onsets = np.where(struck & ~open_, frames, count + 99)
@@ -79,6 +79,7 @@ def of_conditioning(
     given: np.ndarray, struck: np.ndarray, coming: np.ndarray, wait: np.ndarray,
     plan: np.ndarray, setting: np.ndarray,
 ) -> np.ndarray:  # fmt: skip
+    """Describe what is given at each frame, shaped (batch, frames, columns)."""
     key = _key(setting)
     columns = [
         plan, key, setting[..., 2:], _DEGREE[key, given], _DEGREE[key, coming],
@@ -94,6 +95,7 @@ HISTORY_SIZES = (
 
 
 def of_history(summary: np.ndarray, setting: np.ndarray) -> np.ndarray:
+    """Map summaries, (..., history.ROWS, voices), to (..., columns)."""
     rows = np.moveaxis(summary, -2, 0).astype(int, order="C")
     last, earlier, key = rows[h.LAST], rows[h.EARLIER], _key(setting)
     columns = [
@@ -113,7 +115,7 @@ CHORD_SIZES = (4, *[_DEGREES] * 4, *[2 * _STEPS] * 4, *[_GAPS] * 6, _CHORDS, _CH
 def of_chord(
     voice: np.ndarray, known: np.ndarray, struck: np.ndarray, last: np.ndarray, setting: np.ndarray
 ) -> np.ndarray:
-    """The voice that is being chosen, and the notes of this frame that are known so far."""
+    """Describe the voice that is being chosen, and this frame's notes that are known so far."""
     bass = known[:, 3:]
     columns = [
         voice[:, None], _DEGREE[_key(setting), known],
@@ -131,7 +133,7 @@ def anchors(
     voice: np.ndarray, known: np.ndarray, summary: np.ndarray, coming: np.ndarray,
     setting: np.ndarray,
 ) -> tuple[np.ndarray, np.ndarray]:  # fmt: skip
-    """The pitches that each candidate is heard against, and which of RELATIONS each one is."""
+    """List the pitches that candidates are measured from, and each one's relation: (rows, 14)."""
     rows = np.arange(len(voice))
     own, is_known = summary[rows, :, voice], known != UNKNOWN
     pitches, variety = np.zeros((2, len(voice), len(_FIRST_RELATIONS)), int)
@@ -148,9 +150,71 @@ CLASS_SIZES = (_CHORDS, _CHORDS, 512)
 
 
 def of_classes(known: np.ndarray, summary: np.ndarray, setting: np.ndarray) -> np.ndarray:
-    """For each of the twelve degrees: the chord that it would make, and how lately it was heard."""
+    """Describe each degree, (rows, 12, 3): the chords that it would make, and its last use."""
     ages, columns = _ages(summary), np.empty((len(known), 12, 3), int)
     for column, chord in enumerate((known, summary[:, h.LAST])):
         columns[..., column] = _CHORD_FROM_EACH_DEGREE[_classes(chord, setting[:, :1])[:, 0]]
     columns[..., 2] = 64 * ages + 8 * ages[:, _TWELVE - 1] + ages[:, _TWELVE - 11]
     return columns
+
+
+# The rest is for the discriminator.
+_LEAPS, _VALUES, _CONTOURS = 27, 5, 7
+_VALUE = np.digitize(_COUNT, (2, 3, 5, 8))  # a sixteenth, an eighth, a quarter, and longer
+_CONTOUR = np.digitize(np.r_[0:128, -128:0], (-4, -2, 0, 1, 3, 5))  # repeat, step, third, leap
+_LOWER_VOICES = np.arange(3)
+PROGRESSION_SIZES = (_CHORDS, _CHORDS, 2 * 13**3, *[4 * _CHORDS] * 2, 13 * 13 * 16)
+
+
+def of_progression(summary: np.ndarray, plan: np.ndarray, setting: np.ndarray) -> np.ndarray:
+    """Describe the last frame's chord with its place, and those an eighth and a beat earlier."""
+    last, earlier = summary[..., h.LAST, :], summary[..., h.CHORDS, :]
+    tonic, place = setting[..., :1], (plan[..., :1] - 1) % 4
+    bass = np.where(last[..., 3:] == REST, 0, (last[..., 3:] - tonic) % 12 + 1)
+    basses = earlier[..., 3].astype(int) + 1
+    columns = [
+        _CHORD[_classes(earlier, np.zeros(1, int))[..., 0]],
+        ((setting[..., 1:2] * 13 + bass) * 13 + basses[..., :1]) * 13 + basses[..., 1:],
+        4 * _CHORD[_classes(last, tonic)] + place,
+        4 * _CHORD[_classes(last, last[..., 3:])] + place,
+        (13 * bass + basses[..., 1:]) * 16 + 4 * place + plan[..., 1:2].clip(max=12) // 4,
+    ]  # fmt: skip
+    return np.concatenate(columns, -1)
+
+
+LINE_SIZES = tuple(
+    3 * size
+    for size in (
+        PLAN_SIZES[0], 4 * 13, _HEIGHTS, 4 * _DEGREES, _DEGREES * _LEAPS,
+        4 * _VALUES * _LEAPS, _LEAPS**2, 4 * _VALUES**3, 4 * _VALUES**2 * _CONTOURS**2, _LEAPS,
+        4 * _CONTOURS**3, _GAPS,
+    )
+)  # fmt: skip
+OUTCOMES = _LEAPS + _DEGREES
+
+
+def of_lines(summary: np.ndarray, plan: np.ndarray, setting: np.ndarray) -> np.ndarray:
+    """Describe the last notes of alto, tenor and bass, shaped (rows, 3, columns)."""
+    rows = summary[:, :, 1:].transpose(1, 0, 2).astype(int, order="C")
+    place, to_close = plan[:, :1], plan[:, 1:2].clip(max=12)
+    in_beat, degree = place % 4, _DEGREE[_key(setting), rows[h.LAST]]
+    moves, contours = rows[h.MOVES].clip(-13, 13) + 13, _CONTOUR[rows[h.MOVES]]
+    held, lengths = in_beat * _VALUES + _VALUE[rows[h.HELD]], _VALUE[rows[h.LENGTHS]]
+    rhythm, contour = held * _VALUES + lengths[0], contours[0] * _CONTOURS + contours[1]
+    columns = [
+        place + 0 * degree, 4 * to_close + in_beat + 0 * degree, _HEIGHT[rows[h.LAST]],
+        4 * degree + in_beat, degree * _LEAPS + moves[0], held * _LEAPS + moves[0],
+        moves[0] * _LEAPS + moves[1], rhythm * _VALUES + lengths[1],
+        rhythm * _CONTOURS**2 + contour, moves[2],
+        4 * (contour * _CONTOURS + contours[2]) + in_beat,
+        _GAP[rows[h.LAST], summary[:, h.LAST, :3]],
+    ]  # fmt: skip
+    return 3 * np.stack(columns, -1) + _LOWER_VOICES[:, None]
+
+
+def outcomes(
+    last: np.ndarray, pitches: np.ndarray, setting: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """Find the two of `OUTCOMES` that striking each pitch would be: its move and its degree."""
+    move = (pitches - last.astype(int)).clip(-13, 13) * (last != REST)
+    return move + 13, _LEAPS + _DEGREE[_key(setting), pitches]

@@ -1,53 +1,77 @@
-"""New chorales up to their drafts: a plan, its cadences, and a search that avoids quoting Bach."""
+"""A new chorale, step by step: a plan, a tune, its cadences, and the three lower voices."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
-from generator.compose.cantor.cadence_plan import CadencePlanner
-from generator.compose.cantor.encoding import EncodedTask, encode_task, realize
-from generator.compose.cantor.network import Cantor
-from generator.compose.cantor.novelty import Quotation, looping
-from generator.compose.cantor.planning import Planner
-from generator.compose.cantor.proposal import sample
-from generator.compose.sampling.smc import Particles, SamplerConfig
+from generator.compose.backend import Parameters
+from generator.compose.cantor.cadences import CadencePlanner, monotony
+from generator.compose.cantor.conditioning import Goal, motion_class
+from generator.compose.cantor.encoding import EncodedTask, encode_task, harmonized_key
+from generator.compose.cantor.penalties import CorpusPenalty
+from generator.compose.cantor.planning import Planner, TunePlan, empty_piece, plan_of
+from generator.compose.cantor.proposal import Harmonizer
+from generator.compose.cantor.tune_discriminator import TABLE
+from generator.compose.cantor.tunes import TuneWriter
+from generator.compose.sampling.smc import SamplerConfig
 from generator.music.piece import Piece
 from generator.music.task import Request, Task
 
 RAW = SamplerConfig(particles=1, guidance_weight=0, rules=False)
-CAREFUL = SamplerConfig(particles=8, min_p=0.01)
-TUNE_FINES = {12: 3.0}  # nats, by the beats of soprano that stand in a chorale
-SETTING_FINES = {14: 3.0}  # by the eighths of all four voices
+GUIDED = SamplerConfig(particles=8, min_p=0.01)
+LIVELINESS = 1.2  # the rules thin out passing notes, so the network is asked for more
+TUNES, TUNES_A_PLAN = 4, 2  # that are tried, before the one with the fewest flaws is taken
 
 
-def realized(encoded: EncodedTask, particles: Particles) -> Iterator[Piece]:
-    """Give the particles as pieces, the heaviest first."""
-    for pitches, struck in zip(particles.pitches, particles.struck, strict=True):
-        yield realize(encoded, pitches, struck)
+class _Draft(NamedTuple):
+    """A piece before its setting, with what is planned for that, and the rules that it breaks."""
+
+    piece: Piece
+    goals: list[Goal]
+    motion: float
+    flaws: float
 
 
-class Drafter:
-    def __init__(self, network: Cantor, bach: Sequence[Piece]) -> None:
-        self.network = network
-        self.planner, self.cadence_planner = Planner(bach), CadencePlanner(bach)
-        self.quotations = Quotation(bach, 1, 4, TUNE_FINES), Quotation(bach, 4, 2, SETTING_FINES)
+def _without_rests(plan: TunePlan) -> TunePlan:
+    lines = tuple(line.held_through_rest() for line in plan.stanza.lines)
+    return plan._replace(stanza=plan.stanza._replace(lines=lines))
 
-    def fine(self, pitches: np.ndarray) -> np.ndarray:
-        if pitches.shape[1] % 2 == 0:  # between two eighths
-            return np.zeros(len(pitches))
-        return np.sum([fine(pitches) for fine in (looping, *self.quotations)], axis=0)
 
-    def drafts(
-        self, requests: Sequence[Request], config: SamplerConfig
-    ) -> list[tuple[EncodedTask, Particles]]:
+class ChoraleWriter:
+    """The first release's `arrays` have no tune network, so there `harmonizer` writes the tune."""
+
+    def __init__(self, harmonizer: Harmonizer, arrays: Parameters, bach: Sequence[Piece]) -> None:
+        models = [plan for plan in map(plan_of, bach) if plan]
+        self.harmonizer, self.planner = harmonizer, Planner(models)
+        self.tune_writer = TuneWriter(arrays, models) if TABLE in arrays else None
+        self.cadence_planner, self.penalty = CadencePlanner(bach), CorpusPenalty(bach)
+
+    def _draft(self, plan: TunePlan, random: np.random.Generator) -> _Draft:
+        if self.tune_writer:
+            (tune,), (flaws,) = self.tune_writer.sample(plan, 1, random)
+            piece = self.tune_writer.notated(plan, tune, random)
+        else:
+            piece, flaws = empty_piece(_without_rests(plan)), 0
+        goals = self.cadence_planner.draw(piece, harmonized_key(piece.key), random)
+        return _Draft(piece, goals, plan.stanza.motion, flaws + monotony(goals))
+
+    def _task(self, request: Request, random: np.random.Generator) -> EncodedTask:
+        drafts: list[_Draft] = []
+        while not drafts or (drafts[-1].flaws and len(drafts) < TUNES):
+            if len(drafts) % TUNES_A_PLAN == 0:
+                plan = self.planner.plan(request, random)
+            request = replace(request, mode=plan.key.mode)  # or the harder modes would grow rare
+            drafts.append(self._draft(plan, random))
+        piece, goals, motion, _ = min(drafts, key=lambda draft: draft.flaws)
+        encoded = encode_task(Task.rewriting(piece, "ATB" if self.tune_writer else "SATB"), goals)
+        encoded.conditioning.setting[2] = motion_class(motion * LIVELINESS)
+        return encoded
+
+    def write(self, requests: Sequence[Request], config: SamplerConfig) -> list[Iterator[Piece]]:
+        """Give for each request several settings of one new tune, the heaviest particle first."""
         randoms = [np.random.default_rng(request.seed) for request in requests]
-        encoded_tasks = []
-        for request, random in zip(requests, randoms, strict=True):
-            plan = self.planner.plan(request, random)
-            encoded_tasks.append(
-                encode_task(Task.rewriting(plan, "SATB"), self.cadence_planner.draw(plan, random))
-            )
-        found = sample(
-            self.network, encoded_tasks, randoms, config, self.fine if config.rules else None
-        )
-        return list(zip(encoded_tasks, found, strict=True))
+        tasks = list(map(self._task, requests, randoms))
+        penalty = self.penalty if config.rules else None
+        return self.harmonizer.settings(tasks, randoms, config, penalty)

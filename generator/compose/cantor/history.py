@@ -1,4 +1,4 @@
-"""What a musician keeps in mind of the notes so far, brought up to date frame by frame."""
+"""A fixed-size summary of the notes so far, updated frame by frame."""
 
 import numpy as np
 
@@ -8,7 +8,10 @@ from generator.music.grid import REST
 LAST, EARLIER, EARLIEST, HIGHEST, LOWEST, ECHO, HELD, SPAN, ECHO_LENGTH, ECHO_STRUCK = range(10)
 PITCH_ROWS = slice(0, 6)
 AGES = slice(10, 13)  # twelve numbers: frames since each degree last sounded in any voice
-ROWS = 13
+MOVES = slice(13, 16)  # semitones into the last three notes that were struck, the latest first
+LENGTHS = slice(16, 18)  # frames of the two notes before the last
+CHORDS = slice(18, 20)  # degrees, or REST, an eighth and a beat before the last frame
+ROWS = 20
 
 MEMORY = 320  # frames
 _LAGS = np.arange(12, MEMORY, 4)
@@ -29,6 +32,7 @@ class History:
         self.summary = np.zeros((len(tonics), ROWS, 4), np.int8)
         self.summary[:, PITCH_ROWS] = REST
         self.summary[:, AGES] = _CAP
+        self.summary[:, CHORDS] = REST
         self._pitches = np.full((MEMORY, len(tonics), 4), REST, np.int8)
         # An interval is doubled, and its last bit says whether a note was struck.
         self._moves = np.full((MEMORY, len(tonics), 4), 999, np.int16)
@@ -42,7 +46,9 @@ class History:
         self._matches = self._matches[:, rows]
 
     def advance(self, pitches: np.ndarray, struck: np.ndarray) -> None:
+        """Take in one frame, whose arrays are shaped (rows, voices)."""
         now = self.summary
+        self._shift_notes(pitches, struck)
         sounding, moved = pitches != REST, pitches != now[:, LAST]
         passed = moved & (now[:, LAST] != REST)
         now[:, EARLIEST] = np.where(passed, now[:, EARLIER], now[:, EARLIEST])
@@ -59,7 +65,19 @@ class History:
         now[:, AGES] = ages.reshape(-1, 3, 4)
         self._follow_echoes(pitches, struck)
 
+    def _shift_notes(self, pitches: np.ndarray, struck: np.ndarray) -> None:
+        now = self.summary
+        rows, voices = np.nonzero(struck)
+        last = now[rows, LAST, voices]
+        move = (pitches[rows, voices] - last) * (last != REST)
+        for kept, latest in ((MOVES, move), (LENGTHS, now[rows, HELD, voices])):
+            now[rows, kept, voices] = np.column_stack([latest, now[rows, kept, voices][:, :-1]])
+        earlier = self._pitches[[(self._frame - 2) % MEMORY, (self._frame - 4) % MEMORY]]
+        degrees = np.where(earlier == REST, REST, (earlier - self.tonics[:, None]) % 12)
+        now[:, CHORDS] = degrees.swapaxes(0, 1)
+
     def _follow_echoes(self, pitches: np.ndarray, struck: np.ndarray) -> None:
+        """Match the latest notes against each earlier place, a whole number of beats back."""
         now, then = self._frame % MEMORY, (self._frame - _LAGS) % MEMORY
         self._moves[now] = 2 * (pitches - self._pitches[now - 1]) + struck
         self._pitches[now] = pitches
@@ -81,7 +99,7 @@ class History:
 
 
 def summaries(pitches: np.ndarray, struck: np.ndarray, tonics: np.ndarray) -> np.ndarray:
-    """For a batch of finished pieces, the summary as it stood before each frame."""
+    """Map finished pieces, (batch, frames, voices), to the summary before each frame."""
     history = History(tonics)
     found = np.empty((*pitches.shape[:2], ROWS, 4), np.int8)
     for frame in range(pitches.shape[1]):

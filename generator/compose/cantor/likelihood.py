@@ -1,19 +1,56 @@
 """The negative log-likelihood of the open notes of finished pieces, with teacher forcing."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from generator.compose.backend import Array, Backend
-from generator.compose.cantor.conditioning import stack
-from generator.compose.cantor.examples import Example
+from generator.compose.cantor import history
+from generator.compose.cantor.conditioning import (
+    Conditioning,
+    conditioning_of,
+    goals_of,
+    stack,
+    with_goals,
+    without_goals,
+)
 from generator.compose.cantor.features import of_history
 from generator.compose.cantor.history import LAST
 from generator.compose.cantor.network import Cantor
+from generator.compose.cantor.timeline import timeline
 from generator.compose.sampling.frames import CANDIDATES, LOWEST, ORDER, UNKNOWN, pad
 from generator.music.grid import REST
+from generator.music.piece import Piece
 
 PIECES_AT_ONCE = 8
+
+
+class Example(NamedTuple):
+    """A finished piece, and its history before each frame: (frames, history.ROWS, voices)."""
+
+    conditioning: Conditioning
+    summaries: np.ndarray
+
+    def with_open(self, is_open: np.ndarray | bool = True) -> "Example":
+        """Ask for these notes; `is_open` is broadcast to (frames, voices)."""
+        is_open = np.zeros_like(self.conditioning.struck) | is_open
+        return self._replace(conditioning=self.conditioning._replace(open=is_open))
+
+
+def summarized(conditionings: list[Conditioning]) -> list[Example]:
+    batch = stack(conditionings)
+    found = history.summaries(batch.pitches, batch.struck, batch.setting[:, 0])
+    return [Example(c, rows[: len(c.plan)]) for c, rows in zip(conditionings, found, strict=True)]
+
+
+def examples_of(pieces: Sequence[Piece]) -> list[Example]:
+    """Encode chorales, leaving out those whose voices mostly wait for an orchestra."""
+    conditionings = [
+        with_goals(conditioning_of(piece, time), piece, time, goals_of(piece))
+        for piece, time in zip(pieces, map(timeline, pieces), strict=True)
+    ]
+    return summarized([one for one in conditionings if (one.pitches == REST).mean() < 0.25])
 
 
 class NegativeLogLikelihood(NamedTuple):
@@ -32,7 +69,7 @@ def _binary_cross_entropy(
 def negative_log_likelihood(
     network: Cantor, examples: list[Example], restrikes: bool = True
 ) -> NegativeLogLikelihood:
-    """Without `restrikes`, holding a note and striking it again count as the same thing."""
+    """Score the open notes. Without `restrikes`, a held and a repeated note count as the same."""
     ops, batch = network.backend, stack([example.conditioning for example in examples])
     pitches, struck, is_open, _, setting = batch
     summaries = pad([example.summaries for example in examples])
@@ -49,7 +86,7 @@ def negative_log_likelihood(
     last = summaries[:, :, LAST]
     moves = (is_open & (struck | (pitches != last))).any(-1)
     gate = network.gate(state[:, 1::2])
-    gate_nats = _binary_cross_entropy(ops, gate, moves[:, 1::2], is_open[:, 1::2].any(-1))
+    gate_nats = _binary_cross_entropy(ops, gate, moves[:, 1::2], is_open.sum(-1)[:, 1::2] > 0)
 
     chosen = is_open.copy()
     chosen[:, 1::2] &= moves[:, 1::2, None]
@@ -87,3 +124,9 @@ def mean_negative_log_likelihood(
         nats += float(network.backend.to_numpy(part.nats).sum())
         tokens += part.tokens
     return nats / tokens
+
+
+def held_out_loss(network: Cantor, examples: list[Example], restrikes: bool = True) -> float:
+    """Measure nats per voice and sixteenth with all voices open and no cadence told."""
+    untold = (Example(without_goals(one.conditioning), one.summaries) for one in examples)
+    return mean_negative_log_likelihood(network, [one.with_open() for one in untold], restrikes)

@@ -2,7 +2,7 @@
 
 A GRU encodes the conditioning backward, an LSTM carries the music so far, and a head scores one
 voice's candidates at a time, given voices first. The LSTM steps once an eighth. Between two
-eighths a gate says whether any open voice moves, so the rare sixteenths cost little.
+eighths a gate decides whether any open voice moves, so the rare sixteenths cost little.
 """
 
 from collections.abc import Sequence
@@ -14,13 +14,12 @@ import numpy as np
 
 from generator.compose.backend import Array, Backend, LstmState, Parameters, recurrent_weights
 from generator.compose.cantor import features
-from generator.compose.cantor.conditioning import PLAN_SIZES, Conditioning
+from generator.compose.cantor.conditioning import Conditioning
 from generator.compose.cantor.history import LAST
 from generator.compose.sampling.frames import CANDIDATES, LOWEST, UNKNOWN
 from generator.compose.sampling.smc import Logits
 
 REACH = 36  # semitones within which an interval's size matters, beyond its pitch class
-DISCRIMINATOR_SIZES = (*features.HISTORY_SIZES, *PLAN_SIZES)
 _ANCHORS = 64  # pitches that a candidate can be heard against, from _FIRST_ANCHOR up
 _FIRST_ANCHOR = 28
 _SPAN = _ANCHORS + int(np.ptp(LOWEST))  # places of an anchor relative to any voice's candidates
@@ -42,8 +41,8 @@ class NetworkConfig:
     foresight: int = 128
     head: int = 384
     relation: int = 32
-    dropout: float = 0.22
-    blanking: float = 0.2
+    dropout: float = 0.25
+    blanking: float = 0.3
 
 
 class EncoderOutput(NamedTuple):
@@ -176,12 +175,3 @@ class Cantor:
 
         scores = linear @ keys.mT + bent @ ops.relu(keys + shift).mT
         return Logits(ops.concatenate([scores[:, 0], outputs[:, :1]], 1), outputs[:, 1])
-
-    def discriminate(self, columns: np.ndarray) -> Array:
-        """Score frames by the log of how much oftener Bach arrives there than the sampler does.
-
-        `columns` are those of a frame's history, then of its plan. Untrained, every score is 0.
-        """
-        rows = columns + column_offsets(DISCRIMINATOR_SIZES)
-        hidden = self.backend.embedding_sum(self.parameters["critic.hearing.table"], rows)
-        return self.backend.gelu(hidden) @ self.parameters["critic.verdict"]

@@ -1,6 +1,6 @@
 """The cadences that can end each phrase of a given tune, in its key or mode."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -103,6 +103,15 @@ def inner_cadences(key: Key) -> tuple[Cadences, Cadences]:
     return near, [*far, *(cadence for degree in away for cadence in on(degree, _AUTHENTIC))]
 
 
+def _cadences_onto(close: int) -> Cadences:
+    """List the authentic, deceptive and half cadences that end on a triad in root position."""
+    root = (close >> 12).bit_length() - 1
+    if close == sonority(root, MINOR_TRIAD):
+        return list(_onto(root, MINOR_TRIAD, (*_AUTHENTIC, (10, _SEVENTH, 0))))
+    ways = dict.fromkeys((*_AUTHENTIC, (11, _SEVENTH, 0), *_MAJOR_HALF, *_MINOR_HALF))
+    return list(_onto(root, MAJOR_TRIAD, tuple(ways)))
+
+
 def allow_cadences(
     constraints: FrameConstraints, lead: int, close: int, liked: Cadences, others: Cadences
 ) -> None:
@@ -155,12 +164,17 @@ def open_at_home(piece: Piece, constraints: FrameConstraints) -> None:
 
 
 def close_phrases(
-    piece: Piece, frames: Frames, constraints: FrameConstraints, for_choir: bool = False
+    piece: Piece,
+    frames: Frames,
+    constraints: FrameConstraints,
+    for_choir: bool = False,
+    planned: Sequence[int] = (),
 ) -> None:
     """Constrain each phrase to end with a cadence that fits the given notes and asked chords.
 
     `for_choir`, a phrase's last chord has its third at once, and its bass stays until the end;
-    in the last phrase, all the voices stay.
+    in the last phrase, all the voices stay. `planned` has a sonority for each phrase, which is
+    preferred to the cadences near home.
     """
     given, spans = of_pitches(constraints.given).tolist(), closing_frames(piece, frames.ticks)
     chances, beats = np.flatnonzero(frames.movable), np.flatnonzero(frames.on_beat)
@@ -169,7 +183,11 @@ def close_phrases(
             continue
         is_last, start = number == len(spans), _arrival(piece, frames, first, end)
         picardy = is_last and _has_picardy_third(piece, given[end - 1])
+        if planned and is_last:
+            picardy = planned[-1] == sonority(piece.key.pitch_class, MAJOR_TRIAD)
         kinds = final_cadences(piece.key, picardy) if is_last else inner_cadences(piece.key)
+        if planned and not is_last:
+            kinds = _cadences_onto(planned[number - 1]), [*kinds[0], *kinds[1]]
         foreign = CLASSES & ~(constraints.asked[start] or CLASSES)
         liked, others = (
             [c for c in kind if not given[end - 1] & ~c.close and not c.close & foreign]

@@ -27,6 +27,7 @@ from generator.music.task import Task
 
 # Costs in nats. None is infinite: where no choice is faultless, the least bad one is taken.
 FORBIDDEN, REQUIRED, AVOIDED, FROWNED_ON = 60.0, 40.0, 25.0, 1.5
+TOLERATED = 0.5  # what `check` reports, but Bach does freely
 FALSE_RELATION = 4.5
 ASKED_LATER = 6.0  # leaving an asked chord on a beat after its first, in Bach's style
 CHROMATIC_TEMPERATURE = 2.0  # a model may think an asked chord unlikelier than any cost
@@ -62,6 +63,7 @@ class FrameConstraints(NamedTuple):
     full: np.ndarray  # whether the chord needs its third, as a closing one does
     temperature: np.ndarray  # multiplies the sampler's own
     caution: np.ndarray  # the cost of what `check` calls a caution
+    spacing: np.ndarray  # that of overlaps, wide gaps, and crossings below the soprano
     consonance: np.ndarray  # scales the cost of a chord that is hard to tune, or 0
     ahead: np.ndarray  # given notes that the notes chosen here must make a chord with
     ceiling: np.ndarray  # the lowest that a given soprano sings before the voices move again
@@ -83,7 +85,6 @@ class FrameConstraints(NamedTuple):
     pitch_costs: np.ndarray  # for each of the twelve pitch classes
     chords: np.ndarray  # the sonorities allowed, then zeros; any, if there are none
     after: np.ndarray  # for each of those, the sonority that it must follow, or 0
-    goal: np.ndarray  # the soprano's pitch class, semitones of slack, and the cost of missing
 
     def allow(self, frames: slice, sonorities: Sequence[int]) -> None:
         """Hold these frames to some sonorities, except where a chord is asked for."""
@@ -260,6 +261,7 @@ def frame_constraints(task: Task, frames: Frames) -> FrameConstraints:
         full=task.plain | ((frames.on_beat | syllables) & (piece.choir == "sab")),
         temperature=np.ones(count),
         caution=np.full(count, FROWNED_ON * (4 if task.for_choir or task.plain else 1)),
+        spacing=np.full(count, 4 * FROWNED_ON if task.for_choir or task.plain else TOLERATED),
         consonance=(task.for_choir and not task.plain) * np.maximum(frames.on_beat, syllables / 2),
         ahead=_held_against(piece, frames),
         ceiling=_ceiling(given, frames),
@@ -280,7 +282,6 @@ def frame_constraints(task: Task, frames: Frames) -> FrameConstraints:
         pitch_costs=pitch_costs,
         chords=np.zeros((count, MOST), np.int32),
         after=np.zeros((count, MOST), np.int32),
-        goal=np.zeros((count, 3), int),
     )
     _ask_chords(task, frames, constraints)
     constraints.asked_before[1:] = constraints.asked[:-1]

@@ -89,13 +89,10 @@ def _leaps(context: FrameContext) -> np.ndarray:
     return cost
 
 
-def _planned_tune(context: FrameContext) -> np.ndarray:
-    """Price the soprano's distance from its goal, and a leap to a phrase's last note."""
-    choices = CHOICES[SOPRANO]
-    goal, slack, stake = context.constraints.goal.T[:, :, None]
-    cost = stake * (abs((choices - goal + 6) % 12 - 6) > slack)
-    leap = abs(choices - context.before[:, SOPRANO, None]) > 4
-    return cost + 2 * FROWNED_ON * (leap & context.constraints.closing[:, None])
+def _leap_to_close(context: FrameContext) -> np.ndarray:
+    """Price the soprano's leap to a phrase's last note."""
+    leap = abs(CHOICES[SOPRANO] - context.before[:, SOPRANO, None]) > 4
+    return 2 * FROWNED_ON * (leap & context.constraints.closing[:, None])
 
 
 def _asked_notes(constraints: FrameConstraints) -> np.ndarray:
@@ -128,7 +125,7 @@ def melodic_costs(context: FrameContext) -> np.ndarray:
     if constraints.reprised.any():
         reprised = context.reprised[:, :, None]
         cost += AVOIDED * ((reprised != REST) & (reprised != CHOICES))
-    cost[:, SOPRANO] += _planned_tune(context)
+    cost[:, SOPRANO] += _leap_to_close(context)
     return cost
 
 
@@ -160,18 +157,21 @@ def _layout(voice: int, known: np.ndarray, context: FrameContext) -> np.ndarray:
     """Price crossing, overlap and wide spacing against the voices that are known."""
     constraints, before = context.constraints, context.before
     caution, cost = constraints.caution[:, None], np.zeros((len(known), CHOICES.shape[1]))
+    spacing = constraints.spacing[:, None]
     for other in map(int, np.flatnonzero((known != REST).any(0))):
         top, low = sorted((voice, other))
         upper, lower = (CHOICES[v] if v == voice else known[:, v, None] for v in (top, low))
         # The tune must be heard on top, and the bass must carry the chord.
-        weight = 4 if top == SOPRANO else 2 if low == BASS else 1
-        cost += weight * caution * motion.crossed(upper, lower)
+        weight = 4 * caution if top == SOPRANO else (2 if low == BASS else 1) * spacing
+        if low == BASS:  # below the bass, another voice would invert a phrase's last chord
+            weight = weight + AVOIDED * constraints.closing[:, None]
+        cost += weight * motion.crossed(upper, lower)
         if low - top == 1:
             moves = before[:, top, None], before[:, low, None], upper, lower
             in_phrase = ~constraints.entering[:, voice, None]
-            cost += caution * (motion.overlapping(*moves) & in_phrase)
+            cost += spacing * (motion.overlapping(*moves) & in_phrase)
             if low != BASS:
-                cost += caution * (
+                cost += spacing * (
                     motion.too_far_apart(upper, lower) & constraints.on_beat[:, None]
                 )
     return cost

@@ -2,21 +2,32 @@ import numpy as np
 import pytest
 import torch
 
-from generator.compose.cantor import examples, history
-from generator.compose.cantor.likelihood import mean_negative_log_likelihood
+from generator.compose.backend import NUMPY
+from generator.compose.cantor import history
+from generator.compose.cantor.likelihood import (
+    examples_of,
+    mean_negative_log_likelihood,
+    negative_log_likelihood,
+    summarized,
+)
 from generator.compose.cantor.network import NetworkConfig
+from generator.compose.cantor.proposal import CantorProposal
 from generator.compose.cantor.timeline import timeline
+from generator.compose.cantor.train import data
 from generator.compose.cantor.train.layers import CantorLayers
+from generator.compose.sampling.frames import LOWEST, ORDER, UNKNOWN
+from generator.compose.weights import load_weights
 from generator.music.key import Key
 from generator.music.metre import Metre, regular_bars
 from generator.music.piece import Note, Piece
+from generator.paths import MODELS
 
 TINY = NetworkConfig(width=16, foresight=8, head=16, relation=4)
 
 
 @pytest.fixture(scope="module")
 def chorales(corpus):
-    return examples.summarized(examples.conditionings_of([c.piece for c in corpus.training[:6]]))
+    return examples_of([chorale.piece for chorale in corpus.training[:6]])
 
 
 def test_the_probabilities_of_a_voice_add_up_to_one(chorales):
@@ -33,31 +44,82 @@ def test_the_probabilities_of_a_voice_add_up_to_one(chorales):
     for pitch in [*range(43, 75), -1]:
         pitches, struck = conditioning.pitches.copy(), conditioning.struck.copy()
         pitches[6, 2], struck[6, 2] = pitch, pitch >= 0
-        made = examples.summarized(
-            [conditioning._replace(pitches=pitches, struck=struck, open=open_)]
-        )
+        made = summarized([conditioning._replace(pitches=pitches, struck=struck, open=open_)])
         total += np.exp(-mean_negative_log_likelihood(network, made, restrikes=False))
     assert total == pytest.approx(1, abs=1e-4)
 
 
 def test_a_piece_costs_the_same_in_any_batch(chorales):
     network = CantorLayers(TINY).on_numpy()
-    lessons = [examples.opened(chorale, np.arange(4) > 0) for chorale in chorales]
-    alone = [mean_negative_log_likelihood(network, [one]) for one in lessons]
-    sizes = [len(one.summaries) for one in lessons]
-    assert mean_negative_log_likelihood(network, lessons) == pytest.approx(
+    tasks = [chorale.with_open(np.arange(4) > 0) for chorale in chorales]
+    alone = [mean_negative_log_likelihood(network, [one]) for one in tasks]
+    sizes = [len(one.summaries) for one in tasks]
+    assert mean_negative_log_likelihood(network, tasks) == pytest.approx(
         np.average(alone, weights=sizes), 1e-4
     )
 
 
+def test_numpy_and_torch_agree(chorales):
+    torch.manual_seed(0)
+    layers, random = CantorLayers(TINY).eval(), np.random.default_rng(0)
+    tasks = [data.random_task(chorale, random) for chorale in chorales]
+    expected = negative_log_likelihood(layers.on_torch(), tasks).nats.detach().numpy()
+    assert negative_log_likelihood(layers.on_numpy(), tasks).nats == pytest.approx(
+        expected, abs=1e-3
+    )
+
+
+@pytest.mark.parametrize("is_open", [(1, 1, 1, 1), (0, 1, 1, 1), (1, 0, 1, 0)])
+def test_stepping_gives_the_likelihood_that_training_does(cantor, short, is_open):
+    """Two particles swap places after each frame, as resampling makes them."""
+    is_open = np.array(is_open, bool)
+    example, other = (one.with_open(is_open) for one in examples_of(short[:2]))
+    proposal = CantorProposal(cantor.network, None, [example.conditioning, other.conditioning], 1)
+    found, order = [], np.arange(2)
+    for frame in range(64):
+        pitches = np.stack([one.conditioning.pitches[frame] for one in (example, other)])[order]
+        struck = np.stack([one.conditioning.struck[frame] for one in (example, other)])[order]
+        row, last = order[:1], example.summaries[frame, history.LAST]
+        gate, nats = proposal.begin(frame).gate, 0.0
+        moves = gate is None or (is_open & (struck[row] | (pitches[row] != last))).any()
+        if gate is not None:
+            nats += NUMPY.softplus(-gate[row] if moves else gate[row])[0]
+        known = np.where(is_open, UNKNOWN, pitches[row])
+        for voice in (voice for voice in ORDER if is_open[voice] and moves):
+            logits = proposal.logits(frame, voice, row, known, struck[row])
+            known[0, voice] = pitch = pitches[row[0], voice]
+            nats -= NUMPY.log_softmax(logits.notes)[0, pitch - LOWEST[voice]]
+            if pitch == last[voice]:
+                nats += NUMPY.softplus(logits.restrike * (-1 if struck[row, voice] else 1))[0]
+        found.append(nats)
+        proposal.advance(frame, pitches, struck)
+        proposal.keep(np.array([1, 0]))
+        order = order[::-1]
+    expected = negative_log_likelihood(cantor.network, [example]).nats[0, :64]
+    assert found == pytest.approx(expected, abs=2e-3)
+
+
+def test_the_shipped_weights_reach_their_stated_loss(cantor, corpus):
+    stated = load_weights(MODELS / "cantor", "cantor").card["figures"]["held_out_loss"]
+    assert cantor.loss([c.piece for c in corpus.held_out]) == pytest.approx(stated, abs=0.002)
+
+
+def test_the_history_keeps_the_last_moves_and_their_lengths():
+    line = np.repeat([60, 64, 64, 62, 62], [4, 2, 6, 1, 1])[None, :, None].repeat(4, 2)
+    struck = np.isin(np.arange(14), (0, 4, 6, 12))[None, :, None].repeat(4, 2)
+    found = history.summaries(line, struck, np.zeros(1, int))[0, -1, :, 0]
+    assert found[history.MOVES].tolist() == [-2, 0, 4]
+    assert found[history.LENGTHS].tolist() == [6, 2]
+
+
 def test_transposing_an_example_is_summarizing_the_transposed_piece(chorales):
     random = np.random.default_rng(1)
-    moved = [examples.transposed(chorale, 3, random) for chorale in chorales]
+    moved = [data.transposed(chorale, 3, random) for chorale in chorales]
     assert any(
         a.conditioning.setting[0] != b.conditioning.setting[0]
         for a, b in zip(moved, chorales, strict=True)
     )
-    for one, again in zip(moved, examples.summarized([m.conditioning for m in moved]), strict=True):
+    for one, again in zip(moved, summarized([m.conditioning for m in moved]), strict=True):
         assert np.array_equal(one.summaries[8:], again.summaries[8:])
 
 

@@ -1,9 +1,9 @@
-"""The last stage of training: the critic learns to tell the search's drafts from Bach.
+"""Training the discriminator to tell the sampler's chorales from Bach's.
 
-Each round drafts new chorales under the critic so far, so it corrects what is still amiss.
+Each round composes under the discriminator so far, so the next one corrects what is still amiss.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 import torch
@@ -11,69 +11,86 @@ from torch import Tensor
 from torch.nn import functional as fn
 from tqdm import tqdm
 
-from generator.compose.cantor import examples, features
-from generator.compose.cantor.conditioning import aimless
-from generator.compose.cantor.generation import CAREFUL, Drafter, realized
+from generator.compose.cantor import features
+from generator.compose.cantor.discriminator import UNUSED_COLUMNS, Discriminator
+from generator.compose.cantor.generation import GUIDED, ChoraleWriter
+from generator.compose.cantor.history import LAST
+from generator.compose.cantor.likelihood import examples_of
 from generator.compose.cantor.train.layers import CantorLayers
+from generator.compose.sampling.selection import least_faulted
 from generator.music.piece import Piece
 from generator.music.task import Request
-from generator.readers.corpus import load_corpus
+from generator.readers.corpus import Corpus
 
-RATES = (4e-3, 4e-3, 4e-3, 3e-3, 3e-3, 2e-3, 1.5e-3, 1e-3)  # one a round
-EPOCHS_A_ROUND = 9  # so that a short trial run is short here too
-DRAFTS, STEPS = 360, 200  # a round
-PASSAGE, PASSAGES_A_STEP = 32, 96  # frames, and passages of each kind
+RATES = (4e-3, 4e-3, 4e-3, 3e-3, 3e-3, 2e-3, 1.5e-3, 1e-3, 1e-3, 0.7e-3)  # one a round
+EPOCHS_A_ROUND = 6  # so that a short trial run is short here too
+SAMPLES, STEPS = 288, 150  # chorales and updates a round
+PASSAGE, PASSAGES_A_STEP = 32, 64  # frames, and passages of each kind
 
 
 class Dataset:
-    """Pieces end to end, each frame with what the critic made of it as the round began."""
+    """The frames of some pieces end to end, with their scores as the round began."""
 
-    def __init__(self, pieces: Sequence[Piece], critic: Callable[[np.ndarray], Tensor]) -> None:
-        columns = []
-        for number, (conditioning, summaries) in enumerate(
-            examples.summarized(examples.conditionings_of(pieces))
-        ):
-            heard = features.of_history(summaries, conditioning.setting[None])
-            # A harmonization has no planned cadences, and the critic serves there too.
-            plan = (aimless(conditioning) if number % 2 else conditioning).plan
-            columns.append(np.c_[heard, plan].astype(np.int16))
-        self.columns = np.concatenate(columns)
+    def __init__(self, pieces: Sequence[Piece], discriminator: Discriminator) -> None:
+        self.discriminator, parts = discriminator, []
+        for conditioning, summaries in examples_of(pieces):
+            pitches, struck, _, plan, setting = conditioning
+            setting = setting[None]
+            history = features.of_history(summaries, setting)
+            frames = np.c_[history, plan, features.of_progression(summaries, plan, setting)]
+            frames[:, UNUSED_COLUMNS] = -1
+            outcomes = features.outcomes(summaries[:, LAST, 1:], pitches[:, 1:], setting)
+            lines = features.of_lines(summaries, plan, setting)
+            parts.append((frames, lines, np.stack(outcomes, -1), struck[:, 1:]))
+        self.frames, self.lines, self.outcomes, self.struck = (
+            np.concatenate(arrays, dtype=np.int16) for arrays in zip(*parts, strict=True)
+        )
         with torch.no_grad():
-            self.before = torch.cat(list(map(critic, columns)))
+            chunks = np.array_split(np.arange(len(self.frames)), len(parts))
+            self.first_scores = torch.cat(list(map(self.scores, chunks)))
 
-    def change_of_mind(
-        self, critic: Callable[[np.ndarray], Tensor], random: np.random.Generator
-    ) -> Tensor:
-        starts = random.integers(len(self.columns) - PASSAGE, size=(PASSAGES_A_STEP, 1))
-        frames = starts + np.arange(PASSAGE)
-        return (critic(self.columns[frames]) - self.before[frames]).sum(1)
+    def scores(self, frames: np.ndarray) -> Tensor:
+        """Score some frames, (count,), each with the notes that are struck in it."""
+        row, voice = self.struck[frames].nonzero()
+        notes = self.discriminator.note_scores(self.lines[frames[row], voice])
+        notes = notes.gather(1, torch.from_numpy(self.outcomes[frames[row], voice]).long()).sum(1)
+        scores = self.discriminator.frame_scores(self.frames[frames])
+        return scores.index_add(0, torch.from_numpy(row), notes)
+
+    def score_changes(self, random: np.random.Generator) -> Tensor:
+        """Draw passages, and find by how much the score of each has risen in this round."""
+        starts = random.integers(len(self.frames) - PASSAGE, size=(PASSAGES_A_STEP, 1))
+        frames = (starts + np.arange(PASSAGE)).ravel()
+        return (self.scores(frames) - self.first_scores[frames]).view(-1, PASSAGE).sum(1)
 
 
-def lesson(
+def train_round(
     layers: CantorLayers,
     bach: Sequence[Piece],
-    drafts: Sequence[Piece],
+    samples: Sequence[Piece],
     rate: float,
     random: np.random.Generator,
 ) -> None:
-    """The drafts already followed the old scores, so only the change in them is evidence."""
-    critic = layers.on_torch().discriminate
-    recitals = Dataset(bach, critic), Dataset(drafts, critic)
-    optimizer = torch.optim.AdamW(layers.critic.parameters(), weight_decay=0.1)
+    """Fit by logistic regression. The samples followed the old scores, so only changes count."""
+    datasets = [Dataset(pieces, layers.torch_discriminator()) for pieces in (bach, samples)]
+    parameters = [*layers.critic.parameters(), *layers.note_scores.parameters()]
+    optimizer = torch.optim.AdamW(parameters, weight_decay=0.1, fused=True)
     for step in range(STEPS):
         optimizer.param_groups[0]["lr"] = rate * min((step + 1) / 8, 1 - step / STEPS)
-        real, made = (recital.change_of_mind(critic, random) for recital in recitals)
+        real, made = (dataset.score_changes(random) for dataset in datasets)
         optimizer.zero_grad()
         (fn.softplus(-real).mean() + fn.softplus(made).mean()).backward()
         optimizer.step()
+        layers.critic.hearing.table.data[0] = 0  # the unused columns' row, which sampling skips
 
 
-def school(layers: CantorLayers, rates: Sequence[float], seed: int) -> None:
-    corpus, random = load_corpus(), np.random.default_rng(seed)
-    drafter = Drafter(layers.on_numpy(), [chorale.piece for chorale in corpus.chorales])
+def train_discriminator(
+    layers: CantorLayers, corpus: Corpus, rates: Sequence[float], random: np.random.Generator
+) -> None:
+    everything = [one.piece for one in corpus.chorales]
+    writer = ChoraleWriter(layers.harmonizer(), layers.arrays(), everything)
     bach = [chorale.piece for chorale in corpus.training]
-    for rate in tqdm(rates, "rounds with the critic", disable=not rates):
-        requests = list(map(Request, random.integers(2**63, size=DRAFTS).tolist()))
-        found = drafter.drafts(requests, CAREFUL)
-        drafts = [next(realized(encoded, some)) for encoded, some in found]
-        lesson(layers, bach, drafts, rate, random)
+    for rate in tqdm(rates, "rounds with the discriminator", disable=not rates):
+        requests = list(map(Request, random.integers(2**63, size=SAMPLES).tolist()))
+        samples = [least_faulted(settings)[1] for settings in writer.write(requests, GUIDED)]
+        train_round(layers, bach, samples, rate, random)

@@ -1,20 +1,24 @@
-"""The network's parameters as torch layers, freshly initialized. `network.Cantor` runs them."""
+"""All parameters as torch layers, freshly initialized. The forward passes are elsewhere."""
 
+import numpy as np
 import torch
 from torch import nn
 
 from generator.compose.backend import NUMPY
 from generator.compose.cantor import features
+from generator.compose.cantor.discriminator import FRAME_SIZES, UNUSED_COLUMNS, Discriminator
 from generator.compose.cantor.network import (
-    DISCRIMINATOR_SIZES,
     REACH,
     Cantor,
     NetworkConfig,
     column_offsets,
 )
+from generator.compose.cantor.proposal import Harmonizer
+from generator.compose.cantor.tune_discriminator import ROWS
+from generator.compose.cantor.tune_network import CONTEXT_SIZES, RELATION_SIZES
 from generator.compose.torch_backend import TorchBackend, parameters_of
 
-DISCRIMINATOR_WIDTH = 48
+DISCRIMINATOR_WIDTH, TUNE_WIDTH = 48, 128
 
 
 class EmbeddingBag(nn.Module):
@@ -27,11 +31,27 @@ class EmbeddingBag(nn.Module):
                 nn.init.normal_(self.table[first : first + size], std=0.3 * len(sizes) ** -0.5)
 
 
-class DiscriminatorLayers(nn.Module):
+class FrameScoreLayers(nn.Module):
     def __init__(self) -> None:
         super().__init__()
-        self.hearing = EmbeddingBag(DISCRIMINATOR_SIZES, DISCRIMINATOR_WIDTH)
+        self.hearing = EmbeddingBag(FRAME_SIZES, DISCRIMINATOR_WIDTH)
         self.verdict = nn.Parameter(torch.zeros(DISCRIMINATOR_WIDTH))
+
+
+class NoteScoreLayers(nn.Module):
+    def __init__(self) -> None:
+        super().__init__()
+        self.context = EmbeddingBag(features.LINE_SIZES, DISCRIMINATOR_WIDTH // 2)
+        nn.init.normal_(self.context.table[1:], std=0.05)
+        self.output = nn.Parameter(torch.zeros(features.OUTCOMES, DISCRIMINATOR_WIDTH // 2))
+
+
+class TuneLayers(nn.Module):
+    def __init__(self) -> None:
+        super().__init__()
+        self.context = EmbeddingBag(CONTEXT_SIZES, TUNE_WIDTH)
+        self.hidden = nn.Linear(TUNE_WIDTH, TUNE_WIDTH)
+        self.relations = nn.Linear(TUNE_WIDTH, sum(RELATION_SIZES))
 
 
 class CantorLayers(nn.Module):
@@ -61,11 +81,31 @@ class CantorLayers(nn.Module):
         relations = features.RELATIONS
         self.intervals = nn.Parameter(0.1 * torch.randn(relations, 2 * REACH + 1, relation))
         self.interval_classes = nn.Parameter(0.1 * torch.randn(relations, 12, relation))
-        self.critic = DiscriminatorLayers()
+
+    def add_later_stages(self) -> None:
+        """Add the layers that are trained after the epochs: the tune network and discriminator."""
+        self.tune, self.critic, self.note_scores = (
+            TuneLayers(),
+            FrameScoreLayers(),
+            NoteScoreLayers(),
+        )
+        self.tune_scores = nn.Parameter(torch.zeros(ROWS), requires_grad=False)
+        first_rows = column_offsets(FRAME_SIZES).tolist()
+        for column in UNUSED_COLUMNS:
+            nn.init.zeros_(self.critic.hearing.table[first_rows[column] : first_rows[column + 1]])
 
     def on_torch(self) -> Cantor:
         return Cantor(self.config, parameters_of(self), TorchBackend(self))
 
+    def torch_discriminator(self) -> Discriminator:
+        return Discriminator(parameters_of(self), TorchBackend(self))
+
+    def arrays(self) -> dict[str, np.ndarray]:
+        """Give the parameters as arrays that, on the CPU, follow them as they are trained."""
+        return {name: tensor.cpu().numpy() for name, tensor in self.state_dict().items()}
+
     def on_numpy(self) -> Cantor:
-        arrays = {name: tensor.cpu().numpy() for name, tensor in self.state_dict().items()}
-        return Cantor(self.config, arrays, NUMPY)
+        return Cantor(self.config, self.arrays(), NUMPY)
+
+    def harmonizer(self) -> Harmonizer:
+        return Harmonizer(self.on_numpy(), Discriminator(self.arrays(), NUMPY))

@@ -11,16 +11,21 @@ import torch
 from torch import Tensor
 from torch.optim.swa_utils import AveragedModel, get_ema_multi_avg_fn
 
-from generator.compose.cantor import examples
-from generator.compose.cantor.conditioning import Conditioning
-from generator.compose.cantor.examples import Example
 from generator.compose.cantor.likelihood import (
-    mean_negative_log_likelihood,
+    Example,
+    examples_of,
+    held_out_loss,
     negative_log_likelihood,
 )
 from generator.compose.cantor.network import ENCODING, NetworkConfig
-from generator.compose.cantor.train.discriminator import EPOCHS_A_ROUND, RATES, school
+from generator.compose.cantor.train import data
+from generator.compose.cantor.train.discriminator import EPOCHS_A_ROUND, RATES, train_discriminator
 from generator.compose.cantor.train.layers import CantorLayers
+from generator.compose.cantor.train.tunes import (
+    ROUNDS,
+    train_tune_discriminator,
+    train_tune_network,
+)
 from generator.compose.training import History, Recipe
 from generator.compose.training_options import TrainingOptions
 from generator.compose.weights import Card
@@ -29,11 +34,11 @@ from generator.readers.corpus import load_corpus
 
 @dataclass(frozen=True)
 class Schedule(NetworkConfig):
-    epochs: int = 72
+    epochs: int = 60
     batch: int = 8
     rate: float = 3e-3
     annealing: float = 0.95  # the share of the rate that is gone by the end
-    decay: float = 0.4
+    decay: float = 0.6
     averaging: float = 0.995
     transposition: int = 2
 
@@ -48,12 +53,12 @@ class CantorRecipe(Recipe):
         self,
         options: TrainingOptions,
         schedule: Schedule,
-        training: list[Conditioning],
-        held_out: list[Conditioning],
+        training: list[Example],
+        held_out: list[Example],
     ) -> None:
         self.schedule, self.epochs = schedule, schedule.epochs
-        self.training = examples.summarized(training)
-        self.held_out = examples.summarized(held_out)
+        self.training, self.held_out, self.cache = training, held_out, options.cache
+        self.tune_loss: float | None = None
         torch.manual_seed(options.seed)
         self.network: CantorLayers = CantorLayers(schedule).to(options.device)
         self.average = AveragedModel(
@@ -68,13 +73,13 @@ class CantorRecipe(Recipe):
         notes = b"".join(chorale.conditioning.pitches.tobytes() for chorale in self.training)
         return {**asdict(self.schedule), "notes": hashlib.sha256(notes).hexdigest()}
 
-    def lesson(self, chorale: Example, rng: np.random.Generator) -> Example:
-        return examples.lesson(chorale, rng)
+    def task(self, chorale: Example, rng: np.random.Generator) -> Example:
+        return data.random_task(chorale, rng)
 
     def batches(self, epoch: int, rng: np.random.Generator) -> list[list[Example]]:
-        lessons = [self.lesson(chorale, rng) for chorale in self.training]
-        moved = [examples.transposed(one, self.schedule.transposition, rng) for one in lessons]
-        return examples.batches(moved, self.schedule.batch, rng)
+        tasks = [self.task(chorale, rng) for chorale in self.training]
+        moved = [data.transposed(one, self.schedule.transposition, rng) for one in tasks]
+        return data.batches(moved, self.schedule.batch, rng)
 
     def learning_rate(self, epochs_done: float) -> float:
         gone = self.schedule.annealing * math.sin(math.pi / 2 * epochs_done / self.epochs) ** 2
@@ -90,16 +95,19 @@ class CantorRecipe(Recipe):
         return loss
 
     def validate(self) -> dict[str, float]:
-        wholly_open = list(map(examples.unaided, self.held_out))
         return {
-            "held_out_loss": mean_negative_log_likelihood(
-                self.averaged.on_torch(), wholly_open, self.restrikes
-            )
+            "held_out_loss": held_out_loss(self.averaged.on_torch(), self.held_out, self.restrikes)
         }
 
     def finish(self, epochs: int, seed: int) -> None:
-        """Train the discriminator. The sampler that it learns from runs on the CPU."""
-        school(self.averaged.cpu(), RATES[: epochs // EPOCHS_A_ROUND], seed)
+        """Train the tune network and then the discriminator, both on the CPU."""
+        layers, corpus = self.averaged.cpu(), load_corpus(self.cache)
+        torch.manual_seed(seed)
+        layers.add_later_stages()
+        rounds, randoms = epochs // EPOCHS_A_ROUND, np.random.default_rng(seed).spawn(3)
+        self.tune_loss = train_tune_network(layers, corpus.training, corpus.held_out, randoms[0])
+        train_tune_discriminator(layers, corpus.training, min(rounds, ROUNDS), randoms[1])
+        train_discriminator(layers, corpus, RATES[:rounds], randoms[2])
 
     def parts(self) -> dict[str, Any]:
         return {**super().parts(), "average": self.average}
@@ -113,15 +121,18 @@ class CantorRecipe(Recipe):
             "config": {name: settings.pop(name) for name in asdict(NetworkConfig())},
             "vocabulary": ENCODING,
             "schedule": settings,
-            "split": load_corpus().split,
-            "figures": {"held_out_loss": history[-1]["held_out_loss"]},
+            "split": load_corpus(self.cache).split,
+            "figures": {
+                "held_out_loss": history[-1]["held_out_loss"],
+                "held_out_tune_loss": self.tune_loss,
+            },
         }
 
 
 def make_recipe(options: TrainingOptions) -> Recipe:
-    corpus = load_corpus()
+    corpus = load_corpus(options.cache)
     training, held_out = (
-        examples.conditionings_of([chorale.piece for chorale in part])
+        examples_of([chorale.piece for chorale in part])
         for part in (corpus.training, corpus.held_out)
     )
     return CantorRecipe(options, options.applied_to(Schedule()), training, held_out)
