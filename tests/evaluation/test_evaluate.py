@@ -73,8 +73,8 @@ def run(small, monkeypatch, tmp_path, capsys):
 
     monkeypatch.setenv(CACHE_VARIABLE, "")  # so that what `--cache` sets is undone
 
-    def command(*words):
-        options = ["--models", tmp_path / "models", "--count", 6, "--jobs", 1]
+    def command(*words, count=6):
+        options = ["--models", tmp_path / "models", "--count", count, "--jobs", 1]
         options += ["--cache", tmp_path / "cache"]
         status = main([str(word) for word in (*words, *options)])
         captured = capsys.readouterr()
@@ -153,7 +153,7 @@ def test_a_candidate_further_from_bach_is_refused(run, small, tmp_path, monkeypa
     weights(tmp_path / "new", shift=12)
     # An octave too high would break the per-piece rules first, and this is about the style.
     monkeypatch.setattr(composing, "failed_checks", lambda *_: [])
-    status, out = run("promote", "cantor", "--candidate", tmp_path / "new", "--json")
+    status, out = run("promote", "cantor", "--candidate", tmp_path / "new", "--json", count=14)
     verdict = json.loads(out)
     assert (status, verdict["promoted"], len(verdict["current"])) == (0, False, 5)
     assert verdict["figures"]["style_distance"] > verdict["bound"] > max(verdict["current"])
