@@ -57,19 +57,17 @@ def _redone(work: Work, passage: str, count: int, seed: str) -> list[Work]:
 
 def harmonize(work: Work) -> Work:
     """Set the tune as the command does. Kept notes stay, unless the voices are to change."""
-    choices, earlier = work.choices, work.setting
+    choices, earlier, prepared = work.choices, work.setting, work.prepared
+    given = prepared.task.given.voices
+    tune = next(voice for voice, notes in enumerate(given) if notes)
     if earlier and earlier.kept:
         piece = earlier.piece
-        same_tune = choices.options.tune_voice(earlier.tune) == earlier.tune
-        if not same_tune or (choices.choir or piece.choir) != piece.choir:
+        if tune != earlier.tune or (choices.choir or piece.choir) != piece.choir:
             raise UserError("the kept notes belong to other voices than these; release them first")
         whole = f"{piece.bar_numbers[0]}-{piece.bar_numbers[-1]}"
         return _redone(work, whole, 1, choices.seed)[0]
-    prepared = work.prepared
     (piece,), summary = make_settings(composer_for(choices.style), prepared, choices.seed, 1)
     own = replace(work, choices=replace(choices, chords="")).prepared.labels
-    given = prepared.task.given.voices
-    tune = next(voice for voice, notes in enumerate(given) if notes)
     kept = {(v, note.start) for v, notes in enumerate(given) if v != tune for note in notes}
     piece, remarks = replace(piece, chord_labels=own), remarks_in(summary[len(prepared.summary) :])
     return replace(

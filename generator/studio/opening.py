@@ -6,7 +6,6 @@ from dataclasses import replace
 from typing import Any
 
 from generator.errors import UserError
-from generator.harmonize.chords import with_chords
 from generator.harmonize.compass import OFF_THE_KEYBOARD
 from generator.music.chords import transposed_labels
 from generator.music.codec import piece_to_json
@@ -34,7 +33,8 @@ def as_written(work: Work) -> Work:
     if sum(map(bool, reading.piece.voices)) < 2:
         raise UserError(f"{work.source.name}: it has one voice only; Harmonize writes the others")
     piece = _transposed(reading.piece, work.choices.transpose)
-    return replace(work, setting=Setting(piece, remarks=reading.remarks))
+    tune = work.choices.options.tune_voice(0)
+    return replace(work, setting=Setting(piece, tune, remarks=reading.remarks))
 
 
 def tune_alone(work: Work) -> Work:
@@ -97,7 +97,8 @@ def choose(work: Work, changes: dict[str, Any]) -> Work:
     if changes.keys() - {"strict", "seed"}:
         _ = work.prepared  # so that a choice which cannot be met is refused at once
     if work.setting and not work.setting.made:
-        with_chords(work.setting.piece, work.choices.chords)
+        tune = work.choices.options.tune_voice(0)
+        work = replace(work, setting=replace(work.setting, tune=tune))
     return work
 
 

@@ -8,6 +8,7 @@ import { button, byId, isTyping, onClick, part } from "./page.js";
 /** @typedef {import("./types.js").View} View */
 
 const MOST_LISTED = 200;
+const MOST_PHRASES = 6;
 /** @type {import("./types.js").Choices} What a new work shows until Python has filled its choices in. */
 const FIRST_CHOICES = { style: "bach", transpose: 0, seed: "0" };
 const VOICES = ["soprano", "alto", "tenor", "bass"];
@@ -32,9 +33,15 @@ function fillMenu(id, options) {
   menu.replaceChildren(...options.map(([value, label]) => new Option(label, String(value))));
 }
 
-/** @param {View} view */
-function showUnderstood({ understood: read, verses }) {
-  part("facts").textContent = `${read.key} · ${read.metre}`;
+/**
+ * @param {View} view
+ * @param {boolean} isWritten Whether it shows all the voices of a file.
+ */
+function showUnderstood({ understood: read, verses }, isWritten) {
+  const ends = read.phraseEnds.replace(/ \(\w+\)/g, "").split(/[,;] /);
+  const listed = ends.length > MOST_PHRASES ? `${ends.slice(0, MOST_PHRASES).join(", ")}…` : ends.join(", ");
+  const facts = [read.hasVoices && !isWritten && `part ${read.part}`, read.key, read.metre, `phrase ends ${listed}`];
+  part("facts").textContent = facts.filter(Boolean).join(" · ");
   part("remarks").replaceChildren(...read.remarks.map((remark) => element("li", {}, remark)));
   const staves = read.parts.map(([number, name]) => /** @type {[string, string]} */ ([number, `${number} ${name}`]));
   const voices = VOICES.map((voice) => /** @type {[string, string]} */ ([voice, `The ${voice}`]));
@@ -94,6 +101,7 @@ function showState({ shown: work, view, refusal, canUndo, canRedo }) {
   classList.toggle("blank", !view);
   classList.toggle("stale", Boolean(refusal));
   part("title").textContent = view?.title || "A new tune";
+  if (!view) part("facts").textContent = "";
   part("stage-name").textContent = { tune: "The tune", made: "Your setting", written: "Checked as written" }[dataset.stage] ?? "";
   [button("undo").disabled, button("redo").disabled] = [!canUndo, !canRedo];
   button("as-written").hidden = !view?.understood.hasVoices || dataset.stage === "written";
@@ -156,7 +164,7 @@ export function offerBench(session, stage) {
     if (!shown || !session.isIdle) return;
     showChoices(shown.choices);
     if (!view) return;
-    showUnderstood(view);
+    showUnderstood(view, shown.setting?.made === false);
     showChoices(shown.choices); // again, for the menus that have just been filled
     showFaults(view, stage);
   });

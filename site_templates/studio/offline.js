@@ -10,7 +10,7 @@ export async function keepForOffline() {
   const mark = `kept-${manifest.shellDigest}`;
   const runtime = Object.values(manifest.runtime).map(([url]) => url);
   if (!(await cache.match(mark))) {
-    await cache.addAll(manifest.shell);
+    await cache.addAll(manifest.shell.map((url) => new Request(url, { cache: "no-cache" })));
     const wanted = new Set([...manifest.shell, ...runtime].map((url) => new URL(url, import.meta.url).href));
     for (const { url } of await cache.keys()) if (!wanted.has(url)) await cache.delete(url);
     await cache.put(mark, new Response());

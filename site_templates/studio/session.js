@@ -2,7 +2,7 @@
 // Events: "opened" for another work, and "shown" whenever the work or its view may have changed.
 
 import { Cancelled, Engine, Refusal } from "./engine.js";
-import { complain, part } from "./page.js";
+import { complain, manifest, part } from "./page.js";
 import { save } from "./shelf.js";
 
 /** @typedef {import("./types.js").Work} Work */
@@ -26,6 +26,8 @@ export class Session extends EventTarget {
   #layout = "wide";
   /** @type {WeakMap<Work, View | null>} */
   #views = new WeakMap();
+  /** @type {WeakSet<Work>} Those whose text has not been read yet. */
+  #typed = new WeakSet();
   /** @type {Work[]} */
   #past = [];
   /** @type {Work[]} */
@@ -41,6 +43,8 @@ export class Session extends EventTarget {
   get canRedo() { return this.#future.length > 0; }
   get isIdle() { return this.#waiting === 0; }
   get shown() { return this.trial ?? this.work; }
+  /** A stored view is shown, before the runtime has started, only if this has not changed. */
+  get #edition() { return `${manifest.shellDigest} ${this.#layout}`; }
 
   /** @param {string} layout */
   set layout(layout) {
@@ -87,27 +91,29 @@ export class Session extends EventTarget {
   }
 
   async #catchUp() {
-    const work = this.shown;
+    const [work, views] = [this.shown, this.#views];
     if (!work) return;
-    if (!this.#views.has(work)) {
-      const isTyped = work.origin.kind === "abc" && !work.setting;
-      const views = this.#views;
+    if (!views.has(work)) {
       try {
-        views.set(work, (await this.ask("show", work)).view);
+        const answer = await this.ask(this.#typed.has(work) ? "readAfresh" : "show", work);
+        // Text with several voices is checked as it is typed.
+        if (this.#typed.delete(work)) work.setting = answer.work.setting;
+        views.set(work, answer.view);
       } catch (error) {
-        if (!(error instanceof Refusal && isTyped)) throw error;
+        if (!(error instanceof Refusal && work.origin.kind === "abc" && !work.setting)) throw error;
         this.refusal = error.message;
         return;
       }
     }
-    if (this.#views.has(work)) [this.view, this.refusal] = [this.#views.get(work) ?? null, ""];
+    [this.view, this.refusal] = [views.get(work) ?? null, ""];
   }
 
   async #save() {
     if (!this.work) return;
     this.#isUnsaved = false;
     try {
-      this.#saved = await save(this.work, this.view?.title || this.work.origin.name, this.#saved);
+      const [title, view] = [this.view?.title || this.work.origin.name, this.#views.get(this.work)];
+      this.#saved = await save({ work: this.work, title, preview: view ? [this.#edition, view] : undefined }, this.#saved);
       history.replaceState({ id: this.#saved.id }, "", location.pathname);
     } catch {
       complain("This browser cannot store your work. Download it or copy its link before you leave.");
@@ -140,7 +146,9 @@ export class Session extends EventTarget {
     return this.inTurn(async () => {
       complain("");
       const brought = await bring();
-      const work = action ? await this.#edited(action, brought) : brought;
+      const [edition, preview] = saved?.preview ?? [];
+      if (brought && preview && edition === this.#edition) this.#views.set(brought, preview);
+      const work = action && !(brought && this.#views.has(brought)) ? await this.#edited(action, brought) : brought;
       if (this.#isUnsaved) await this.#save();
       [this.work, this.trial, this.#saved, this.#isUnsaved] = [work, null, saved ?? null, isNew];
       [this.view, this.refusal] = [(work && this.#views.get(work)) ?? null, ""];
@@ -175,7 +183,9 @@ export class Session extends EventTarget {
     return this.inTurn(() => {
       if (!this.work) return;
       const origin = { ...this.work.origin, content: change(this.work.origin.content) };
-      this.#commit({ ...this.work, origin, setting: null }, isTyping);
+      const work = { ...this.work, origin, setting: null };
+      if (isTyping) this.#typed.add(work);
+      this.#commit(work, isTyping);
     });
   }
 

@@ -2,7 +2,8 @@
 
 /**
  * `revision` changes with every save, so that one tab notices what another has saved.
- * @typedef {{ id: string, revision: string, saved: number, title: string, work: import("./types.js").Work }} Saved
+ * @typedef {{ work: import("./types.js").Work, title: string, preview?: [string, import("./types.js").View] }} Contents
+ * @typedef {Contents & { id: string, revision: string, saved: number }} Saved
  */
 
 const DATABASE = `fermata:${new URL(".", import.meta.url).pathname}`;
@@ -43,16 +44,15 @@ export async function savedWorks() {
 
 /**
  * Saves a work over its `earlier` state, or beside it if another tab has changed that since.
- * @param {Saved["work"]} work
- * @param {string} title
+ * @param {Contents} contents
  * @param {Saved | null} earlier
  * @returns {Promise<Saved>}
  */
-export async function save(work, title, earlier) {
+export async function save(contents, earlier) {
   const works = await store("readwrite");
   const stored = earlier && (await finished(works.get(earlier.id)));
   const id = earlier && stored?.revision === earlier.revision ? earlier.id : randomName();
-  const saved = { id, revision: randomName(), saved: Date.now(), title, work };
+  const saved = { id, revision: randomName(), saved: Date.now(), ...contents };
   works.put(saved);
   await new Promise((resolve, reject) => {
     works.transaction.oncomplete = resolve;

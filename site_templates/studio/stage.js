@@ -61,7 +61,12 @@ export class Stage extends EventTarget {
       this.selection = null;
     });
     session.addEventListener("shown", () => this.#show());
-    new ResizeObserver(([{ contentRect }]) => (session.layout = contentRect.width < NARROW_BELOW ? "narrow" : "wide")).observe(part("studio"));
+    const fit = () => {
+      const width = part("studio").clientWidth;
+      if (width && !matchMedia("print").matches) session.layout = width < NARROW_BELOW ? "narrow" : "wide";
+    };
+    new ResizeObserver(fit).observe(part("studio"));
+    fit();
     this.#container.addEventListener("click", (event) => this.#click(event));
     this.#container.addEventListener("mousedown", (event) => (this.#anchor = this.#barAt(this.#nearest(event)?.tick)));
     this.#container.addEventListener("mousemove", (event) => this.#drag(event));
