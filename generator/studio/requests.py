@@ -12,7 +12,7 @@ from generator.render.formats import Sound, render
 from generator.render.handout import to_pages
 from generator.render.toolkit import Toolkit
 from generator.studio import editing, opening
-from generator.studio.views import piece_to_hand_out, view
+from generator.studio.views import naming_controls, piece_to_hand_out, view
 from generator.studio.work import Work
 
 # Each takes a work and the request's other entries, and gives the changed work.
@@ -71,7 +71,8 @@ class Studio:
             with reporting(self._progress):
                 result = self._answer(action, Work.from_json(stored), layout, given)
         except UserError as error:
-            return json.dumps({"error": str(error)})
+            message = str(error) if action == "open" else naming_controls(str(error))
+            return json.dumps({"error": message})
         except Cancelled:
             return json.dumps({"cancelled": True})
         return json.dumps({"result": result})

@@ -21,17 +21,22 @@ from generator.studio.opening import shown_piece
 from generator.studio.work import Work
 
 # The controls that stand for the flags which remarks name.
-_CONTROLS = {"--voice": "“Tune in”", "--transpose": "transposing by", "--key": "“Written in”"}
+_CONTROLS = {
+    "--choir sab": "SAB", "--chords": "“Chords”", "--fermatas": "“Phrase ends”",
+    "--keep": "“Keep the file’s other notes”", "--key": "“Written in”", "--metre": "“Metre”",
+    "--part": "“Part”", "--redo": "“Other versions”", "--transpose": "a change of “Key”",
+    "--tune": "“Which tune”", "--voice": "“Tune in”",
+}  # fmt: skip
 _USUAL_CHORDS = {
     False: ("I", "ii", "iii", "IV", "V", "V7", "vi", "viio6", "V/V", "V7/IV", "V/vi"),
     True: ("i", "iio6", "III", "iv", "V", "V7", "VI", "VII", "viio6", "I", "IV"),
 }
 
 
-def _for_the_page(remark: str) -> str:
-    remark = re.sub(r" \(--\w+\)", "", remark)
-    remark = re.sub(r"--\w+", lambda flag: _CONTROLS.get(flag[0], flag[0]), remark)
-    return remark[:1].upper() + remark[1:]
+def naming_controls(message: str) -> str:
+    """Put the page's controls in the place of the command's flags."""
+    message = re.sub(r" \(--\w+\)", "", message)
+    return re.sub(r"--choir sab|--\w+", lambda flag: _CONTROLS.get(flag[0], flag[0]), message)
 
 
 def faults_of(work: Work) -> list[Fault]:
@@ -63,7 +68,7 @@ def _understood(work: Work, piece: Piece) -> dict[str, Any]:
         "hasVoices": len(reading.parts) > 1 or reading.part.endswith("top line"),
         "tunes": list_tunes(work.source),
         "keys": [[by, str(written.transposed(by).key)] for by in range(6, -7, -1)],
-        "remarks": list(map(_for_the_page, _remarks(work))),
+        "remarks": [naming_controls(text[:1].upper() + text[1:]) for text in _remarks(work)],
     }
 
 

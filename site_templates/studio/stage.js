@@ -162,7 +162,8 @@ export class Stage extends EventTarget {
   select(voice, tick) {
     const bar = this.#barAt(tick) ?? 0;
     this.#set({ voice, tick, first: bar, last: bar });
-    this.piece?.score.systemAt(tick)?.row.scrollIntoView({ block: "nearest" });
+    // After the next frame, when the desk has grown to hold the tools.
+    requestAnimationFrame(() => setTimeout(() => this.piece?.score.systemAt(tick)?.row.scrollIntoView({ block: "nearest" })));
   }
 
   /**

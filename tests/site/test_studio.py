@@ -24,7 +24,7 @@ def clients(monkeypatch):
 
 def test_a_download_with_another_checksum_leaves_nothing(clients, tmp_path, monkeypatch):
     monkeypatch.setenv("PIP_CONSTRAINT", "the native pins")
-    with pytest.raises(UserError, match="numpy .* pinned checksum"):
+    with pytest.raises(UserError, match=r"numpy .* pinned checksum"):
         runtime.fetch_runtime(tmp_path)
     assert not any(path.is_dir() for path in tmp_path.iterdir())
     assert clients and all("PIP_CONSTRAINT" not in env for _, env in clients)
