@@ -98,10 +98,10 @@ def main(site: Path, tunes: int = 5, bars: int = 16) -> None:
         pairs = [
             *zip(timings[f"{style}: Harmonize"], timings[f"{style}: the command"], strict=True)
         ]
-        wall, cores = ([ours[at] / theirs[at] for ours, theirs in pairs] for at in (0, 1))
+        wall, work = ([ours[at] / theirs[at] for ours, theirs in pairs] for at in (0, 1))
         print(
             f"{style}: Harmonize takes {median(wall):.2f} times the command's time (at most "
-            f"{max(wall):.2f}), and {median(cores):.2f} times its core-seconds"
+            f"{max(wall):.2f}), and {median(work):.2f} times its core-seconds"
         )
 
 

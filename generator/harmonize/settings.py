@@ -44,7 +44,15 @@ def _seed(text: str, number: int) -> int:
     return int.from_bytes(hashlib.sha256(f"{text}/{number}".encode()).digest()[:4])
 
 
-def _distinct(composer: Composer, prepared: PreparedTask, seed: str, count: int) -> list[Piece]:
+def _runners_up(task: Task, drawn: list[Piece], known: list[Piece]) -> list[Piece]:
+    """List the drawn settings whose notes are new, the least like the `known` ones first."""
+    new = {piece.id: piece for piece in drawn if all(piece.id != other.id for other in known)}
+    return sorted(new.values(), key=lambda p: -min(difference(task, p, other) for other in known))
+
+
+def _distinct(
+    composer: Composer, prepared: PreparedTask, seed: str, count: int, similar: bool
+) -> list[Piece]:
     """Draw up to `count` settings: fewer if the given notes leave room for no more."""
     task, original = prepared.task, [prepared.original] if prepared.original else []
     if not any(task.open):
@@ -61,13 +69,22 @@ def _distinct(composer: Composer, prepared: PreparedTask, seed: str, count: int)
                 kept.append(piece)
             if len(kept) == count:
                 return kept
+        if similar and attempt:
+            enough = (kept + _runners_up(task, drawn, original + kept))[:count]
+            if len(enough) == count or (enough and attempt == ROUNDS - 1):
+                return enough
     return kept or [max(drawn, key=lambda piece: difference(task, piece, original[0]))]
 
 
-def make_settings(composer: Composer, prepared: PreparedTask, seed: str, count: int) -> Settings:
-    """Write the settings with their words and labels, and complete the summary."""
+def make_settings(
+    composer: Composer, prepared: PreparedTask, seed: str, count: int, similar: bool = False
+) -> Settings:
+    """Write the settings with their words and labels, and complete the summary.
+
+    With `similar`, settings that differ only a little make up the count where they must.
+    """
     task, remarks = prepared.task, []
-    drawn = _distinct(composer, prepared, seed, count)
+    drawn = _distinct(composer, prepared, seed, count, similar)
     for number, piece in enumerate(drawn, 1):
         which = f"in setting {number}, " if len(drawn) > 1 else ""
         remarks += [which + remark for remark in unmet_chords(task, piece)]

@@ -132,14 +132,16 @@ def to_svgs(
     layouts: Sequence[Layout],
     marks: Sequence[Mark] = (),
     toolkit: Toolkit | None = None,
+    high: bool | None = None,
 ) -> list[str]:
     """Engrave the closed score for a web page, as one SVG for each layout, however long it is.
 
     "wide" and "narrow" hold only the music, in the ink of `currentColor`. "page" is the wide score
     on white with its title and credits, quicker than a handout and with Verovio's own line breaks.
+    A melody that is `high` has the treble clef; unless told, its notes decide.
     """
     stand_ins = StandIns(closed_score_underlay(piece))
-    musicxml, svgs = engraver_input(piece, stand_ins, marks), list[str]()
+    musicxml, svgs = engraver_input(piece, stand_ins, marks, high=high), list[str]()
     with using(toolkit) as verovio:
         for layout in layouts:
             pages = engrave(verovio, musicxml, _LAYOUTS[layout], loaded=bool(svgs))

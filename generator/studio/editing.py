@@ -1,16 +1,16 @@
 """Making a setting and changing it: other versions, a chord at a beat, a note moved by hand."""
 
 import re
-from collections.abc import Sequence
 from dataclasses import replace
 from functools import cache
 
 from generator.compose.models import Composer, load_composer, model_for
 from generator.errors import UserError
+from generator.harmonize.chords import unmet_chords
 from generator.harmonize.options import HarmonizeOptions
 from generator.harmonize.places import beat_length
 from generator.harmonize.settings import make_settings
-from generator.harmonize.tasks import for_redoing
+from generator.harmonize.tasks import PreparedTask, for_redoing
 from generator.music.key import alteration, spelling_of
 from generator.music.piece import VOICES, Note, Piece
 from generator.readers.finishing import PIANO
@@ -27,16 +27,16 @@ def composer_for(style: str) -> Composer:
     return load_composer(model_for("harmonization", style).name)
 
 
-def remarks_in(summary: Sequence[str]) -> tuple[str, ...]:
-    """Pick the remarks out of a summary's rows, and undo their wrapping."""
-    rows = (line.partition(":") for line in summary)
-    return tuple(" ".join(text.split()) for name, _, text in rows if name == "note")
-
-
 def _setting_of(work: Work) -> Setting:
     if not work.setting:
         raise UserError("there is no setting yet; press Harmonize first")
     return work.setting
+
+
+def _finished(setting: Setting, prepared: PreparedTask, piece: Piece) -> Setting:
+    """Give a setting the notes of `piece`, and say which asked chords they miss."""
+    notes = replace(piece, chord_labels=setting.piece.chord_labels)
+    return replace(setting, piece=notes, remarks=tuple(unmet_chords(prepared.task, piece)))
 
 
 def _redone(work: Work, passage: str, count: int, seed: str) -> list[Work]:
@@ -46,13 +46,11 @@ def _redone(work: Work, passage: str, count: int, seed: str) -> list[Work]:
         voice=VOICES[setting.tune], style=choices.style, chords=choices.chords, redo=passage
     )
     prepared = for_redoing(Reading(setting.piece, "", ()), options, setting.kept)
-    pieces, summary = make_settings(composer_for(choices.style), prepared, seed, count)
-    setting = replace(
-        setting, chords=choices.chords, remarks=remarks_in(summary[len(prepared.summary) :])
-    )
-    own = setting.piece.chord_labels
-    settings = (replace(setting, piece=replace(piece, chord_labels=own)) for piece in pieces)
-    return [replace(work, setting=one) for one in settings]
+    pieces, _ = make_settings(composer_for(choices.style), prepared, seed, count, similar=True)
+    return [
+        replace(work, setting=_finished(replace(setting, chords=choices.chords), prepared, piece))
+        for piece in pieces
+    ]
 
 
 def harmonize(work: Work) -> Work:
@@ -66,13 +64,11 @@ def harmonize(work: Work) -> Work:
             raise UserError("the kept notes belong to other voices than these; release them first")
         whole = f"{piece.bar_numbers[0]}-{piece.bar_numbers[-1]}"
         return _redone(work, whole, 1, choices.seed)[0]
-    (piece,), summary = make_settings(composer_for(choices.style), prepared, choices.seed, 1)
+    (piece,), _ = make_settings(composer_for(choices.style), prepared, choices.seed, 1)
     own = replace(work, choices=replace(choices, chords="")).prepared.labels
     kept = {(v, note.start) for v, notes in enumerate(given) if v != tune for note in notes}
-    piece, remarks = replace(piece, chord_labels=own), remarks_in(summary[len(prepared.summary) :])
-    return replace(
-        work, setting=Setting(piece, tune, True, choices.chords, frozenset(kept), remarks)
-    )
+    setting = Setting(replace(piece, chord_labels=own), tune, True, choices.chords, frozenset(kept))
+    return replace(work, setting=_finished(setting, prepared, piece))
 
 
 def another(work: Work) -> Work:

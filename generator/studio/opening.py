@@ -41,11 +41,18 @@ def tune_alone(work: Work) -> Work:
     return replace(work, setting=None)
 
 
+def _is_for_choir(setting: Setting) -> bool:
+    """Tell three or four real voices from a tune with an accompaniment, or with a few chords."""
+    sung = [sum(note.duration for note in voice) for voice in setting.piece.voices]
+    is_whole = not any("beyond four voices" in remark for remark in setting.remarks)
+    return is_whole and sum(2 * ticks > max(sung) for ticks in sung) > 2
+
+
 def read_afresh(work: Work) -> Work:
     """Show a choir's score as it is written, and of anything else the tune."""
     with suppress(UserError):
         written = as_written(work)
-        if written.setting and sum(map(bool, written.setting.piece.voices)) > 2:
+        if written.setting and _is_for_choir(written.setting):
             return written
     return tune_alone(work)
 

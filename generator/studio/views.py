@@ -1,7 +1,7 @@
 """What the page shows of a work, and the files that it hands out."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from typing import Any, Literal
 
@@ -13,10 +13,9 @@ from generator.music.key import pitch_class
 from generator.music.piece import Piece
 from generator.music.rules import find_faults
 from generator.readers.melody import list_tunes
-from generator.render.engraving import to_svg
+from generator.render.engraving import to_svgs
 from generator.render.toolkit import Toolkit
 from generator.site.timeline import CHORALE_BANK, timeline
-from generator.studio.editing import remarks_in
 from generator.studio.opening import shown_piece
 from generator.studio.work import Work
 
@@ -27,9 +26,10 @@ _CONTROLS = {
     "--part": "“Part”", "--redo": "“Other versions”", "--transpose": "a change of “Key”",
     "--tune": "“Which tune”", "--voice": "“Tune in”",
 }  # fmt: skip
+_LOWEST_TREBLE = 55  # G3
 _USUAL_CHORDS = {
-    False: ("I", "ii", "iii", "IV", "V", "V7", "vi", "viio6", "V/V", "V7/IV", "V/vi"),
-    True: ("i", "iio6", "III", "iv", "V", "V7", "VI", "VII", "viio6", "I", "IV"),
+    False: ("I", "ii", "iii", "IV", "V", "V7", "vi", "vii°6", "V/V", "V7/IV", "V/vi"),
+    True: ("i", "ii°6", "III", "iv", "V", "V7", "VI", "VII", "vii°6", "I", "IV"),
 }
 
 
@@ -44,18 +44,22 @@ def faults_of(work: Work) -> list[Fault]:
     return find_faults(setting.asked, work.choices.strict, setting.tune) if setting else []
 
 
+def _rows(summary: Iterable[str]) -> Iterator[tuple[str, str]]:
+    """Take the command's summary apart into names and texts."""
+    for name, _, text in (line.partition(":") for line in summary):
+        yield name, " ".join(text.split())
+
+
 def _remarks(work: Work) -> Iterator[str]:
     if not work.setting or work.setting.made:
-        yield from remarks_in(work.prepared.summary)
+        yield from (text for name, text in _rows(work.prepared.summary) if name == "note")
     if work.setting:
         yield from work.setting.remarks
 
 
 def _understood(work: Work, piece: Piece) -> dict[str, Any]:
     """Say what was read, and list what else could be chosen."""
-    rows = (line.partition(":") for line in summarize(piece, "", ()))
-    summary = {name: " ".join(text.split()) for name, _, text in rows}
-    reading = work.reading
+    summary, reading = dict(_rows(summarize(piece, "", ()))), work.reading
     is_checked = work.setting and not work.setting.made
     written = piece.transposed(-work.choices.transpose) if is_checked else reading.piece
     return {
@@ -87,10 +91,11 @@ def view(
     if piece is None:
         return None
     faults = faults_of(work)
+    is_treble = all(note.pitch >= _LOWEST_TREBLE for note in piece.voices[0])
     return {
         "title": piece.title,
         "understood": _understood(work, piece),
-        "score": to_svg(piece, layout=layout, toolkit=toolkit),
+        "score": to_svgs(piece, [layout], toolkit=toolkit, high=is_treble or None)[0],
         "timeline": timeline(piece, tempo, faults) | {"bank": CHORALE_BANK},
         "bars": [[n, b.start, b.end] for n, b in zip(piece.bar_numbers, piece.bars, strict=True)],
         "phrases": piece.phrases,

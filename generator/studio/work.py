@@ -127,14 +127,21 @@ class Work:
         return self.file
 
     @property
+    def options(self) -> HarmonizeOptions:
+        """Entered notes are in the key that was chosen for them, whatever they suggest so far."""
+        if self.origin.kind == "notes":
+            return replace(self.choices.options, key=Key.parse(self.origin.content["key"]))
+        return self.choices.options
+
+    @property
     def prepared(self) -> PreparedTask:
-        return _prepared(self.source, self.choices.options)
+        return _prepared(self.source, self.options)
 
     @property
     def reading(self) -> Reading:
         """The file's tune, before any transposition."""
-        options = self.choices.options
-        return _read_melody(self.source, options.part, options.tune, self.choices.overrides)
+        overrides = replace(self.choices.overrides, key=self.options.key)
+        return _read_melody(self.source, self.options.part, self.options.tune, overrides)
 
     def to_json(self) -> dict[str, Any]:
         return {

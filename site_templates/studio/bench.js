@@ -101,7 +101,10 @@ function showState({ shown: work, view, refusal, canUndo, canRedo }) {
   classList.toggle("blank", !view);
   classList.toggle("stale", Boolean(refusal));
   part("title").textContent = view?.title || "A new tune";
-  if (!view) part("facts").textContent = "";
+  if (!view) {
+    part("facts").textContent = "";
+    fillMenu("transpose", [[0, "As written"]]);
+  }
   part("stage-name").textContent = { tune: "The tune", made: "Your setting", written: "Checked as written" }[dataset.stage] ?? "";
   [button("undo").disabled, button("redo").disabled] = [!canUndo, !canRedo];
   button("as-written").hidden = !view?.understood.hasVoices || dataset.stage === "written";

@@ -137,9 +137,14 @@ export function offerKeyboard(session, stage) {
     const { title, key, metre, pickup } = Object.fromEntries(new FormData(fields));
     session.rewrite((entry) => ({ ...entry, title, key, metre, pickup: Number(pickup) }));
   });
+  let count = Infinity;
+  session.addEventListener("opened", () => (count = Infinity));
   session.addEventListener("shown", () => {
     const origin = session.work?.origin;
     if (origin?.kind !== "notes" || !session.isIdle) return;
+    const isLonger = origin.content.notes.length > count;
+    count = origin.content.notes.length;
+    if (isLonger && !stage.selection) stage.piece?.score.systems.at(-1)?.row.scrollIntoView({ block: "nearest" });
     for (const name of /** @type {const} */ (["title", "key", "metre", "pickup"])) {
       const field = /** @type {HTMLInputElement} */ (fields.elements.namedItem(name));
       if (field !== document.activeElement || name !== "title") field.value = String(origin.content[name]);

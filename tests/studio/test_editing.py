@@ -73,6 +73,11 @@ def test_an_asked_chord_is_sung_and_moves_with_the_key(ask, edit, made):
     assert "is not a chord" in ask("askChord", made, tick=0, chord="H9x")["error"]
 
 
+def test_a_single_bar_gets_three_versions_too(ask, made):
+    versions = ask("versions", made, first=2, last=2)["result"]
+    assert len({piece_in(work).id for work in (made, *versions)}) == 4
+
+
 def test_a_correction_sets_the_setting_aside_and_a_wrong_one_is_refused(ask, edit, made):
     shown = ask("choose", made, changes={"metre": "2/4"})["result"]
     assert shown["work"]["setting"] is None and "2/4" in shown["view"]["understood"]["metre"]
@@ -91,6 +96,12 @@ def test_an_exercise_opens_with_the_faults_that_check_finds(ask, strict):
     assert any("parallel" in fault.kind for fault in found)
 
 
+def test_a_song_with_thick_chords_opens_as_its_tune(edit):
+    song = "X:1\nM:4/4\nL:1/4\nK:C\nV:1\nc d e f | g4 |]\nV:2\n[C,G,CE]4 | [C,G,CEG]4 |]\n"
+    assert edit("open", work_of(song))["setting"] is None
+    assert edit("asWritten", work_of(song))["setting"]["made"] is False
+
+
 def test_entered_notes_are_barred_spelled_and_set(ask, edit):
     notes = [[62, 24, False], [67, 48, False], [66, 72, True], [None, 24, False], [67, 48, False]]
     entry = {"title": "Mine", "key": "G major", "metre": "3/4", "pickup": 24, "notes": notes}
@@ -98,6 +109,8 @@ def test_entered_notes_are_barred_spelled_and_set(ask, edit):
     piece = piece_in(edit("harmonize", work))
     assert notes_of(piece)[0] == [(0, 24, "D4"), (24, 48, "G4"), (72, 72, "F♯4"), (168, 48, "G4")]
     assert (piece.title, piece.pickup, piece.fermatas[0].start) == ("Mine", 24, 72)
+    entry |= {"key": "C major", "notes": [[pitch, 48, False] for pitch in (64, 62, 60, 62, 64, 62)]}
+    assert str(piece_in(edit("harmonize", work)).key) == "C major"
     entry["notes"] = []
     assert ask("show", work)["result"]["view"] is None
     assert "no notes yet" in ask("harmonize", work)["error"]

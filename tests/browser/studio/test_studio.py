@@ -4,9 +4,11 @@ import base64
 import gzip
 import json
 import re
+import threading
 import wave
 import zlib
 from pathlib import Path
+from urllib.parse import urlsplit
 
 import pytest
 from playwright.sync_api import expect
@@ -14,12 +16,13 @@ from pypdf import PdfReader
 
 from generator import api
 from generator.readers.source import LARGEST_FILE
-from tests.browser.conftest import DESKTOP, PHONE
+from tests.browser.conftest import DESKTOP, PHONE, SUB_PATH
+from tests.integration.connection import Connection
 from tests.site.sample import AWKWARD_TITLE
 from tests.studio.site import write_studio_site
 from tests.studio.tunes import EXERCISE, TUNE, notes_of
 
-PATIENCE = 300_000  # milliseconds, on a machine that is busy with the other tests
+PATIENCE = 120_000  # milliseconds, on a machine that is busy with the other tests
 EVENING = (Path(__file__).parents[3] / "examples/evening.abc").read_bytes()
 
 
@@ -76,8 +79,18 @@ def folder(tmp_path_factory):
 
 
 @pytest.fixture(scope="module")
-def shared_page(browser, serve, folder):
-    site, faults = serve(folder), []
+def connection(serve, folder):
+    """A relay that can be cut, which a service worker cannot get round."""
+    with Connection(("127.0.0.1", urlsplit(serve(folder)).port)) as relay:
+        threading.Thread(target=relay.serve_forever, args=(0.05,), daemon=True).start()
+        yield relay
+        relay.cut()
+        relay.shutdown()
+
+
+@pytest.fixture(scope="module")
+def shared_page(browser, connection):
+    site, faults = f"http://127.0.0.1:{connection.server_address[1]}{SUB_PATH}", []
     context = browser.new_context(reduced_motion="reduce", permissions=["clipboard-write"])
     context.set_default_timeout(PATIENCE)
     context.on("weberror", lambda error: faults.append(str(error.error)))
@@ -298,7 +311,7 @@ def test_a_damaged_link_is_refused(visitor):
         expect(visitor.page.get_by_role("alert")).to_contain_text("damaged or cut short")
 
 
-def test_work_survives_a_link_and_a_reload_without_a_connection(visitor):
+def test_work_survives_a_link_and_a_reload_without_a_connection(visitor, connection):
     page = visitor.page
     words = TUNE.replace("Now", "<img/src=x>").replace("Lamplight", AWKWARD_TITLE)
     visitor.open(words)
@@ -317,7 +330,7 @@ def test_work_survives_a_link_and_a_reload_without_a_connection(visitor):
     assert visitor.notes() == shared and not page.locator("#bench :is(img, script)").count()
 
     page.wait_for_selector("#offline")
-    page.context.set_offline(True)
+    connection.cut()
     page.goto(f"{visitor.address}studio/")
     expect(page.locator("#title")).to_have_text("An Exercise to Check")
     assert visitor.notes() == own
@@ -326,4 +339,4 @@ def test_work_survives_a_link_and_a_reload_without_a_connection(visitor):
     page.wait_for_function("document.querySelector('[data-seek]').value > 0.5")
     visitor.press("Harmonize")
     assert visitor.notes() != own
-    page.context.set_offline(False)
+    connection.mend()
