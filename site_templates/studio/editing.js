@@ -8,9 +8,6 @@ import { sound } from "./stage.js";
 /** @typedef {import("./stage.js").Stage} Stage */
 /** @typedef {import("./types.js").Work} Work */
 
-/** @param {number} number */
-const barName = (number) => (number ? String(number) : "pickup");
-
 /**
  * @param {Session} session
  * @param {Stage} stage
@@ -153,7 +150,7 @@ function showSelection(session, stage) {
   for (const end of /** @type {const} */ (["first", "last"])) {
     const menu = byId(`${end}-bar`, HTMLSelectElement);
     if (menu.length !== numbers.length || menu.options[0].value !== String(numbers[0])) {
-      menu.replaceChildren(...numbers.map((number) => new Option(barName(number), String(number))));
+      menu.replaceChildren(...numbers.map((number) => new Option(String(number))));
     }
     menu.value = String(selection[end]);
   }

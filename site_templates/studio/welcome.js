@@ -83,17 +83,25 @@ function offerFiles(session) {
 }
 
 /**
- * Opens what the address holds; without that, this tab's work, or else the latest.
+ * Opens what the address holds, if anything.
  * @param {Session} session
  */
-async function arrive(session) {
+function followLink(session) {
   const asked = new URLSearchParams(location.hash.slice(1));
   const [notes, piece] = [asked.get("notes"), asked.get("piece")];
   if (notes !== null) return session.open(() => workInLink(notes), { action: "show" });
   if (piece !== null) return session.open(() => workInGallery(piece), { action: "open" });
+  return undefined;
+}
+
+/**
+ * Takes up this tab's work, or else the latest.
+ * @param {Session} session
+ */
+async function carryOn(session) {
   const [works, id] = [await savedWorks(), history.state?.id];
   const saved = id === undefined ? works[0] : works.find((work) => work.id === id);
-  return saved && !session.work && session.isIdle ? resume(session, saved) : undefined;
+  if (saved && !session.work && session.isIdle) resume(session, saved);
 }
 
 /** @param {Session} session */
@@ -124,7 +132,7 @@ export function offerWelcome(session) {
     if (!session.work) showShelf(session);
     queueMicrotask(() => editor.open || part(session.work ? "title" : "welcome-title").focus({ preventScroll: true }));
   });
-  addEventListener("hashchange", () => arrive(session));
+  addEventListener("hashchange", () => followLink(session));
   showShelf(session);
-  arrive(session);
+  if (!followLink(session)) carryOn(session);
 }

@@ -31,8 +31,13 @@ def test_a_file_is_set_heard_edited_and_kept(browser, site, loudspeaker, connect
     loudspeaker.sounds()
     browser.click("[data-play]")
 
-    browser.click("#n3-96 .notehead")
+    # Neither driver clicks on a group in an SVG.
+    browser.run("""const head = document.querySelector("#n3-96 .notehead");
+        const { x, y, width, height } = head.getBoundingClientRect();
+        const place = { clientX: x + width / 2, clientY: y + height / 2 };
+        head.dispatchEvent(new MouseEvent("click", { bubbles: true, ...place }));""")
     browser.sees("Bass", "#selected")
+    browser.sees("bar 2, beat 1", "#selected")
     browser.click("#note-down")
     browser.sees("1 note kept", "#kept")
     browser.click("#other-versions")
