@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from generator.errors import UserError
-from generator.harmonize.places import PLACE, beat_length, span_of
+from generator.harmonize.places import PLACE, span_of
 from generator.music.chords import label_kind, requested_chords
 from generator.music.piece import BASS, ChordLabel, Piece
 from generator.music.task import Task
@@ -31,7 +31,7 @@ def _end(piece: Piece, label: ChordLabel) -> int:
     """Let a chord last, within its bar, until a beat on which a given note is foreign to it."""
     bar = piece.bars[piece.bar_index(label.tick)]
     chords, _ = requested_chords(replace(piece, chord_labels=(label,)))
-    for beat in range(bar.start - bar.offset, bar.end, beat_length(bar)):
+    for beat in range(bar.start - bar.offset, bar.end, bar.beat):
         notes = filter(None, (piece.note_at(voice, beat) for voice in range(len(piece.voices))))
         fits = all(note.pitch % 12 in chord.pitch_classes for note in notes for chord in chords)
         if beat > label.tick and not fits:

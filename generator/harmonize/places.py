@@ -3,14 +3,9 @@
 import re
 
 from generator.errors import UserError
-from generator.music.metre import QUARTER, Bar
 from generator.music.piece import Piece, Span
 
 PLACE = r"\d{1,5}(?::\d{1,2}(?:\.\d{1,4})?)?"
-
-
-def beat_length(bar: Bar) -> int:
-    return bar.metre.beat if bar.metre else QUARTER
 
 
 def span_of(piece: Piece, place: str, flag: str) -> Span:
@@ -20,7 +15,7 @@ def span_of(piece: Piece, place: str, flag: str) -> Span:
     if not bars:
         first, last = piece.bar_numbers[0], piece.bar_numbers[-1]
         raise UserError(f"{flag} {place}: there is no such bar; they run from {first} to {last}")
-    whole, length = Span(bars[0].start, bars[-1].end), beat_length(bars[0])
+    whole, length = Span(bars[0].start, bars[-1].end), bars[0].beat
     if not beat:
         return whole
     tick = whole.start - bars[0].offset + round((float(beat) - 1) * length)

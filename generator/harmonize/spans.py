@@ -3,7 +3,6 @@
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator
 
-from generator.harmonize.places import beat_length
 from generator.music.metre import QUARTER
 from generator.music.piece import CHOIRS, Piece, Span
 
@@ -32,8 +31,7 @@ def _silences(piece: Piece) -> Iterator[Span]:
 def _beat_and_bar(piece: Piece, tick: int) -> tuple[int, int]:
     """The tick of the beat in which `tick` falls, and the length of a full bar there."""
     bar = piece.bars[piece.bar_index(tick)]
-    beat = beat_length(bar)
-    since = (tick - bar.start + bar.offset) % min(beat, QUARTER if beat % QUARTER == 0 else beat)
+    since = (tick - bar.start + bar.offset) % (bar.beat if bar.beat % QUARTER else QUARTER)
     return max(tick - since, bar.start), bar.metre.length if bar.metre else 4 * QUARTER
 
 

@@ -10,10 +10,9 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from generator.music.grid import REST, to_grid
-from generator.music.metre import QUARTER
+from generator.music.metre import EIGHTH
 from generator.music.piece import Piece
 
-EIGHTH = QUARTER // 2
 SHORTEST = 4  # eighths; less than this is a chord or two, not a passage
 PATCH = 6  # eighths: the three-beat passages that make a patchwork
 _WEIGHTS = np.random.default_rng(0).integers(-(2**62), 2**62, 256)

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 QUARTER = 24
+EIGHTH = QUARTER // 2
 SIXTEENTH = QUARTER // 4
 
 
@@ -57,6 +58,11 @@ class Bar:
     @property
     def end(self) -> int:
         return self.start + self.length
+
+    @property
+    def beat(self) -> int:
+        """The ticks in one felt beat, which is a quarter in unmetred music."""
+        return self.metre.beat if self.metre else QUARTER
 
 
 def regular_bars(

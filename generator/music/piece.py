@@ -9,7 +9,7 @@ from itertools import accumulate
 from typing import Literal, NamedTuple
 
 from generator.music.key import Key, alteration, letter, spelling_name, spelling_of
-from generator.music.metre import QUARTER, Bar, Metre
+from generator.music.metre import Bar, Metre
 
 VOICES = ("soprano", "alto", "tenor", "bass")
 SOPRANO, ALTO, TENOR, BASS = range(4)
@@ -244,8 +244,7 @@ class Piece:
         """The bar number and the beat, counted from 1, at a tick."""
         index = self.bar_index(tick)
         bar = self.bars[index]
-        beat = bar.metre.beat if bar.metre else QUARTER
-        return self.bar_numbers[index], 1 + (tick - bar.start + bar.offset) / beat
+        return self.bar_numbers[index], 1 + (tick - bar.start + bar.offset) / bar.beat
 
     def note_at(self, voice: int, tick: int) -> Note | None:
         notes = self.voices[voice]

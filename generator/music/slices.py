@@ -5,7 +5,6 @@ from typing import NamedTuple
 import numpy as np
 
 from generator.music.grid import sample_at
-from generator.music.metre import QUARTER
 from generator.music.piece import Piece, remembered
 
 
@@ -35,7 +34,7 @@ def slice_piece(piece: Piece) -> Slices:
     cuts = {tick for voice in piece.voices for note in voice for tick in (note.start, note.end)}
     cuts.update(openings, *piece.playing_order())
     ticks = np.array(sorted(tick for tick in cuts if tick < piece.length))
-    bars = np.array([(b.start, b.offset, b.metre.beat if b.metre else QUARTER) for b in piece.bars])
+    bars = np.array([(b.start, b.offset, b.beat) for b in piece.bars])
     start, offset, beat = bars[bars[:, 0].searchsorted(ticks, side="right") - 1].T
     slices = Slices(
         ticks,

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from generator.music.chords.qualities import TRIADS
 from generator.music.key import MODES, Key
 from generator.music.metre import QUARTER
 from generator.music.piece import Note, Voice
@@ -62,7 +63,7 @@ def find_key(voices: Sequence[Voice]) -> Key:
 
 def _triad_place(key: Key, pitch: int) -> int:
     """0, 1 or 2 for the root, third or fifth of the tonic chord, and 3 for another note."""
-    triad = (0, 3 if key.is_minor else 4, 7)
+    triad = TRIADS["minor" if key.is_minor else "major"]
     degree = (pitch - key.pitch_class) % 12
     return triad.index(degree) if degree in triad else 3
 

@@ -131,7 +131,7 @@ def _parse(each: Each) -> Corpus:
 
 def cache_corpus(products: Cache, each: Each = map) -> Stored:
     """Parse the corpus into the cache if it is missing or damaged. `each` may share the work."""
-    sources = [*PACKAGE.glob("music/*.py"), *PACKAGE.glob("readers/**/*.py")]
+    sources = [*PACKAGE.glob("music/**/*.py"), *PACKAGE.glob("readers/**/*.py")]
     key = digest("corpus", files_digest(sorted(sources)), distribution("music21").version)
     if stored := products.find(key):
         return stored

@@ -8,7 +8,6 @@ from generator.compose.models import Composer, load_composer, model_for
 from generator.errors import UserError
 from generator.harmonize.chords import unmet_chords
 from generator.harmonize.options import HarmonizeOptions
-from generator.harmonize.places import beat_length
 from generator.harmonize.settings import make_settings
 from generator.harmonize.tasks import PreparedTask, for_redoing
 from generator.music.key import alteration, spelling_of
@@ -91,7 +90,7 @@ def place_text(piece: Piece, tick: int) -> str:
 
 def _passage_round(piece: Piece, tick: int) -> str:
     """Name the beats from the one before a tick to the one after, widened to whole notes."""
-    beat = beat_length(piece.bars[piece.bar_index(tick)])
+    beat = piece.bars[piece.bar_index(tick)].beat
     held = [note for voice in range(len(VOICES)) if (note := piece.note_at(voice, tick))]
     start = max(0, min([tick - beat, *(note.start for note in held)]))
     end = min(piece.length - 1, max([tick + beat, *(note.end - 1 for note in held)]))

@@ -17,7 +17,7 @@ from generator.compose.bachbot.encoding import (
     shift_to_home,
 )
 from generator.music.grid import REST, runs, to_grid
-from generator.music.metre import QUARTER, SIXTEENTH
+from generator.music.metre import SIXTEENTH
 from generator.music.motion import RANGES
 from generator.music.piece import Note, Piece
 from generator.music.spelling import spell
@@ -50,7 +50,7 @@ def _on_beat(piece: Piece) -> np.ndarray:
     beats = [
         tick
         for bar in piece.bars
-        for tick in range(bar.start - bar.offset, bar.end, bar.metre.beat if bar.metre else QUARTER)
+        for tick in range(bar.start - bar.offset, bar.end, bar.beat)
         if tick >= bar.start
     ]
     return np.isin(_ticks(piece), beats)

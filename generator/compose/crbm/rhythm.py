@@ -9,10 +9,9 @@ from random import Random
 from typing import Any
 
 from generator.compose.crbm.harmony import pulse
-from generator.music.metre import QUARTER, SIXTEENTH, Metre
+from generator.music.metre import EIGHTH, QUARTER, SIXTEENTH, Metre
 from generator.music.piece import Piece
 
-EIGHTH = QUARTER // 2
 MOST_RHYTHMS, MOST_TEMPLATES = 5, 200
 BROADENING_SHARE, ONE_NOTE_SHARE = 0.4, 0.12  # of the sections' endings
 

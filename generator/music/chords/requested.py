@@ -9,7 +9,6 @@ from generator.music.chords.numerals import parse_numeral
 from generator.music.chords.qualities import ChordTones
 from generator.music.chords.symbols import parse_symbol
 from generator.music.key import Key, pitch_class, printable, spelling_name
-from generator.music.metre import QUARTER
 from generator.music.piece import BASS, ChordLabel, Note, Piece
 
 # Where labels of several kinds share a tick, the last of these counts.
@@ -75,10 +74,8 @@ def _bass_at(piece: Piece, tick: int) -> Note | None:
 def _unfigured(piece: Piece) -> Iterable[ChordLabel]:
     """Give 5/3 to the bass notes on beats. A quick note between beats passes, and gets nothing."""
     for note in piece.voices[BASS]:
-        metre = piece.bars[piece.bar_index(note.start)].metre
-        if piece.place(note.start)[1] % 1 == 0 or note.duration >= (
-            metre.beat if metre else QUARTER
-        ):
+        beat = piece.bars[piece.bar_index(note.start)].beat
+        if piece.place(note.start)[1] % 1 == 0 or note.duration >= beat:
             yield ChordLabel(note.start, "5/3", "figures")
 
 

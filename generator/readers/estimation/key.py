@@ -7,6 +7,7 @@ from itertools import pairwise
 import numpy as np
 
 from generator.errors import UserError
+from generator.music.chords.qualities import SPELLED
 from generator.music.key import Key, printable
 from generator.music.piece import BASS, SOPRANO, Piece, Voice
 from generator.music.spelling import spell
@@ -108,7 +109,7 @@ def in_written_key(piece: Piece, named: Key | None) -> Piece:
     for tick in (piece.voices[BASS][0].start, piece.pickup):
         chord, bass = _sounding(piece, tick), piece.note_at(BASS, tick)
         for key in (Key(signature), Key(signature + 3, "minor")):
-            triad = {key.tonic, key.tonic + 1, key.tonic + (-3 if key.is_minor else 4)}
+            triad = {key.tonic + interval for interval in SPELLED[key.mode]}
             if bass and bass.spelling == key.tonic and chord <= triad:
                 return replace(piece, key=key)
     return piece

@@ -86,7 +86,7 @@ def ending_traits(piece: Piece) -> np.ndarray:
     places = np.array(
         [n.start - bar.start + bar.offset for n, bar in zip(notes, bars, strict=True)]
     )
-    beats = np.array([bar.metre.beat if bar.metre else QUARTER for bar in bars])
+    beats = np.array([bar.beat for bar in bars])
     steps = np.diff(pitches, prepend=pitches[0])
     return np.array(
         [
