@@ -22,7 +22,7 @@ LEAST_DIFFERENCE = 0.3
 ROUNDS = 4
 
 
-class Settings(NamedTuple):
+class FinishedSettings(NamedTuple):
     pieces: tuple[Piece, ...]
     summary: tuple[str, ...]
 
@@ -78,7 +78,7 @@ def _distinct(
 
 def make_settings(
     composer: Composer, prepared: PreparedTask, seed: str, count: int, similar: bool = False
-) -> Settings:
+) -> FinishedSettings:
     """Write the settings with their words and labels, and complete the summary.
 
     With `similar`, settings that differ only a little make up the count where they must.
@@ -91,7 +91,7 @@ def make_settings(
     if len(drawn) < count:
         remarks.append(f"only {counted(len(drawn), 'setting')}, since no more really differed")
     pieces = (underlay(task, piece, prepared.original) for piece in drawn)
-    return Settings(
+    return FinishedSettings(
         tuple(replace(piece, chord_labels=prepared.labels) for piece in pieces),
         (*prepared.summary, *(row("note", remark) for remark in remarks)),
     )

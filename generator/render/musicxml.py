@@ -22,7 +22,7 @@ from generator.render.notation import (
     printed_bars,
 )
 from generator.render.underlay import Syllable, closed_score_underlay, slurs, underlay
-from generator.render.xmldirections import Direction
+from generator.render.xmldirections import XmlDirection
 from generator.render.xmlheader import header
 from generator.render.xmlnotes import VoiceWriter, text
 
@@ -105,7 +105,7 @@ class _BesideNotes:
     """The directions and figures of one staff, handed out for the stretch of each note."""
 
     def __init__(
-        self, placed: Iterable[Direction], figures: dict[int, str], divisions: int
+        self, placed: Iterable[XmlDirection], figures: dict[int, str], divisions: int
     ) -> None:
         self._placed = sorted(placed, key=lambda one: one.tick - one.ends)
         self._ticks = [one.tick - one.ends for one in self._placed]

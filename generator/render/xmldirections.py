@@ -24,7 +24,7 @@ _TO_SIGNS = str.maketrans("#bn", "♯♭♮")
 _FROM_SIGNS = str.maketrans("♯♭♮", "#bn")
 
 
-class Direction(NamedTuple):
+class XmlDirection(NamedTuple):
     """An element that is still open: its <offset> comes after `opening`, and then `tag` closes.
 
     One that `ends` something goes with the note before its tick.
@@ -39,9 +39,11 @@ class Direction(NamedTuple):
         return f"{self.opening}{f'<offset>{offset}</offset>' if offset else ''}</{self.tag}>"
 
 
-def _direction(tick: int, content: str, placement: str = "above", ends: bool = False) -> Direction:
+def _direction(
+    tick: int, content: str, placement: str = "above", ends: bool = False
+) -> XmlDirection:
     opening = f'<direction placement="{placement}"><direction-type>{content}</direction-type>'
-    return Direction(tick, opening, ends=ends)
+    return XmlDirection(tick, opening, ends=ends)
 
 
 def _with_signs(label: str) -> str:
@@ -68,11 +70,11 @@ def _harmony(symbol: ChordSymbol) -> str:
     return f"<harmony>{_chord_note('root', symbol.root)}{kind}{bass}{degrees}"
 
 
-def _spaced_text(tick: int, words: str, placement: str) -> Direction:
+def _spaced_text(tick: int, words: str, placement: str) -> XmlDirection:
     """Dress text as a chord symbol, since Verovio keeps those in a row and makes room for them."""
     root = '<root><root-step text="">C</root-step></root>'
     opening = f'<harmony placement="{placement}">{root}<kind text="{words}">other</kind>'
-    return Direction(tick, opening, "harmony")
+    return XmlDirection(tick, opening, "harmony")
 
 
 def _labels(piece: Piece, kind: str) -> list[tuple[int, str]]:
@@ -80,18 +82,18 @@ def _labels(piece: Piece, kind: str) -> list[tuple[int, str]]:
     return sorted({label.tick: label.text for label in labels}.items())
 
 
-def chord_symbols(piece: Piece, stand_in: Spell | None) -> Iterator[Direction]:
+def chord_symbols(piece: Piece, stand_in: Spell | None) -> Iterator[XmlDirection]:
     for tick, label in _labels(piece, "symbol"):
         if stand_in:
             yield _spaced_text(tick, stand_in(_with_signs(label)), "above")
             continue
         try:
-            yield Direction(tick, _harmony(parse_symbol(label)), "harmony")
+            yield XmlDirection(tick, _harmony(parse_symbol(label)), "harmony")
         except ValueError:
             yield _direction(tick, f"<words>{text(label)}</words>")
 
 
-def numerals(piece: Piece, stand_in: Spell | None) -> Iterator[Direction]:
+def numerals(piece: Piece, stand_in: Spell | None) -> Iterator[XmlDirection]:
     """Write Roman numerals as words, since music21 reads <numeral> as a chord with no notes."""
     has_figures = bool(_labels(piece, "figures"))
     for tick, label in _labels(piece, "numeral"):
@@ -102,7 +104,7 @@ def numerals(piece: Piece, stand_in: Spell | None) -> Iterator[Direction]:
             yield _direction(tick, f'<words default-y="-90">{words}</words>', "below")
 
 
-def dynamics(piece: Piece, spell: Spell) -> Iterator[Direction]:
+def dynamics(piece: Piece, spell: Spell) -> Iterator[XmlDirection]:
     for start, end, sign in piece.dynamics:
         if sign in ("crescendo", "diminuendo") and start < min(end, piece.length):
             yield _direction(start, f'<wedge type="{sign}"/>')
@@ -113,12 +115,12 @@ def dynamics(piece: Piece, spell: Spell) -> Iterator[Direction]:
             yield _direction(start, f"<words>{spell(sign)}</words>")
 
 
-def staff_texts(piece: Piece, spell: Spell) -> Iterator[Direction]:
+def staff_texts(piece: Piece, spell: Spell) -> Iterator[XmlDirection]:
     for tick, words in piece.staff_texts:
         yield _direction(tick, f'<words font-style="italic" halign="center">{spell(words)}</words>')
 
 
-def mark_texts(marks: Sequence[Mark], spell: Spell) -> Iterator[Direction]:
+def mark_texts(marks: Sequence[Mark], spell: Spell) -> Iterator[XmlDirection]:
     placed = ((max(tick for _, tick in m.notes), m.text) for m in marks if m.notes and m.text)
     for tick, words in dict.fromkeys(placed):
         style = f'color="{MARK_COLOUR}" halign="center"'

@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 from tqdm import tqdm
 
-from generator.compose.crbm.harmony import pulse
+from generator.compose.crbm.harmony import dance_beat
 from generator.errors import UserError
 from generator.music.metre import SIXTEENTH, regular_bars
 from generator.music.piece import VOICES, Piece
@@ -51,11 +51,13 @@ def with_upbeat(piece: Piece, guessed: bool = False) -> Piece:
 
     def fit(pickup: int) -> float:
         place = (starts - pickup) % metre.length
-        strength = sum(place % level == 0 for level in (metre.length, metre.beat, pulse(metre), 12))
+        strength = sum(
+            place % level == 0 for level in (metre.length, metre.beat, dance_beat(metre), 12)
+        )
         return float(accents @ strength) * (1 + DOUBT * (pickup == 0))
 
     longest = metre.beat - 1 if in_three else metre.length // 2
-    pickup = max(range(0, min(longest, pulse(metre) * 2) + 1, SIXTEENTH), key=fit)
+    pickup = max(range(0, min(longest, dance_beat(metre) * 2) + 1, SIXTEENTH), key=fit)
     if pickup == piece.pickup:
         return piece
     return replace(piece, bars=regular_bars(metre, piece.length, piece.key.signature, pickup))

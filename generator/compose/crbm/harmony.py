@@ -87,8 +87,8 @@ class LocalChord(NamedTuple):
 STATES = [LocalChord(t, m, d) for t in range(12) for m in range(2) for d in range(7)]
 
 
-def pulse(metre: Metre | None) -> int:
-    """Give the ticks of the shortest chord: a quarter, dotted where eighths go in threes."""
+def dance_beat(metre: Metre | None) -> int:
+    """Give the ticks of the shortest chord: a quarter, dotted if eighths go in threes."""
     return QUARTER * 3 // 2 if metre and metre.unit >= 8 and metre.count % 3 == 0 else QUARTER
 
 
@@ -108,7 +108,7 @@ def implied_harmony(piece: Piece) -> list[LocalChord]:
     notes = piece.voices[0]
     bars = [piece.bars[piece.bar_index(note.start)] for note in notes]
     places = [
-        divmod(note.start - bar.start + bar.offset, pulse(bar.metre))
+        divmod(note.start - bar.start + bar.offset, dance_beat(bar.metre))
         for note, bar in zip(notes, bars, strict=True)
     ]
     beats = [(bar.start, beat) for bar, (beat, _) in zip(bars, places, strict=True)]

@@ -7,7 +7,7 @@ from functools import cache
 
 import numpy as np
 
-from generator.compose.crbm.harmony import LocalChord, pulse
+from generator.compose.crbm.harmony import LocalChord, dance_beat
 from generator.compose.crbm.plan import MelodyPlan
 from generator.compose.crbm.roles import PITCHES, scale_steps
 
@@ -82,7 +82,7 @@ def _on_its_own(plan: MelodyPlan, at: int) -> np.ndarray:
         return np.where(in_triad, penalty, FORBIDDEN)
     bar = plan.piece.bars[plan.piece.bar_index(note.start)]
     new_chord = harmony != plan.harmonies[at - 1]
-    if new_chord or note.start == bar.start or note.duration >= pulse(bar.metre):
+    if new_chord or note.start == bar.start or note.duration >= dance_beat(bar.metre):
         return penalty + POOR * ~in_triad
     return penalty
 

@@ -12,11 +12,11 @@ from random import Random
 from generator.compose.crbm.harmony import (
     OPENINGS,
     LocalChord,
+    dance_beat,
     implied_harmony,
     key_scheme,
     opening_length,
     period_chords,
-    pulse,
 )
 from generator.compose.crbm.rhythm import (
     RhythmTemplate,
@@ -142,7 +142,7 @@ def _form(
     template: RhythmTemplate, key: Key, lengths: list[int], extra: int, random: Random
 ) -> list[_PlannedBar]:
     """Plan the whole bars, after `extra` bars that are left to the primer."""
-    metre, beat = template.metre, pulse(template.metre)
+    metre, beat = template.metre, dance_beat(template.metre)
     beats = metre.length // beat
     places = [0, metre.length // 2] if beats % 2 == 0 and beats > 2 else [0]
     dominant_at = beat * ((beats + 1) // 2) if beats > 1 else metre.length // 3

@@ -8,7 +8,7 @@ from math import log
 from random import Random
 from typing import Any
 
-from generator.compose.crbm.harmony import pulse
+from generator.compose.crbm.harmony import dance_beat
 from generator.music.metre import EIGHTH, QUARTER, SIXTEENTH, Metre
 from generator.music.piece import Piece
 
@@ -56,7 +56,7 @@ def _template(piece: Piece) -> RhythmTemplate | None:
     if counts.total() * 2 < len(onsets):
         return None  # what is left would not be typical of this melody
     rhythms, numbers = zip(*counts.most_common(MOST_RHYTHMS), strict=True)
-    upbeat = piece.pickup <= pulse(metre) and piece.pickup % SIXTEENTH == 0
+    upbeat = piece.pickup <= dance_beat(metre) and piece.pickup % SIXTEENTH == 0
     return RhythmTemplate(metre, piece.pickup * upbeat, rhythms, numbers)
 
 
@@ -85,7 +85,7 @@ def choose_template(
     """Choose one in the metre, or else with its beat; for a primer, the nearest to its pace."""
     fitting = list(templates)
     if metre:
-        alike = (_refitted(d, metre) for d in templates if pulse(d.metre) == pulse(metre))
+        alike = (_refitted(d, metre) for d in templates if dance_beat(d.metre) == dance_beat(metre))
         fitting = [template for template in templates if template.metre == metre] or list(alike)
     if not fitting:
         metre = metre or Metre(4, 4)
@@ -114,7 +114,7 @@ def closing_onsets(metre: Metre, room: int, running: list[int], random: Random) 
     The broken chord ends on a beat. It is one note, or goes in beats, in eighths, in a dotted
     figure or in the melody's running notes.
     """
-    beat = pulse(metre)
+    beat = dance_beat(metre)
     ends = [end for end in range(beat, metre.length * 2 // 3 + 1, beat) if room - end >= QUARTER]
     if not ends or random.random() < ONE_NOTE_SHARE:
         return [0]
@@ -131,5 +131,5 @@ def tempo_for(durations: Sequence[int], metre: Metre) -> float:
     if running < EIGHTH:
         return 72.0
     if running < QUARTER:
-        return 132.0 if pulse(metre) > QUARTER else 116.0
+        return 132.0 if dance_beat(metre) > QUARTER else 116.0
     return 96.0

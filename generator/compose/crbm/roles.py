@@ -11,7 +11,7 @@ from itertools import accumulate
 
 import numpy as np
 
-from generator.compose.crbm.harmony import LocalChord, pulse
+from generator.compose.crbm.harmony import LocalChord, dance_beat
 from generator.music.piece import Piece
 
 VERSION = 1
@@ -76,7 +76,7 @@ def conditions(
     stresses, echoes = [], []
     for note in notes:
         bar = piece.bars[piece.bar_index(note.start)]
-        place, beat = note.start - bar.start + bar.offset, pulse(bar.metre)
+        place, beat = note.start - bar.start + bar.offset, dance_beat(bar.metre)
         length = bar.metre.length if bar.metre else bar.length
         stresses.append(0 if place == 0 else 1 if place % beat == 0 else 2 + (place % 12 > 0))
         figure = 2 * beat if note.duration * 2 >= beat and length % (2 * beat) == 0 else beat

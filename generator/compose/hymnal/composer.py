@@ -9,8 +9,8 @@ import numpy as np
 from generator.compose.backend import NUMPY
 from generator.compose.hymnal import NAME, features, harmonies
 from generator.compose.hymnal.labels import label_harmonies
-from generator.compose.hymnal.network import NetworkConfig, Networks
-from generator.compose.hymnal.planning import Calibration, PlanConfig, Planner
+from generator.compose.hymnal.network import HymnalConfig, Networks
+from generator.compose.hymnal.planning import Calibration, HarmonyPlanner, PlanConfig
 from generator.compose.hymnal.proposal import VoicerProposal, planned_task
 from generator.compose.hymnal.steps import steps_of
 from generator.compose.sampling.frames import realize
@@ -33,7 +33,9 @@ class _Setter:
 
     def __init__(self, composer: "HymnalComposer", task: Task) -> None:
         self.composer, self.task, self.steps = composer, task, steps_of(task)
-        self.planner = Planner(composer.networks.taggers, task.given, self.steps, composer.config)
+        self.planner = HarmonyPlanner(
+            composer.networks.taggers, task.given, self.steps, composer.config
+        )
         self.earlier_plans = [
             label_harmonies(sample_at(other, self.steps.ticks).pitches) for other in task.unlike
         ]
@@ -84,7 +86,7 @@ class HymnalComposer:
     def __init__(self, folder: Path) -> None:
         weights = load_weights(folder, NAME, encoding=features.VERSION, vocabulary=harmonies.SHAPES)
         self.weights, self.card, self.config = weights.fingerprint, weights.card, PlanConfig()
-        network = NetworkConfig(**weights.config)
+        network = HymnalConfig(**weights.config)
         tables = {name: table.shape for name, table in Calibration.zeros().named().items()}
         arrays = weights.checked(network.shapes() | tables)
         self.networks = Networks(NUMPY, arrays, network)

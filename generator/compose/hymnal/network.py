@@ -34,7 +34,7 @@ _BY_SHAPE = np.eye(len(harmonies.SHAPES))[harmonies.SHAPE]
 
 
 @dataclass(frozen=True)
-class NetworkConfig:
+class HymnalConfig:
     """The probabilities of the `taggers` are averaged. `width` is that of one GRU direction."""
 
     taggers: int = 2
@@ -80,7 +80,7 @@ class _Part:
     """The weights whose names begin with `name`."""
 
     def __init__(
-        self, backend: Backend, parameters: Parameters, config: NetworkConfig, name: str
+        self, backend: Backend, parameters: Parameters, config: HymnalConfig, name: str
     ) -> None:
         self.backend, self.config = backend, config
         self.weights = {
@@ -165,7 +165,7 @@ class Voicer(_Part):
 
 
 class Networks:
-    def __init__(self, backend: Backend, parameters: Parameters, config: NetworkConfig) -> None:
+    def __init__(self, backend: Backend, parameters: Parameters, config: HymnalConfig) -> None:
         names = [f"tagger{index}" for index in range(config.taggers)]
         self.taggers = [Tagger(backend, parameters, config, name) for name in names]
         self.voicer = Voicer(backend, parameters, config, "voicer")

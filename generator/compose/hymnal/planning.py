@@ -142,7 +142,7 @@ def _transitions(
     return np.concatenate(parts).reshape(-1, CANDIDATES, CANDIDATES)
 
 
-class Planner:
+class HarmonyPlanner:
     """The lattice of one piece, whose `candidates` are harmonies shaped (steps, CANDIDATES).
 
     `asked` has each step's requested chord, and `reprise` the earlier step that it repeats.

@@ -5,8 +5,8 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 
 from generator.compose.hymnal.network import Tagger
-from generator.compose.hymnal.planning import Calibration, PlanConfig, Planner
-from generator.compose.hymnal.train.data import Example
+from generator.compose.hymnal.planning import Calibration, HarmonyPlanner, PlanConfig
+from generator.compose.hymnal.train.data import HymnExample
 from generator.music.task import Task
 
 ROUNDS = 12
@@ -14,7 +14,7 @@ RATES = (0.12, 0.2, 0.15)  # for each table; they overlap, so none takes a whole
 SMOOTHING = 5.0  # added to every count, so that a rarity is not learned from one hymn
 
 
-def _counts(examples: Sequence[Example], plans: Iterable[np.ndarray]) -> Calibration:
+def _counts(examples: Sequence[HymnExample], plans: Iterable[np.ndarray]) -> Calibration:
     counts = Calibration.zeros()
     for example, plan in zip(examples, plans, strict=True):
         places = Calibration.places(example.piece.key, plan[:, None])
@@ -24,12 +24,12 @@ def _counts(examples: Sequence[Example], plans: Iterable[np.ndarray]) -> Calibra
 
 
 def calibrate(
-    taggers: Sequence[Tagger], examples: Sequence[Example], config: PlanConfig, seed: int
+    taggers: Sequence[Tagger], examples: Sequence[HymnExample], config: PlanConfig, seed: int
 ) -> Calibration:
     """Plan the hymns' tunes again and again, each time favouring what the plans had too seldom."""
     random, calibration = np.random.default_rng(seed), Calibration.zeros()
     planners = [
-        Planner(taggers, Task.rewriting(example.piece, "ATB").given, example.steps, config)
+        HarmonyPlanner(taggers, Task.rewriting(example.piece, "ATB").given, example.steps, config)
         for example in examples
     ]
     wanted = _counts(examples, (example.plan for example in examples))

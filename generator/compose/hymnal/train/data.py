@@ -19,7 +19,7 @@ TASKS = {"ATB": 0.8, "SAT": 0.07, "SAB": 0.05, "STB": 0.03, "AT": 0.05}
 GAP_CHANCE = 0.08  # of hiding all the given notes of a few steps, as in a sketch with empty bars
 
 
-class Example(NamedTuple):
+class HymnExample(NamedTuple):
     """One hymn with some voices open. `pitches` are its own, shaped (steps, voices)."""
 
     piece: Piece
@@ -46,16 +46,16 @@ class VoiceBatch(NamedTuple):
     targets: np.ndarray  # places in features.PITCHES
 
 
-def make_example(piece: Piece, open_voices: str, other_style: bool = False) -> Example:
+def make_example(piece: Piece, open_voices: str, other_style: bool = False) -> HymnExample:
     steps = steps_of(Task.rewriting(piece, open_voices))
     pitches = sample_at(piece, steps.ticks).pitches
     sung = (pitches != REST).any(1)
     steps, pitches = steps.selected(sung), pitches[sung]
     described = features.tagger_input(piece, steps, other_style)
-    return Example(piece, steps, pitches, label_harmonies(pitches), described, other_style)
+    return HymnExample(piece, steps, pitches, label_harmonies(pitches), described, other_style)
 
 
-def with_gap(example: Example, rng: np.random.Generator) -> Example:
+def with_gap(example: HymnExample, rng: np.random.Generator) -> HymnExample:
     """Hide the given notes of some steps in a row from the tagger."""
     steps = example.steps
     first = rng.integers(len(steps))
@@ -70,7 +70,7 @@ def with_gap(example: Example, rng: np.random.Generator) -> Example:
     return example._replace(tagger_input=described)
 
 
-def tagger_batch(examples: Sequence[Example]) -> TaggerBatch:
+def tagger_batch(examples: Sequence[HymnExample]) -> TaggerBatch:
     lengths = np.array([len(example.steps) for example in examples])
     rows = np.zeros((len(examples), lengths.max(), examples[0].tagger_input.rows.shape[1]), int)
     for padded, example in zip(rows, examples, strict=True):
@@ -85,7 +85,7 @@ def tagger_batch(examples: Sequence[Example]) -> TaggerBatch:
     )
 
 
-def voice_choices(example: Example) -> VoiceBatch:
+def voice_choices(example: HymnExample) -> VoiceBatch:
     """List every open note of a hymn, with the notes that the sampler would know by then."""
     kept = example.steps.moving(example.plan)
     steps, pitches = example.steps.selected(kept), example.pitches[kept]

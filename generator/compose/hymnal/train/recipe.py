@@ -16,7 +16,7 @@ from torch.nn import functional as fn
 from generator.compose.backend import NUMPY
 from generator.compose.hymnal import NAME, features, harmonies
 from generator.compose.hymnal.corpus import HymnCorpus, collection_of, read_hymns
-from generator.compose.hymnal.network import NetworkConfig, Networks, Tagger
+from generator.compose.hymnal.network import HymnalConfig, Networks, Tagger
 from generator.compose.hymnal.planning import Calibration, PlanConfig
 from generator.compose.hymnal.train import data
 from generator.compose.hymnal.train.calibration import calibrate
@@ -31,7 +31,7 @@ WARM_UP_EPOCHS = 1.0
 
 
 @dataclass(frozen=True)
-class Settings(NetworkConfig):
+class HymnalSettings(HymnalConfig):
     """What `--set` can change.
 
     Hymns in the subfolders named by `other_styles` teach harmony, but their manner is not
@@ -47,8 +47,8 @@ class Settings(NetworkConfig):
     files_of: str = ""
 
     @property
-    def network(self) -> NetworkConfig:
-        return NetworkConfig(**{f.name: getattr(self, f.name) for f in fields(NetworkConfig)})
+    def network(self) -> HymnalConfig:
+        return HymnalConfig(**{f.name: getattr(self, f.name) for f in fields(HymnalConfig)})
 
 
 def _initial_weight(name: str, shape: tuple[int, ...]) -> nn.Parameter:
@@ -66,7 +66,7 @@ class HymnalRecipe(Recipe):
     half = True
     clip_norm = 2.0
 
-    def __init__(self, settings: Settings, corpus: HymnCorpus) -> None:
+    def __init__(self, settings: HymnalSettings, corpus: HymnCorpus) -> None:
         self.config, self.corpus, self.epochs = settings, corpus, settings.epochs
         shapes = settings.shapes()
         self.weights = {name: _initial_weight(name, shape) for name, shape in shapes.items()}
@@ -91,7 +91,7 @@ class HymnalRecipe(Recipe):
         tests = [example for example in tests if not example.other_style] or tests
         self.test = data.tagger_batch(tests), data.joined(list(map(data.voice_choices, tests)))
 
-    def _example(self, name: str, open_voices: str) -> data.Example:
+    def _example(self, name: str, open_voices: str) -> data.HymnExample:
         other_style = collection_of(name) in self.config.other_styles
         return data.make_example(self.corpus.hymns[name], open_voices, other_style)
 
@@ -190,7 +190,7 @@ def _listed_files(card_path: str) -> list[str]:
 
 
 def make_recipe(options: TrainingOptions) -> Recipe:
-    settings = options.applied_to(Settings())
+    settings = options.applied_to(HymnalSettings())
     sizes = ("taggers", "width", "layers", "voicer_width", "batch", "voicer_batch")
     require_positive(settings, "epochs", "rate", *sizes)
     if settings.dropout >= 1 or settings.dropout < 0:
