@@ -23,7 +23,7 @@ def shared():
     """Outside data that the repository may not hold, in a folder beside the checkout."""
     folder = Path(__file__).resolve().parents[2] / "shared"
     if not (folder / "data").is_dir():
-        pytest.skip("../shared/data is absent")
+        pytest.skip("the outside data is absent")
     return folder
 
 

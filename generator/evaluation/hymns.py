@@ -46,7 +46,6 @@ AT_MOST = {
     "unsung": 0.025, "clashes": 5.6, "chromatic": 2.5, "strained": 0.3, "crossed": 0.1,
     "parallels": 0.0, "detected": 0.75, "copied": 0.9,
 }  # fmt: skip
-HIGHER_IS_BETTER = set(AT_LEAST)
 MOST_HYMNS, MOST_TRAINING_HYMNS = 200, 60  # that are set; a larger folder is sampled evenly
 FEWEST_FOR_DETECTION, FOLDS = 40, 5
 REPEATED_LINE = 8  # notes

@@ -61,9 +61,8 @@ def printed_labels(piece: Piece, own: tuple[ChordLabel, ...]) -> tuple[ChordLabe
     """Choose the labels to print. A few stray symbols would read as lasting until the next."""
     labels = tuple(label for label in piece.chord_labels if label.text)
     bars = {piece.place(label.tick)[0] for label in labels}
-    is_lead_sheet = any(label.kind == "symbol" for label in own) or bars >= {*piece.bar_numbers} - {
-        0
-    }
+    in_every_bar = bars >= set(piece.bar_numbers) - {0}  # the pickup needs none
+    is_lead_sheet = in_every_bar or any(label.kind == "symbol" for label in own)
     return labels if is_lead_sheet else tuple(one for one in labels if one.kind != "symbol")
 
 

@@ -78,17 +78,13 @@ def tagger_input(piece: Piece, steps: Steps, other_style: bool = False) -> Tagge
     since, until, last = _phrase_places(steps)
     metre = piece.metre
     pace = np.median(lengths) / steps.beat[0]
+    quick_share = np.mean(lengths < 0.4 * steps.beat[0] * min(1, 2 * pace))
     columns: list[Column] = [
         (list(MODES).index(key.mode), len(MODES)),
         (int(other_style), 2),
         (0 if not metre else 1 + metre.is_compound + 2 * (metre.count in (3, 9)), 5),
         (int(np.digitize(pace, [0.4, 0.7, 1.2])), 4),
-        (
-            int(
-                np.digitize(np.mean(lengths < 0.4 * steps.beat[0] * min(1, 2 * pace)), [0.02, 0.1])
-            ),
-            3,
-        ),
+        (int(np.digitize(quick_share, [0.02, 0.1])), 3),
         (_degree(tune, tonic)[0] + 13 * key.is_minor, 26),
         _degree(tune, signature),
         (_degree(after, tonic)[0] + 13 * key.is_minor, 26),
@@ -138,7 +134,6 @@ class VoiceContext(NamedTuple):
     rows: np.ndarray  # (steps, features)
     roots: np.ndarray  # (steps, 3), as in VoiceInput
     next_given: np.ndarray  # (steps, voices)
-    next_bass: np.ndarray  # (steps,): a pitch class, or REST
 
 
 _CONTEXT_ROWS = 336
@@ -179,7 +174,6 @@ def voice_context(key: Key, steps: Steps, plan: np.ndarray) -> VoiceContext:
         _table_rows(columns, len(steps)),
         np.stack(np.broadcast_arrays(root, tonic, following), 1),
         np.stack([_ahead(line) for line in steps.given.T], 1),
-        _ahead(bass),
     )
 
 

@@ -1,4 +1,4 @@
-"""Naming the harmony at each step of a finished setting."""
+"""Naming the harmony at each step of a finished setting, by Viterbi over chosen costs."""
 
 import numpy as np
 
@@ -9,10 +9,8 @@ from generator.music.piece import BASS
 from generator.music.viterbi import cheapest_path
 
 _CHANGE = 0.3  # the cost of a new chord, which settles what bare intervals leave open
-_FOREIGN, _PASSING = (
-    1.2,
-    0.45,
-)  # of a note outside the chord, and of one that comes and goes by step
+# The cost of a note outside the chord, and of one that comes and goes by step.
+_FOREIGN, _PASSING = 1.2, 0.45
 _OTHER_BASS = 3.0
 _RARITY = (
     0.2 * ~harmonies.IS_TRIAD

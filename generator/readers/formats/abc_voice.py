@@ -255,9 +255,9 @@ class VoiceReader:
         """Read a chord symbol, or an annotation, which begins with its place: ^ _ < > or @."""
         place = re.match(r"[\^_<>]|@[-\d.]*,[-\d.]*", text)
         lines = re.split(r"\\n|;", text[place.end() if place else 0 :])
-        for line in (
-            lines if place or text[:1].isdigit() else lines[:1]
-        ):  # the rest are alternatives
+        if not (place or text[:1].isdigit()):
+            lines = lines[:1]  # the rest are alternative chords
+        for line in lines:
             words = parse_text(line)
             # A D.C. or D.S. that is written just after a bar line closes the bar before.
             if not measure.length and re.match(r"(?i)d\.\s?[cs]\b|da\s?capo|dal\s?segno", words):
