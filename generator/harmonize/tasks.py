@@ -72,7 +72,8 @@ def _transposed(reading: Reading, transpose: int | Key) -> Reading:
         return reading
     way = f"{'up' if semitones > 0 else 'down'} {counted(abs(semitones), 'semitone')}"
     remark = f"transposed {way} from {reading.piece.key}"
-    moved = reading.piece.transposed(semitones)
+    tonic = transpose.tonic if isinstance(transpose, Key) else None
+    moved = reading.piece.transposed(semitones, tonic)
     if len(moved.voices) > 1 and any(n.pitch not in PIANO for voice in moved.voices for n in voice):
         raise UserError(OFF_THE_KEYBOARD)
     labels = transposed_labels(reading.piece, moved.key.tonic - reading.piece.key.tonic)

@@ -263,10 +263,15 @@ class Piece:
         spans.append(Span(position, self.length))
         return tuple(span for span in spans if span.end > span.start)
 
-    def transposed(self, semitones: int) -> "Piece":
-        """The piece moved into whichever spelling of the new key has the shorter signature."""
+    def transposed(self, semitones: int, tonic: int | None = None) -> "Piece":
+        """Move the piece, into whichever spelling of the new key has the shorter signature.
+
+        `tonic` asks for a spelling of the new tonic, and gets it if that key has a signature.
+        """
         fifths = 0
-        if semitones % 12:
+        if tonic is not None and abs(Key(tonic, self.key.mode).signature) <= 7:
+            fifths = tonic - self.key.tonic
+        elif semitones % 12:
             fifths = (self.key.signature + 7 * semitones + 6) % 12 - 6 - self.key.signature
         return replace(
             self,

@@ -44,7 +44,16 @@ def test_transposing_respells_notes_and_key(tmp_path):
     assert (written(given), str(given.key)) == ("G4:24 Bb4:24 A4:24 Bb4:24 Eb4:96", "E♭ major")
 
 
-@pytest.mark.parametrize(("key", "notes"), [("Eb", "G4:24 Eb4:72"), ("A", "C#5:24 A4:72")])
+@pytest.mark.parametrize(
+    ("key", "notes"),
+    [
+        ("Eb", "G4:24 Eb4:72"),
+        ("A", "C#5:24 A4:72"),
+        ("F#", "A#4:24 F#4:72"),
+        ("Gb", "Bb4:24 Gb4:72"),
+        ("G#m", "C5:24 Ab4:72"),  # the tune stays major, and G sharp major has no signature
+    ],
+)
 def test_transposing_to_a_key(tmp_path, key, notes):
     made = job(tmp_path, "E C3", transpose=Key.parse(key), key=Key.parse("C"))
     assert written(made.task.given) == notes
