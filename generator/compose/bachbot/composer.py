@@ -60,8 +60,9 @@ class BachBotComposer:
         for request in requests:
             if request.metre not in (None, *METRES):
                 raise UserError(f"bachbot cannot write in {request.metre}; ask for 4/4 or 3/4")
-            if request.mode not in (None, "major", "minor"):
-                raise UserError(f"bachbot cannot write in {request.mode}; ask for major or minor")
+            mode = request.key.mode if request.key else request.mode
+            if mode not in (None, "major", "minor"):
+                raise UserError(f"bachbot cannot write in {mode}; ask for major or minor")
         pieces: list[Piece] = []
         for start in range(0, len(requests), ROWS // DRAWS):
             pieces += self._compose_batch(requests[start : start + ROWS // DRAWS], raw)
@@ -75,7 +76,7 @@ class BachBotComposer:
             if tried >= MOST_ATTEMPTS:
                 raise UserError(
                     f"none of {tried} samples of bachbot was a chorale of the mode, metre and "
-                    "length asked for; ask for less, or use the model cantor"
+                    "length asked for; ask for less, or leave out --model"
                 )
             attempts = [(index, tried + more) for index in waiting for more in range(each)]
             rngs = [np.random.default_rng([requests[i].seed, attempt]) for i, attempt in attempts]

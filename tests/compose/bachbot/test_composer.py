@@ -67,8 +67,10 @@ def test_requests_are_obeyed_and_repeatable(bachbot):
 def test_what_it_cannot_write_is_an_error(bachbot, monkeypatch):
     with pytest.raises(UserError, match="4/4 or 3/4"):
         bachbot.compose([Request(0, metre=Metre(6, 8))])
+    with pytest.raises(UserError, match="major or minor"):
+        bachbot.compose([Request(0, Key.parse("D dorian"))])
     monkeypatch.setattr(module, "MOST_ATTEMPTS", 1)
-    with pytest.raises(UserError, match="cantor"):
+    with pytest.raises(UserError, match="ask for less"):
         bachbot.compose([Request(0, bars=0)], raw=True)
 
 
