@@ -168,7 +168,10 @@ class MelodiesFolder:
             elif setting.id in current:
                 self._pass_over(tune.label, f"it has the same notes as {self._labels[setting.id]}")
             else:
-                current[setting.id] = _as_in_file(setting.piece, tune.prepared)
+                piece = _as_in_file(setting.piece, tune.prepared)
+                # A setting from the first release did not follow the file's chords.
+                follows_chords = setting.seed == seed
+                current[setting.id] = piece if follows_chords else replace(piece, chord_labels=())
                 self._labels[setting.id] = tune.label
                 if setting.selection == LEAST_FAULTY:
                     self.warnings.append(

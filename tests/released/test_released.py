@@ -61,6 +61,7 @@ def test_a_site_is_rebuilt_with_the_same_addresses_and_numbers(fermata, composer
     pieces = json.loads(Path("output/pieces.json").read_bytes())
     assert addresses(pieces) == addresses(stored("pieces.json")) and pieces[0]["name"] == "The Lamp"
     assert contents("archive") == contents(RELEASED / "archive")
+    assert "<harmony" not in Path("output", pieces[0]["musicxml"]).read_text("utf-8")
 
 
 def test_a_night_made_up_after_the_release_renumbers_nothing(fermata, composers):
