@@ -56,7 +56,8 @@ def _live_piece_ids(address: str, archive: Archive) -> set[str]:
             return {piece["id"] for piece in json.load(response)}
     except (OSError, HTTPException, ValueError, TypeError, KeyError) as error:
         is_absent = isinstance(error, HTTPError) and error.code in (404, 410)
-        has_no_host = isinstance(error, URLError) and isinstance(error.reason, socket.gaierror)
+        cause = error.reason if isinstance(error, URLError) else None
+        has_no_host = isinstance(cause, socket.gaierror) and cause.errno != socket.EAI_AGAIN
         if is_absent or has_no_host:
             return set()
         fault = f"the list of pieces at {address} cannot be read ({error})"

@@ -7,8 +7,10 @@ import os
 import resource
 import shutil
 import signal
+import socket
 import sys
 from pathlib import Path
+from urllib.error import URLError
 
 import pytest
 
@@ -210,6 +212,17 @@ def test_a_runner_does_not_replace_a_live_gallery_with_one_night(fermata, last_s
         assert status == 0 and "not compared" in said
         shutil.rmtree("fresh")
         assert fermata(*runner, f"{address}not-yet/", "--archive", "empty")[0] == 0
+
+
+@pytest.mark.parametrize(("code", "status"), [(socket.EAI_NONAME, 0), (socket.EAI_AGAIN, 2)])
+def test_a_name_server_that_is_down_does_not_mean_that_there_is_no_gallery(
+    fermata, composers, monkeypatch, code, status
+):
+    def fail(*_, **__):
+        raise URLError(socket.gaierror(code, "no address"))
+
+    monkeypatch.setattr("generator.build.safeguards.urlopen", fail)
+    assert fermata(*REBUILD, "--live", "https://gallery.invalid/")[0] == status
 
 
 @pytest.mark.parametrize("flag", ["--out", "--archive", "--cache"])
