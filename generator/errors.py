@@ -8,7 +8,7 @@ class UserError(Exception):
 
 
 def explain(error: OSError) -> str:
-    """A refusal of the system's, in the manner of a `UserError`."""
+    """Word an error of the operating system as a cause and a remedy."""
     full = error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
     remedy = "free some space and run again" if full else "check the path and its permissions"
     cause = error.strerror or str(error)

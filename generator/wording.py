@@ -13,7 +13,7 @@ def counted(count: int, one: str, many: str = "") -> str:
 
 
 def markdown_text(text: str) -> str:
-    """Text that Markdown leaves as it is, whoever wrote it."""
+    """Escape a text so that Markdown leaves it as it is, whoever wrote it."""
     return "".join(f"\\{c}" if c in punctuation and c not in ",.:;/" else c for c in text)
 
 

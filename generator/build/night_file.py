@@ -158,5 +158,5 @@ def may_be_night(name: str) -> bool:
 
 
 def is_named_as_night(name: str) -> bool:
-    """Whether Fermata chose this name, so that an unreadable file under it is a lost night."""
+    """Tell whether Fermata chose this name, so that an unreadable file under it is a lost night."""
     return bool(_FILE_NAME.fullmatch(name))

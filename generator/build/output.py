@@ -151,7 +151,7 @@ class Output:
                 )
 
     def is_current(self, stamp: str) -> bool:
-        """Whether the site was made from the same inputs, and is still as it was made."""
+        """Tell whether the site was made from the same inputs, and is still as it was made."""
         manifest = self.manifest()
         if manifest.stamp != stamp or self._kept(manifest) != list(manifest.kept):
             return False

@@ -41,7 +41,10 @@ def costing_only(file: Path) -> Iterator[None]:
 
 
 def for_each_file(files: Iterable[Path], work: Callable[[Path], None]) -> int:
-    """The exit status. A bad file does not hold up the others; any other fault stops them all."""
+    """Do the work on each file, and return the exit status.
+
+    A bad file does not hold up the others; any other fault stops them all.
+    """
     status = 0
     for file in files:
         try:

@@ -11,7 +11,7 @@ Compass = tuple[int, int]  # a voice's lowest and highest pitch
 
 
 def _strain(notes: Voice, compass: Compass, shift: int) -> int:
-    """Ticks spent out of range, each weighted by how far out."""
+    """Count the ticks spent out of range, each weighted by its semitones beyond it."""
     low, high = compass
     return sum(n.duration * max(low - n.pitch - shift, n.pitch + shift - high, 0) for n in notes)
 
@@ -28,7 +28,7 @@ def _advice(notes: Voice, compass: Compass, transposed: int) -> str:
 
 
 def within_range(tune: Piece, voice: int, transposed: int = 0) -> tuple[Piece, list[str]]:
-    """The tune moved by whichever octaves strain the voice least, and remarks on that."""
+    """Move the tune by whichever octaves strain the voice least, and return remarks on that."""
     notes, name, remarks = tune.voices[0], tune.voice_names[voice], []
     ranges = CHOIR_RANGES[tune.choir]
     compass = ranges[voice]

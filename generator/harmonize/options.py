@@ -13,7 +13,7 @@ MOST_VARIANTS = 20
 
 
 def parse_transposition(text: str) -> int | Key:
-    """Semitones, or the key to move to."""
+    """Read a number of semitones, or the key to move to."""
     try:
         return int(text) if text.strip().lstrip("+-").isdecimal() else Key.parse(text)
     except ValueError:

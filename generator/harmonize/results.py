@@ -32,7 +32,7 @@ def _embedded(media_type: str, data: bytes) -> str:
 
 
 def _score_html(piece: Piece, svg: bytes) -> str:
-    """As an image, a score shares no ids or styles with the rest of a notebook."""
+    """Embed a score as an image, so that it shares no ids or styles with a notebook."""
     source, title = _embedded("image/svg+xml", svg), html.escape(piece.title or "Score")
     return f'<img src="{source}" alt="{title}" style="max-width:100%;background:white">'
 

@@ -28,7 +28,7 @@ class FinishedSettings(NamedTuple):
 
 
 def difference(task: Task, first: Piece, second: Piece) -> float:
-    """The share of open beats that have another chord or another note in the lowest open voice.
+    """Find the share of open beats with another chord or another note in the lowest open voice.
 
     The same harmony with its inner parts exchanged is no new setting.
     """

@@ -8,7 +8,7 @@ from generator.music.piece import CHOIRS, Piece, Span
 
 
 def _gaps(spans: Iterable[tuple[int, int]], length: int) -> Iterator[Span]:
-    """What is left of 0 to `length` without the spans."""
+    """Yield what is left of 0 to `length` without the spans."""
     reached = 0
     for start, end in [*sorted(spans), (length, length)]:
         if start > reached:
@@ -24,12 +24,12 @@ def joined(spans: Iterable[Span]) -> tuple[Span, ...]:
 
 
 def _silences(piece: Piece) -> Iterator[Span]:
-    """The stretches in which no given voice sounds."""
+    """Yield the stretches in which no given voice sounds."""
     return _gaps(((n.start, n.end) for voice in piece.voices for n in voice), piece.length)
 
 
 def _beat_and_bar(piece: Piece, tick: int) -> tuple[int, int]:
-    """The tick of the beat in which `tick` falls, and the length of a full bar there."""
+    """Find the tick of the beat in which `tick` falls, and the length of a full bar there."""
     bar = piece.bars[piece.bar_index(tick)]
     since = (tick - bar.start + bar.offset) % (bar.beat if bar.beat % QUARTER else QUARTER)
     return max(tick - since, bar.start), bar.metre.length if bar.metre else 4 * QUARTER
@@ -57,7 +57,7 @@ def under_tune(piece: Piece, syllabic: bool) -> tuple[Span, ...]:
 
 
 def around_notes(piece: Piece) -> tuple[tuple[Span, ...], ...]:
-    """For a sketch, all that each voice leaves empty, but for rests that all voices share.
+    """Find all that each voice of a sketch leaves empty, except the rests that all share.
 
     A shared rest that takes in a whole bar is a gap to be filled.
     """

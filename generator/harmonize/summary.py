@@ -10,7 +10,7 @@ MOST_LISTED = 24
 
 
 def _place(piece: Piece, close: PhraseEnd) -> str:
-    """In the form that --fermatas takes."""
+    """Write a phrase end's place in the form that --fermatas takes."""
     bar, beat = piece.place(close.start)
     return f"{bar}:{round(beat, 2):g}"
 

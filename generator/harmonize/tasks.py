@@ -56,7 +56,7 @@ class PreparedTask:
 
 
 def _semitones(piece: Piece, transpose: int | Key) -> int:
-    """A key is reached by the shorter way. Only its tonic counts: the tune keeps its mode."""
+    """Count the semitones to a key by the shorter way. The tune keeps its own mode."""
     if isinstance(transpose, int):
         return transpose
     return (transpose.pitch_class - piece.key.pitch_class + 6) % 12 - 6
@@ -139,7 +139,7 @@ def _in_choir(piece: Piece, choir: str | None) -> Piece:
 
 
 def _closed(piece: Piece, spans: tuple[tuple[Span, ...], ...]) -> Piece:
-    """A sketch that ends in empty bars has its last cadence there, not on its last note."""
+    """Move the last cadence of a sketch that ends in empty bars to the last of them."""
     end = max(voice[-1].end for voice in spans if voice)
     start = piece.bars[piece.bar_index(end - 1)].start
     if start < piece.phrase_ends[-1].end:

@@ -22,7 +22,7 @@ class Embellishment(NamedTuple):
 
 
 def _moves(piece: Piece, slices: Slices) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """For each voice in each slice: its note's interval in, interval out, and length in beats."""
+    """Find each note's interval in, interval out and length in beats: each (slices, voices)."""
     into, out, length = np.zeros((3, *slices.pitches.shape), int)
     for v, voice in enumerate(piece.voices):
         if not voice:
@@ -38,7 +38,7 @@ def _moves(piece: Piece, slices: Slices) -> tuple[np.ndarray, np.ndarray, np.nda
 
 @remembered
 def ornamental_shapes(piece: Piece) -> dict[str, np.ndarray]:
-    """Where each voice moves as each kind of embellishment does, whatever the harmony."""
+    """Mark, (slices, voices), what moves as each kind of embellishment, whatever the harmony."""
     slices = slice_piece(piece)
     into, out, beats = _moves(piece, slices)
     on_beat = (slices.phase == 0)[:, None]
@@ -184,7 +184,7 @@ def _clashes(pitches: np.ndarray) -> np.ndarray:
 
 
 def embellishments(piece: Piece) -> list[Embellishment]:
-    """The notes that both move like an embellishment and are dissonant with another voice.
+    """Find the notes that both move like an embellishment and are dissonant with another voice.
 
     A passing or neighbour note, or an anticipation, is struck off the beat against a held note.
     A suspension is held or repeated into a beat, where a new note makes it dissonant, and then

@@ -20,7 +20,7 @@ class Grid(NamedTuple):
 
 
 def sample_at(piece: Piece, ticks: Sequence[int] | np.ndarray) -> Grid:
-    """The piece at the given rising ticks. A note that sounds at none of them is left out."""
+    """Sample the piece at rising ticks. A note that sounds at none of them is left out."""
     shape = (len(ticks), len(piece.voices))
     grid = Grid(np.full(shape, REST), np.zeros(shape, bool), np.zeros(shape, int))
     for v, voice in enumerate(piece.voices):
@@ -36,12 +36,12 @@ def sample_at(piece: Piece, ticks: Sequence[int] | np.ndarray) -> Grid:
 
 
 def to_grid(piece: Piece, step: int = SIXTEENTH) -> Grid:
-    """The piece as written, repeats folded, in frames of `step` ticks."""
+    """Sample the piece as written, with repeats folded, in frames of `step` ticks."""
     return sample_at(piece, np.arange(0, piece.length, step))
 
 
 def runs(pitches: np.ndarray, struck: np.ndarray) -> list[tuple[int, int, int]]:
-    """One voice's frames as notes: first frame, frame after the last, and pitch."""
+    """Join one voice's frames into notes: first frame, frame after the last, and pitch."""
     starts = np.flatnonzero(struck | (np.diff(pitches, prepend=REST) != 0)).tolist()
     spans = zip(starts, [*starts[1:], len(pitches)], strict=False)
     return [(start, end, int(pitches[start])) for start, end in spans if pitches[start] != REST]

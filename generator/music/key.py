@@ -37,7 +37,7 @@ def spelling_name(spelling: int) -> str:
 
 
 def printable(signature: int) -> int:
-    """The signature itself or, past seven sharps or flats, the one that sounds the same."""
+    """Return the signature or, past seven sharps or flats, the one that sounds the same."""
     return signature if abs(signature) <= 7 else (signature + 6) % 12 - 6
 
 

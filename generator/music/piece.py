@@ -241,7 +241,7 @@ class Piece:
         return bisect_right(self.bars, tick, key=lambda bar: bar.start) - 1
 
     def place(self, tick: int) -> tuple[int, float]:
-        """The bar number and the beat, counted from 1, at a tick."""
+        """Return the bar number and the beat, counted from 1, at a tick."""
         index = self.bar_index(tick)
         bar = self.bars[index]
         return self.bar_numbers[index], 1 + (tick - bar.start + bar.offset) / bar.beat
@@ -252,7 +252,7 @@ class Piece:
         return notes[index] if index >= 0 and tick < notes[index].end else None
 
     def playing_order(self) -> tuple[Span, ...]:
-        """The written stretches in the order that they are played."""
+        """List the written stretches in the order that they are played."""
         spans, position = [], 0
         for repeat in self.repeats:
             spans.append(Span(position, repeat.end))

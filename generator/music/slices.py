@@ -24,7 +24,7 @@ class Slices(NamedTuple):
     opens_phrase: np.ndarray
 
     def at(self, tick: int) -> int:
-        """The row that holds a tick."""
+        """Find the row that holds a tick."""
         return int(self.ticks.searchsorted(tick, side="right")) - 1
 
 
@@ -49,7 +49,7 @@ def slice_piece(piece: Piece) -> Slices:
 
 
 def successions(piece: Piece, slices: Slices) -> tuple[np.ndarray, np.ndarray]:
-    """The rows before and after every change that is heard, each once.
+    """List the rows before and after every change that is heard, each once.
 
     A repeat adds the step back to its start, and a first ending never leads into the second.
     """

@@ -1,4 +1,8 @@
-"""Choosing between F sharp and G flat as a musician would."""
+"""Pitch spelling: choosing between F sharp and G flat as a musician would.
+
+Each note takes the spelling nearest to a centre of gravity on the line of fifths, after Temperley,
+The Cognition of Basic Musical Structures (2001), chapter 5.
+"""
 
 import numpy as np
 
@@ -10,25 +14,25 @@ CHORD_PULL, PASSAGE_PULL, KEY_PULL, SEMITONE_PULL = 1.5, 0.6, 0.6, 0.6
 
 
 def centre_of(key: Key) -> float:
-    """The middle of a key's notes on the line of fifths. A minor key adds its leading note."""
+    """Find the middle of a key's notes on the line of fifths, with a minor key's leading note."""
     return key.signature + (3.3 if key.is_minor else 2.3)
 
 
 def nearest(pitches: np.ndarray, centre: float | np.ndarray) -> np.ndarray:
-    """The spelling of each pitch that lies closest to `centre` on the line of fifths."""
+    """Spell each pitch as close as possible to `centre` on the line of fifths."""
     some = pitches * 7 % 12
     return some + 12 * np.round((centre - some) / 12).astype(int)
 
 
 def _next_pitches(pitches: np.ndarray) -> np.ndarray:
-    """For each frame and voice, the frame at which the pitch next changes, or the last frame."""
+    """Find, (frames, voices), the frame at which the pitch next changes, or the last frame."""
     frames = np.arange(len(pitches))[:, None]
     changes = np.where(np.diff(pitches, axis=0, append=-99) != 0, frames + 1, len(pitches))
     return np.minimum.accumulate(changes[::-1])[::-1].clip(max=len(pitches) - 1)
 
 
 def spell(pitches: np.ndarray, key: Key) -> np.ndarray:
-    """Spellings for MIDI numbers shaped (frames, voices), or (notes,) for a melody.
+    """Spell MIDI numbers shaped (frames, voices), or (notes,) for a melody.
 
     A note leans toward the rest of its chord, the notes around it and the key, and a semitone
     step is written on the next letter where it can be. A held note keeps one spelling.

@@ -41,13 +41,17 @@ class Clues:
 
 
 def _degree_shares(notes: Sequence[Note], weights: Sequence[float] | np.ndarray) -> np.ndarray:
-    """The share of the weight on each semitone above the tonic, in a row for each tonic."""
+    """Find the share of the weight on each semitone above each tonic: (tonics, semitones)."""
     totals = np.bincount([note.pitch % 12 for note in notes], weights, 12)
     return totals[np.add.outer(range(12), range(12)) % 12] / totals.sum()
 
 
 def find_key(voices: Sequence[Voice]) -> Key:
-    """The major or minor key whose ratings fit best, favouring the one on the last bass note."""
+    """Estimate a major or minor key by the Krumhansl-Schmuckler algorithm.
+
+    It correlates the time on each pitch class with each key's ratings. The key on the last bass
+    note gets a bonus.
+    """
     notes = [note for voice in voices for note in voice]
     shares = _degree_shares(notes, [note.duration for note in notes])
     fits = {mode: np.corrcoef(ratings, shares)[0, 1:] for mode, ratings in RATINGS.items()}
@@ -91,14 +95,14 @@ def find_melody_key(notes: Sequence[Note], clues: Clues, spelled: bool = True) -
 
 
 def share_outside(notes: Sequence[Note], key: Key) -> float:
-    """How much of the tune's time is spent off the key's scale."""
+    """Find the share of the tune's time that is spent off the key's scale."""
     scale = key.scale
     outside = sum(note.duration for note in notes if note.pitch % 12 not in scale)
     return outside / sum(note.duration for note in notes)
 
 
 def modulations(notes: Sequence[Note]) -> list[int]:
-    """The indices of the notes at which a tune without signatures moves to a new scale for good."""
+    """Find the indices of the notes at which a tune moves to a new scale for good (Viterbi)."""
     outside = (np.array([[note.pitch] for note in notes]) * 7 - np.arange(12) + 1) % 12 > 6
     scales = cheapest_path(outside.astype(float), np.full(len(notes), CHANGE_COST))
     # A scale one fifth away is a visit to the dominant, which needs no new signature.

@@ -1,10 +1,13 @@
-"""The best reading of a sequence, where each change of chord, key or bar line has a price."""
+"""The Viterbi algorithm, for a sequence in which each change of state has a price."""
 
 import numpy as np
 
 
 def cheapest_path(costs: np.ndarray, changes: np.ndarray) -> list[int]:
-    """A column for each row, where changing column on entering row i costs `changes[i]`."""
+    """Choose a state for each step of `costs` (steps, states) by the Viterbi algorithm.
+
+    Any change of state on entering step i costs `changes[i]`.
+    """
     totals = costs.copy()
     for row in range(1, len(costs)):
         before = totals[row - 1]

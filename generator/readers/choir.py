@@ -67,7 +67,7 @@ def choir_staves(score: Score) -> list[Staff]:
 
 
 def _depth(staff: list[Placed]) -> int:
-    """How many notes the staff often holds at once."""
+    """Count the notes that the staff often holds at once."""
     notes = [placed for placed in staff if placed.pitch >= 0 and placed.end > placed.start]
     onsets = Counter(placed.start for placed in notes)
     sizes = sorted(onsets.values(), reverse=True) or [0]
@@ -76,7 +76,7 @@ def _depth(staff: list[Placed]) -> int:
 
 
 def _seating(staves: list[Staff], tones: list[list[Placed]]) -> list[tuple[int, ...]]:
-    """The voices that each staff holds."""
+    """List the voices that each staff holds."""
     named, depths = [_voices_named(staff) for staff in staves], list(map(_depth, tones))
     seats = [voice for voices in named for voice in voices]
     deep = any(depth > max(len(voices), 1) for depth, voices in zip(depths, named, strict=True))

@@ -71,7 +71,7 @@ def _check_notes(piece: Piece) -> None:
 
 
 def _lined_at_phrases(piece: Piece) -> Piece:
-    """Unmetred music with no bar lines gets one after each phrase, so that it can be printed."""
+    """Draw a bar line after each phrase of music that has none, so that it can be printed."""
     bars: list[Bar] = []
     for bar in piece.bars:
         ends = [end.end for end in piece.phrase_ends if bar.start < end.end < bar.end]

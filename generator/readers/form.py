@@ -21,7 +21,7 @@ class Section(NamedTuple):
 
 
 def _second_ending_end(signs: list[StaffMeasure], start: int, usual: int) -> int:
-    """An ending runs to a double bar close by, or else is as long as the first one."""
+    """Find a second ending's end: at a double bar close by, or after the first one's length."""
     for index in range(start, min(start + usual + 1, len(signs))):
         if signs[index].signs & (FormSign.DOUBLE_BAR | FormSign.CLOSES_REPEAT):
             return index + 1
@@ -29,7 +29,7 @@ def _second_ending_end(signs: list[StaffMeasure], start: int, usual: int) -> int
 
 
 def find_sections(signs: list[StaffMeasure]) -> list[Section]:
-    """A repeat with no opening sign goes back to the end of the one before, or to the start."""
+    """Find the repeats. One with no opening sign goes back to the last one, or to the start."""
     sections: list[Section] = []
     start, first_ending = 0, None
     for index, measure in enumerate(signs):
@@ -55,7 +55,7 @@ def _once(signs: list[StaffMeasure], indices: range | list[int]) -> Page:
 
 
 def _return(signs: list[StaffMeasure], jump: int) -> list[int]:
-    """What is played after a D.C. or D.S.: up to Fine or the coda, by the second endings."""
+    """List the measures after a D.C. or D.S.: up to Fine or the coda, by the second endings."""
     segno = next((i for i in range(jump + 1) if FormSign.SEGNO in signs[i].signs), 0)
     start = segno if FormSign.DAL_SEGNO in signs[jump].signs else 0
     stops = [i for i in range(start, jump) if signs[i].signs & (FormSign.FINE | FormSign.TO_CODA)]

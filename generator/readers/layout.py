@@ -69,7 +69,7 @@ class Layout:
 def _common(
     own: Sequence[StaffMeasure], others: Sequence[StaffMeasure], usual: Fraction
 ) -> StaffMeasure:
-    """What the staves share of one measure. Signs are often printed on the top staff alone."""
+    """Gather what the staves share of one measure. Signs are often on the top staff alone."""
     everyone = [*own, *others]
 
     def longest(measures: Sequence[StaffMeasure]) -> Fraction:
@@ -108,7 +108,7 @@ def _is_rounded(time: Fraction) -> bool:
 
 
 def _regular_metre(lengths: list[int], onsets: list[int]) -> Metre | None:
-    """The metre of bars that have no time signature, if nearly all of them agree."""
+    """Find the metre of bars that have no time signature, if nearly all of them agree."""
     counts = Counter(length for length in lengths if length in USUAL_METRES)
     for usual in sorted(counts, key=lambda length: -length * counts[length]):
         shorter = [length for length in lengths if length < usual]
@@ -126,7 +126,7 @@ def _regular_metre(lengths: list[int], onsets: list[int]) -> Metre | None:
 
 
 def with_upbeats(bars: Sequence[Bar], closes: set[int]) -> tuple[Bar, ...]:
-    """A short bar is an upbeat at the start, after another short bar or after a section's end."""
+    """Mark as upbeats the short bars at the start, after a short bar or after a section's end."""
     placed: list[Bar] = []
     for bar, after in zip(bars, [*bars[1:], None], strict=False):
         missing = bar.metre.length - bar.length if bar.metre else 0
@@ -141,7 +141,7 @@ def with_upbeats(bars: Sequence[Bar], closes: set[int]) -> tuple[Bar, ...]:
 
 
 def _in_step(staves: Sequence[Staff]) -> list[list[StaffMeasure]]:
-    """The staves' measures, with empty ones added to any voice that stops early."""
+    """List the staves' measures, with empty ones added to any voice that stops early."""
     columns = [staff.written_measures for staff in staves]
     longest = max(columns, key=len)
     _check_length(longest)

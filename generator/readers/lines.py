@@ -17,7 +17,7 @@ LONGEST_PAUSE = 4 * QUARTER  # in a tune; a voice that is silent for longer is m
 
 
 def _outermost(tones: list[Placed], side: int) -> list[Placed]:
-    """The top or bottom note at each onset. A chord's words and signs go with it."""
+    """Take the top or bottom note at each onset. A chord's words and signs go with it."""
     line = []
     for _, together in groupby(sorted(tones, key=lambda p: p.start), lambda p: p.start):
         chord = list(together)
@@ -39,7 +39,7 @@ def _height(tones: list[Placed]) -> float:
 
 
 def _layer_order(tones: list[Placed], side: int) -> list[str]:
-    """Layers from the outer one inward. One that seldom sings comes after those that do."""
+    """Order the layers from the outer one inward, with those that seldom sing last."""
     layers = defaultdict(list)
     for placed in tones:
         if placed.pitch >= 0:
@@ -84,7 +84,7 @@ def written_line(tones: list[Placed], side: int = TOP) -> list[Placed]:
 
 
 def played_line(tones: list[Placed], side: int = TOP) -> list[Placed]:
-    """The outer voice where nothing names the voices: not what moves inside a held note."""
+    """Follow the outer voice of played music, without what moves inside a held note."""
     tones = [placed for placed in tones if placed.end > placed.start and placed.pitch >= 0]
     outer = _outermost(tones, side)
     inside = sum(b.end <= a.end for a, b in pairwise(outer))
@@ -115,7 +115,7 @@ def without_accompaniment(line: list[Placed], tones: list[Placed]) -> list[Place
 
 
 def _graces(line: list[Placed], staff: list[Placed]) -> dict[int, list[Note]]:
-    """The staff's grace notes, by the start of the note of the line that they lead into."""
+    """Gather the staff's grace notes, by the start of the line's note that they lead into."""
     graces = defaultdict(list)
     for grace in (placed for placed in staff if placed.end == placed.start and placed.pitch >= 0):
         index = bisect_left(line, grace.start, key=lambda placed: placed.start)
@@ -182,7 +182,7 @@ def starting_in(voice: Voice, start: int, end: int) -> Voice:
 
 
 def lead(piece: Piece) -> Voice:
-    """The highest voice that has notes; in a sketch, lower ones stand in where it is missing."""
+    """Follow the highest voice that has notes. In a sketch, lower ones fill its gaps."""
     line: list[Note] = []
     for voice in piece.voices:
         sung = (tick for note in line for tick in (note.start, note.end))

@@ -98,7 +98,7 @@ def _worded(tune: Voice, layout: Layout) -> Voice:
 
 
 def _choir_voice(score: Score, part: str) -> tuple[Staff, Layout, Voice]:
-    """A voice that shares its staff, as in a hymnal."""
+    """Read a voice that shares its staff, as in a hymnal."""
     if part.lower() not in VOICES:
         raise UserError(f"it has no part {part!r}; give --part one of {listing(score)}")
     staves = choir_staves(score)

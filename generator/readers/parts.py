@@ -51,7 +51,7 @@ def sounding_staves(score: Score) -> list[Staff]:
 
 
 def named_staff(score: Score, wanted: str) -> Staff | None:
-    """The staff with this number, counted from the top, or the first with this name."""
+    """Find the staff with this number, counted from the top, or the first with this name."""
     wanted = wanted.strip().casefold()
     if wanted.isdecimal():
         return next((s for n, s in enumerate(score.staves, 1) if str(n) == wanted), None)
@@ -65,7 +65,7 @@ def _name_fit(staff: Staff) -> int:
 
 
 def _tunefulness(staff: Staff, is_first: bool, length: float) -> float:
-    """A tune is a single line, in a singer's range or above, that lasts and keeps moving."""
+    """Score a staff as the tune: a single line, not too low, that lasts and keeps moving."""
     tops: dict[float, int] = {}
     origin = 0.0
     for measure in staff.measures:

@@ -12,7 +12,7 @@ MOST_LISTED = 6
 
 
 def _lacks(bar: Bar) -> int:
-    """Ticks to the end of the metre; negative in an overfull bar."""
+    """Count the ticks to the end of the metre, which are negative in an overfull bar."""
     return bar.metre.length - bar.offset - bar.length if bar.metre else 0
 
 

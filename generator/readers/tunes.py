@@ -13,7 +13,7 @@ SHARED = 0.3  # the share of the shorter tune's figures that two settings of it 
 
 
 def _figures(piece: Piece) -> set[tuple[int, ...]]:
-    """The soprano's figures on the beat, so that key and ornament make no difference."""
+    """Collect the soprano's intervals between beats, which key and ornament do not change."""
     line = to_grid(piece, QUARTER).pitches[:, SOPRANO].tolist()
     notes = [pitch for pitch, _ in groupby(pitch for pitch in line if pitch != REST)]
     steps = [after - before for before, after in pairwise(notes)]
@@ -21,7 +21,7 @@ def _figures(piece: Piece) -> set[tuple[int, ...]]:
 
 
 def group_by_tune(pieces: Sequence[Piece]) -> list[int]:
-    """For each piece, the index of the first piece that is linked to it by a shared tune."""
+    """Give for each piece the index of the first that is linked to it by a shared tune."""
     figures = [_figures(piece) for piece in pieces]
     users = defaultdict(list)
     for index, found in enumerate(figures):

@@ -33,12 +33,12 @@ def written_tempo(text: str | None, beat: Fraction | int = 1) -> float | None:
 
 
 def spelled_pitch(step: str, alter: int, octave: int) -> tuple[int, int]:
-    """A written note's MIDI number and spelling."""
+    """Return a written note's MIDI number and spelling."""
     return 12 * (octave + 1) + pitch_class(spelling_of(step)) + alter, spelling_of(step, alter)
 
 
 def written_metre(count: str, unit: str) -> Metre | None:
-    """A time signature whose count may be a sum, like 3+2; None if it cannot be printed."""
+    """Read a time signature whose count may be a sum, like 3+2; None if it cannot be printed."""
     beats = sum(int(number[:MOST_DIGITS]) for number in re.findall(r"\d+", count))
     known = unit.strip() in ("1", "2", "4", "8", "16", "32")
     return Metre(beats, int(unit)) if known and 0 < beats < 1000 else None
@@ -55,5 +55,5 @@ def dotted(value: Fraction, dots: int) -> Fraction:
 
 
 def signature_alter(step: str, signature: int) -> int:
-    """The sharp or flat that a key signature gives to a letter."""
+    """Return the sharp or flat that a key signature gives to a letter."""
     return (signature + 5 - spelling_of(step)) // 7

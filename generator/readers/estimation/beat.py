@@ -21,14 +21,14 @@ def _distance(times: np.ndarray, parts: int) -> np.ndarray:
 
 
 def _by_chance(onsets: np.ndarray, parts: int) -> bool:
-    """Beats of three, five or seven sixteenths touch the grid too, without belonging to it."""
+    """Tell whether the onsets only touch the grid, as beats of 3, 5 or 7 sixteenths do."""
     steps = np.round(onsets * parts).astype(int) * 24 // parts
     unit = max(int(np.gcd.reduce(np.diff(steps))), 1) if len(steps) > 8 else 1
     return 576 % unit != 0 or unit in (9, 18)
 
 
 def grid_lag(onsets: np.ndarray) -> float | None:
-    """How far, in quarters, the notes lie behind the file's own grid; None if they ignore it."""
+    """Find the quarters by which the notes lie behind the file's grid; None if they ignore it."""
     onsets = np.unique(onsets)
     for lag in (0.0, float(onsets[0])):
         exact = np.minimum(_distance(onsets - lag, 8), _distance(onsets - lag, 6)) < 0.012
@@ -52,7 +52,7 @@ def _chords(seconds: np.ndarray) -> np.ndarray:
 
 
 def _follow(gaps: np.ndarray) -> np.ndarray:
-    """The likeliest length of the shortest note value at each gap, as it drifts (Viterbi)."""
+    """Track the seconds in the shortest note value at each gap, as the tempo drifts (Viterbi)."""
     units = np.arange(np.log(0.07), np.log(2.0), TEMPO_STEP)
     change = ((units[:, None] - units) / DRIFT) ** 2 / 2
     best, paths = np.zeros(len(units)), []
@@ -68,7 +68,7 @@ def _follow(gaps: np.ndarray) -> np.ndarray:
 
 
 def follow_beat(seconds: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Moments of a performance that ignores the grid, and the place of each in quarters."""
+    """Track the beat of a performance. Return its moments in seconds and in quarters."""
     moments = _chords(seconds)
     gaps = np.diff(moments)
     if not len(gaps):
@@ -89,7 +89,7 @@ def follow_beat(seconds: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 
 
 def snap(onsets: list[float]) -> dict[float, Fraction]:
-    """Each onset's place, dividing every beat as simply as the player's precision allows."""
+    """Quantize the onsets, dividing every beat as simply as the player's precision allows."""
     times = np.unique(onsets)
     spread = max(
         0.012, 1.5 * float(np.median(np.minimum(_distance(times, 4), _distance(times, 3))))

@@ -54,7 +54,7 @@ def _keyed_by_ear(piece: Piece, clues: Clues, asked: Key | None) -> Piece:
 def keyed(
     piece: Piece, notated: bool, named: Key | None, bass: int | None, asked: Key | None
 ) -> Piece:
-    """A tune that changes its signature is given the key in which it ends."""
+    """Estimate a piece's key. A tune that changes its signature gets the key in which it ends."""
     notes = lead(piece)
     # A transposing instrument's signature may sound as eight sharps.
     bars = (replace(bar, signature=printable(bar.signature)) for bar in piece.bars)
@@ -134,7 +134,7 @@ def in_played_key(piece: Piece, named: Key | None) -> Piece:
 
 
 def doubted_key(piece: Piece, asked: Key | None) -> list[str]:
-    """Many take --key for a transposition, and a neighbouring key fits too well to be refused."""
+    """Remark on a --key that the tune does not end in, since it may be meant as --transpose."""
     last = lead(piece)[-1]
     if not asked or last.pitch % 12 == asked.pitch_class:
         return []

@@ -43,7 +43,7 @@ OWN_LINES, OWN_METRE, ACCOMPANIMENT, LONG_UPBEAT = 2.5, 3.0, 6.0, 1.5
 
 
 def levels(metre: Metre) -> np.ndarray:
-    """The level of each tick of a bar. What leads into the next bar has levels of its own."""
+    """Give the metric level of each tick of a bar. An upbeat has levels of its own."""
     level = np.full(metre.length, LEVELS - 1)
     division = max(metre.beat // (3 if metre.is_compound else 2), 1)
     level[::division], level[-division] = 4, 5
@@ -55,7 +55,7 @@ def levels(metre: Metre) -> np.ndarray:
 
 
 def phases(metre: Metre) -> np.ndarray:
-    """The ticks at which the first bar line may fall."""
+    """List the ticks at which the first bar line may fall."""
     return np.arange(0, metre.length, SIXTEENTH if metre.length % SIXTEENTH == 0 else 3)
 
 
@@ -64,12 +64,12 @@ def _gaps(notes: Sequence[Note]) -> np.ndarray:
 
 
 def _weight(notes: Sequence[Note]) -> float:
-    """Notes are not independent witnesses, but a long tune still says more than a short one."""
+    """Weigh one note's evidence. Notes are not independent, so each of many counts for less."""
     return min(len(notes), 100) ** -0.5
 
 
 def _novelty(notes: Sequence[Note], gaps: np.ndarray, reach: float) -> np.ndarray:
-    """How little the pitches just after each onset share with those just before it."""
+    """Measure how little the pitches just after each onset share with those just before it."""
     edges = np.r_[[note.start for note in notes], notes[-1].end]
     heard = np.eye(12)[[note.pitch % 12 for note in notes]] * gaps[:, None]
     totals = np.r_[np.zeros((1, 12)), heard.cumsum(0)].T
@@ -81,7 +81,7 @@ def _novelty(notes: Sequence[Note], gaps: np.ndarray, reach: float) -> np.ndarra
 
 
 def note_traits(notes: Sequence[Note]) -> np.ndarray:
-    """For each note, the traits that make a place in the bar likelier or less so."""
+    """Describe each note by what makes a place in the bar likely: (notes, traits)."""
     gaps, steps = _gaps(notes), np.diff([note.pitch for note in notes], prepend=notes[0].pitch)
     ratio, place = gaps / np.median(gaps), np.arange(len(notes))
     lengths = [ratio < 1, ratio == 1, (ratio > 1) & (ratio <= 2), ratio > 2]
@@ -101,7 +101,7 @@ def note_traits(notes: Sequence[Note]) -> np.ndarray:
 
 
 def shape_traits(notes: Sequence[Note], metre: Metre) -> np.ndarray:
-    """What speaks for a metre wherever its bar lines fall: figures that come round with it."""
+    """Describe how a tune suits a metre wherever its bar lines fall: (traits,)."""
     gaps = _gaps(notes).tolist()
     struck = {note.start: (gap, note.pitch) for note, gap in zip(notes, gaps, strict=True)}
     echoes = []
@@ -115,12 +115,15 @@ def shape_traits(notes: Sequence[Note], metre: Metre) -> np.ndarray:
 
 
 def note_levels(starts: np.ndarray, metre: Metre) -> np.ndarray:
-    """Shaped (phases, notes)."""
+    """Give each note's metric level under each phase of the bar lines: (phases, notes)."""
     return levels(metre)[(starts - phases(metre)[:, None]) % metre.length]
 
 
 def _best_phases(fits: np.ndarray, costs: dict[int, float]) -> tuple[float, dict[int, int]]:
-    """The best total, and the phase from each note on, where `costs` allow a change."""
+    """Find the best total of `fits` (phases, notes), and the phase from each note on.
+
+    The phase may change only at the notes that `costs` names.
+    """
     firsts = [0, *sorted(costs)]
     stretches = np.add.reduceat(fits, firsts, axis=1).T
     changes = np.array([costs.get(first, 0) for first in firsts])
@@ -136,7 +139,7 @@ def _fit(
     cuts: Collection[int],
     backing: Sequence[tuple[int, int]],
 ) -> tuple[float, dict[int, int]]:
-    """How well a metre fits, and from which ticks on its bar lines have which phase."""
+    """Score a metre, and find from which ticks on its bar lines have which phase."""
     starts = np.array([note.start for note in notes])
     odds = note_traits(notes) @ ACCENTS
     fits = odds[np.arange(len(notes)), note_levels(starts, metre)]
@@ -165,7 +168,10 @@ def _fit(
 def find_metre(
     notes: Sequence[Note], declared: Metre | None, backing: Sequence[tuple[int, int]] = ()
 ) -> Metre:
-    """Sequencers declare 4/4 unasked, so that alone is doubted. `backing` is onsets and lengths."""
+    """Estimate the metre by a log-linear model. `backing` is other parts' onsets and lengths.
+
+    A declared metre stands unless it is 4/4, which sequencers declare unasked.
+    """
     if len(notes) < 8 or declared not in (None, COMMON):
         return declared or COMMON
     rivals = [m for m in CANDIDATES if not declared or m == COMMON or m.count % 3 == 0]
@@ -182,7 +188,7 @@ def draw_bars(
     cuts: Collection[int] = (),
     backing: Sequence[tuple[int, int]] = (),
 ) -> tuple[Bar, ...]:
-    """Bars in `metre` in place of the `old` ones, with a line at each of the `cuts` too."""
+    """Draw bars in `metre` in place of the `old` ones, with a line at each of the `cuts` too."""
     since = _fit(notes, metre, old[0].metre == metre, cuts, backing)[1]
     end = old[-1].end
     lines = {0, end, *cuts, *(b.start for a, b in pairwise(old) if a.signature != b.signature)}

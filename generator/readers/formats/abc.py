@@ -35,7 +35,7 @@ class _Lines:
 
 
 def _as_field(line: str) -> tuple[str, str] | None:
-    """A line's field letter and value. A small letter that means nothing is read as a capital."""
+    """Read a line's field letter and value. A small letter that means nothing is a capital."""
     found = _FIELD.match(line)
     if not found:
         return None
@@ -50,7 +50,7 @@ def _looks_like_music(line: str) -> bool:
 
 @lru_cache(maxsize=1)  # a collection's tunes are listed, and then read one by one
 def _split(text: str) -> list[_Lines]:
-    """The file's header, then its tunes. Prose around them is left out.
+    """Split a file into its header and its tunes. Prose around them is left out.
 
     A blank line ends a tune, but music that follows one was plainly meant to belong to it.
     """
@@ -171,7 +171,7 @@ class _TuneReader:
             self.text.add_credits(fields.parse_text(rest.strip('"'), LONGEST_PARAGRAPH), role)
 
     def _part(self, value: str) -> None:
-        """In the header, P: gives the order of the parts; in the body, it begins one."""
+        """Read a P: field: the order of the parts in the header, and a part's start below."""
         if not self.in_body:
             self.order = fields.parse_order(value)
         elif self.order and (name := re.match(r"[A-Z](?![a-z])", value)):
@@ -211,7 +211,7 @@ class _TuneReader:
 
 
 def _joined(lines: list[tuple[int, str]]) -> list[tuple[int, str]]:
-    """The lines, with each "+:" added to the field that it continues."""
+    """Join each "+:" line to the field that it continues."""
     joined: list[tuple[int, str]] = []
     for number, line in lines:
         if line.startswith("+:") and joined and len(joined[-1][1]) < LONGEST_LINE:

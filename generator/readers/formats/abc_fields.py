@@ -37,7 +37,7 @@ class Signature:
 
 
 def parse_key(value: str, before: Signature) -> Signature:
-    """A K: field such as "Ador", "F# minor", "D Phr ^f" or "G clef=bass"."""
+    """Read a K: field such as "Ador", "F# minor", "D Phr ^f" or "G clef=bass"."""
     value = re.sub(r'\w+=("[^"]*"|\S+)|(?i:\b(treble|bass|alto|tenor|perc)\S*)', "", value).strip()
     extra = {
         step.upper(): ALTERS[sign] for sign, step in re.findall(r"(\^\^?|__?|=)([a-gA-G])", value)
@@ -71,7 +71,7 @@ def parse_metre(value: str) -> Metre | None:
 
 
 def parse_unit(value: str) -> Fraction:
-    """An L: field, in quarters."""
+    """Read an L: field, in quarters."""
     found = re.match(r"([1-9]\d{0,2})(?:\s*/\s*([1-9]\d{0,2}))?", value)
     if not found:
         raise ValueError(f"L:{value[:20]} is not a note length; write one like L:1/8")
@@ -79,7 +79,7 @@ def parse_unit(value: str) -> Fraction:
 
 
 def parse_tempo(value: str) -> float | None:
-    """Quarters a minute. The old form without a note value is read in too many ways to use."""
+    """Read a Q: field as quarters a minute. The old form without a note value is ambiguous."""
     found = re.search(r"((?:\d{1,2}/[1-9]\d?\s*){1,4})=\s*(\d{1,4})", value)
     if not found:
         return None
@@ -88,7 +88,7 @@ def parse_tempo(value: str) -> float | None:
 
 
 def parse_shift(value: str) -> int | None:
-    """The semitones from written to sounding pitch, if a K: or V: field says anything of it."""
+    """Read the semitones from written to sounding pitch, if a K: or V: field gives them."""
     value = re.sub(r'\b(?:name|nm|subname|sname|snm)=(?:"[^"]*"|\S+)', "", value)
     clef = re.search(r"\b(?:clef=[A-Za-z]+|treble|bass|alto|tenor)\d?([+-]8)?", value)
     octave = re.search(r"\boctave=([+-]?\d)", value)
@@ -116,7 +116,7 @@ def parse_order(value: str) -> list[str]:
 
 
 def parse_text(value: str, longest: int = LONGEST_TEXT) -> str:
-    r"""Text with its escapes resolved: \"u, \ss, \u00fc and &uuml;."""
+    r"""Resolve the escapes in a text: \"u, \ss, \u00fc and &uuml;."""
 
     def resolve(found: re.Match[str]) -> str:
         if found[1]:

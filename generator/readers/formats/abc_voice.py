@@ -122,7 +122,7 @@ class VoiceReader:
         check_tone_count(self.count)
 
     def _strike(self, notes: list[re.Match[str]], length: Fraction, printed: bool = True) -> None:
-        """A note or chord, or a rest if there are no `notes`."""
+        """Add a note or chord, or a rest if there are no `notes`."""
         self._tally(len(notes) or 1)
         scale = self.unit * length * self.broken * (self.tuplet if self.tuplet_left else 1)
         self.tuplet_left, self.broken = max(self.tuplet_left - 1, 0), Fraction(1)
@@ -151,7 +151,7 @@ class VoiceReader:
         self.measure.length = max(self.measure.length, self.position)
 
     def _place_signs(self) -> None:
-        """A sign belongs to the next note or, if a bar line or spacer comes first, to the last."""
+        """Give waiting signs to the latest note, also if a bar line or spacer came first."""
         for tone in self.last:
             tone.fermata |= self.awaiting.fermata
             tone.breath |= self.awaiting.breath

@@ -36,7 +36,7 @@ _MISTAKEN = {  # by their first bytes
 
 
 def melody_files(folder: Path) -> list[Path]:
-    """The files of a folder that are named as music, without hidden ones."""
+    """List the files of a folder that are named as music, without hidden ones."""
     named = (path for path in folder.iterdir() if path.suffix.lower() in SUFFIXES)
     return sorted(path for path in named if path.is_file() and not path.name.startswith("."))
 
@@ -69,7 +69,7 @@ def _indexed(container: bytes) -> list[str]:
 
 
 def _unzipped(data: bytes) -> bytes:
-    """The score in an .mxl. The sizes that a zip file states are not trusted."""
+    """Unpack the score of an .mxl. The sizes that a zip file states are not trusted."""
     try:
         with zipfile.ZipFile(io.BytesIO(data)) as packed:
 

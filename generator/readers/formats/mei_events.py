@@ -23,7 +23,7 @@ Alters = dict[tuple[str, int], int]
 
 
 def chosen_children(element: Element) -> list[Element]:
-    """The children, or the editor's own reading where they are alternatives."""
+    """Give the children, or the editor's own reading where they are alternatives."""
     if element.tag in ("app", "choice"):
         return sorted(element, key=lambda child: child.tag not in _PREFERRED)[:1]
     return [child for child in element if child.tag != "del"]

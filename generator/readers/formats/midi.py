@@ -20,7 +20,7 @@ MOST_PLAYED_NOTES = 20_000
 
 
 def _written_end(start: Fraction, heard: float, gate: float, onsets: list[Fraction]) -> Fraction:
-    """Where a note ends on paper. Players release early: they sound `gate` of its value."""
+    """Find where a note ends on paper. Players release early, after `gate` of its value."""
     end = float(start) + heard / gate
     # The onset nearest the release, since others may come and go under a held note.
     index = max(
@@ -35,7 +35,7 @@ def _written_end(start: Fraction, heard: float, gate: float, onsets: list[Fracti
 
 
 def _tones(notes: np.ndarray) -> list[Tone]:
-    """One channel's notes on the grid, timed from the start of the piece."""
+    """Put one channel's notes on the grid, timed from the start of the piece."""
     places = snap(notes[:, 0].tolist())
     onsets = sorted(set(places.values()))
     following = dict(pairwise(onsets))
@@ -63,7 +63,7 @@ def _changes(contents: Contents) -> list[tuple[Fraction, Metre]]:
 def _bar_lines(
     changes: list[tuple[Fraction, Metre]], end: Fraction
 ) -> list[tuple[Fraction, Metre]]:
-    """Where each bar starts in a file that changes its metre, and so must know its bars."""
+    """Find where each bar starts in a file that changes its metre."""
     lines: list[tuple[Fraction, Metre]] = []
     for (start, metre), (stop, after) in pairwise([*changes, (end, changes[-1][1])]):
         length = StaffMeasure(metre).full_length
@@ -80,7 +80,7 @@ def _bar_lines(
 
 
 def _missing_rest(channels: list[np.ndarray], contents: Contents) -> Fraction:
-    """The rest to put before music that starts at once, so that its accents fall on bar lines.
+    """Find the rest to put before music that starts at once, so that accents fall on bar lines.
 
     abc2midi and its like leave no room before an upbeat, but play each bar's first note loudest.
     """

@@ -51,7 +51,7 @@ _quarters = lru_cache(1 << 10)(Fraction)
 
 @lru_cache(1 << 10)
 def _divisions(text: str) -> int | Fraction:
-    """Nearly always whole, and integers add far faster than fractions."""
+    """Read a number of divisions, as an integer if it is one, since fractions add slowly."""
     number = abs(decimal_number(text))
     return int(number) if number.denominator == 1 else number
 
@@ -64,7 +64,7 @@ def _pitch(step: str, alter: str | None, octave: str) -> tuple[int, int]:
 
 
 def _metre(time: Element) -> Metre | None:
-    """A composite signature, such as 2/4 + 3/8, is counted in its shortest unit."""
+    """Read a time signature. One such as 2/4 + 3/8 is counted in its shortest unit."""
     counts, units = time.findall("beats"), time.findall("beat-type")
     parts = [written_metre(c.text or "", u.text or "") for c, u in zip(counts, units, strict=False)]
     metres = [metre for metre in parts if metre]
@@ -134,7 +134,7 @@ class _PartReader:
                 self.pitchings[number].update(sign)
 
     def _duration(self, element: Element) -> int | Fraction:
-        """In divisions."""
+        """Read an element's duration, in divisions."""
         if (text := element.findtext("duration")) is not None:
             return _divisions(text)
         value = _VALUES.get(element.findtext("type", ""), Fraction(1, 2))

@@ -50,7 +50,7 @@ def _symbol(harmony: Element, kind: str, shown: str) -> str:
 
 
 def _numeral(harmony: Element, kind: str, shown: str) -> str:
-    """Some programs put the whole numeral in its root's text, and others spell it out."""
+    """Read a Roman numeral, which is either whole in its root's text or spelled out."""
     roots = [
         root.get("text") or root.text or ""
         for root in (*harmony.iter("function"), *harmony.iter("numeral-root"))
