@@ -83,9 +83,9 @@ class Backend:
         return np.maximum(inputs, 0) + np.log1p(np.exp(-abs(inputs)))
 
     def gelu(self, inputs: Array) -> Array:
-        """NumPy has no erf, so this is a minimax fit to the exact GELU, within 3e-5."""
+        """Approximate GELU within 3e-5, as NumPy has no erf. benchmarks/fit_gelu.py fits it."""
         squares = np.minimum(inputs * inputs, 36)
-        slope = 0.7975078843 + squares * (0.0370056460 - 0.0003515168 * squares)
+        slope = 0.7975078841 + squares * (0.0370056461 - 0.0003515168 * squares)
         return 0.5 * inputs * (1 + np.tanh(inputs * slope))
 
     def log_softmax(self, logits: Array) -> Array:
