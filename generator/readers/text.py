@@ -28,6 +28,10 @@ def encoding_of(data: bytes, choices: Sequence[str] = WESTERN, sample: int | Non
     return found["encoding"]
 
 
+def decode_text(data: bytes) -> str:
+    return data.decode(encoding_of(data), "replace")
+
+
 def plain_text(text: str | None, longest: int = LONGEST_TEXT) -> str:
     """Make one line of a user's text, without the control characters that XML cannot hold."""
     line = CONTROLS.sub("", " ".join((text or "").split())[:longest])

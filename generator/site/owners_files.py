@@ -12,7 +12,8 @@ from markdown import Extension, Markdown
 from markdown.treeprocessors import Treeprocessor
 
 from generator.errors import UserError
-from generator.readers.text import encoding_of
+from generator.readers.source import Source
+from generator.readers.text import decode_text
 from generator.site.articles import Article, to_html
 from generator.site.pages import File
 
@@ -96,7 +97,8 @@ def _split_head(text: str) -> tuple[dict[str, str], str]:
 def _read_page(name: PurePosixPath, files: Mapping[str, Path]) -> Article:
     path = files[str(name)]
     data = _read(path, LARGEST_ARTICLE)
-    text = data.decode(encoding_of(data), errors="replace")
+    with Source(str(path), data).naming_errors():
+        text = decode_text(data)
     head, text = _split_head("\n".join(text.splitlines()).lstrip("\n"))
     order = head.get("order", "50")
     if not re.fullmatch(r"-?[0-9]{1,9}", order):

@@ -71,8 +71,12 @@ def test_only_linked_files_come_along_and_links_lead_to_pages(tmp_path):
 
 @pytest.mark.parametrize(
     ("text", "cause"),
-    [("Order: first\n\nText", "whole number"), ("x" * (LARGEST_ARTICLE + 1), "is over")],
-    ids=["order", "size"],
+    [
+        ("Order: first\n\nText", "whole number"),
+        ("x" * (LARGEST_ARTICLE + 1), "is over"),
+        (b"\x89PNG\r\n\x1a\n" + bytes(range(256)) + bytes(300) + b"\xff", "is not text"),
+    ],
+    ids=["order", "size", "picture"],
 )
 def test_a_faulty_page_is_named(tmp_path, text, cause):
     with pytest.raises(UserError, match=rf"choir\.md.*{cause}"):

@@ -19,7 +19,7 @@ from generator.readers.formats.midi import read_midi
 from generator.readers.formats.musicxml import read_musicxml
 from generator.readers.score import Score
 from generator.readers.source import LARGEST_FILE, MEGABYTE
-from generator.readers.text import encoding_of
+from generator.readers.text import decode_text
 
 SUFFIXES = frozenset(
     (".musicxml", ".xml", ".mxl", ".mid", ".midi", ".kar", ".abc", ".krn", ".kern", ".mei")
@@ -116,7 +116,7 @@ def _open_xml(data: bytes) -> _Document:
 
 def _open_text(data: bytes) -> _Document:
     try:
-        text = re.sub(r"\r+\n?", "\n", data.decode(encoding_of(data), "replace"))
+        text = re.sub(r"\r+\n?", "\n", decode_text(data))
     except UserError as error:
         raise UserError(_NOT_MUSIC) from error
     if re.search(r"(?mi)^(\*\*\w+\t+)*\*\*kern\b", text):

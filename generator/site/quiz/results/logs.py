@@ -8,7 +8,8 @@ from dataclasses import dataclass, field, fields
 from pathlib import Path
 
 from generator.errors import UserError
-from generator.readers.text import encoding_of
+from generator.readers.source import Source
+from generator.readers.text import decode_text
 from generator.site.quiz.protocol import AGES, EXPERIENCE, LOG_FORMAT, LOG_VERSION, TYPES
 from generator.spreadsheet import read_rows
 
@@ -145,7 +146,8 @@ def _records(path: Path) -> Iterable[tuple[str, object]]:
         )
     if data.startswith(WORKBOOKS):
         raise UserError(f"{path} is a workbook or a zip file; save it as CSV, or unpack it")
-    text = data.decode(encoding_of(data), errors="replace")
+    with Source(str(path), data).naming_errors():
+        text = decode_text(data)
     if not text.strip():
         raise ValueError("it is empty")
     if text.lstrip().startswith(("{", "[")):

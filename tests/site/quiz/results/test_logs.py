@@ -85,6 +85,7 @@ NOT_LOGS = {
     "exactly one column headed answer": CSV.replace("correct", "Answer"),
     "line 7 is not CSV": CSV + '"never closed',
     "save it as CSV": b"PK\x03\x04 a workbook",
+    "log: it is not text": b"\x89PNG\r\n\x1a\n" + bytes(range(256)) + bytes(300) + b"\xff",
     "log of version 2.*upgrade": as_json([], version=2),
     "log of version 3.*upgrade": as_csv(run(version=3)),
 }
