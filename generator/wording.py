@@ -12,6 +12,12 @@ def counted(count: int, one: str, many: str = "") -> str:
     return f"{count:,} {one if count == 1 else many or one + 's'}"
 
 
+def in_words(names: Iterable[str]) -> str:
+    """Join names as in "alto, tenor and bass"."""
+    words = list(names)
+    return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
+
+
 def markdown_text(text: str) -> str:
     """Escape a text so that Markdown leaves it as it is, whoever wrote it."""
     return "".join(f"\\{c}" if c in punctuation and c not in ",.:;/" else c for c in text)

@@ -12,6 +12,7 @@ from typing import NamedTuple
 from generator.build.options import BuildOptions
 from generator.build.output import Output, StagedSite
 from generator.errors import UserError
+from generator.files import MB
 from generator.jobs.cache import Stored
 from generator.jobs.executor import CachedExecutor, open_executor
 from generator.music.entry import Entry
@@ -22,7 +23,6 @@ from generator.site.settings import SiteSettings
 from generator.site.studio.runtime import find_runtime
 from generator.site.writer import site_files
 
-MB = 1_000_000
 # A first guess at what is not a piece's own: the quiz, the banks and Bach's settings.
 FIXED_BYTES = 75 * MB
 # Compact pieces leave this share of the room free, so that a large site's newest have an MP3.

@@ -1,10 +1,10 @@
 """The kinds of fault in part-writing and harmony, and one fault in its place."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
 from generator.music.piece import Note, Piece
+from generator.wording import in_words
 
 Severity = Literal["error", "caution"]
 
@@ -57,12 +57,6 @@ PARALLELS = ("parallel fifths", "parallel octaves")
 CLASHES = ("unexplained dissonance", "unresolved dissonance")
 
 
-def listed(words: Iterable[str]) -> str:
-    """Join words as in "soprano, alto and bass"."""
-    *others, last = words
-    return f"{', '.join(others)} and {last}" if others else last
-
-
 @dataclass(frozen=True, slots=True)
 class Fault:
     """A fault of one of the `KINDS`, which leads from the tick `start` to `tick`.
@@ -95,4 +89,4 @@ class Fault:
     def __str__(self) -> str:
         remarks = filter(None, [self.excuse, "at the repeat" * (self.start > self.tick)])
         place = f"bar {self.bar}, beat {round(self.beat, 2):g}"
-        return ", ".join([f"{place}: {self.kind} in {listed(self.voice_names)}", *remarks])
+        return ", ".join([f"{place}: {self.kind} in {in_words(self.voice_names)}", *remarks])

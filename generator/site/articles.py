@@ -13,6 +13,7 @@ from markdown import Extension, markdown
 from markupsafe import Markup
 
 from generator.errors import UserError
+from generator.evaluation.experiments.runner import FORMAT as RESULTS_FORMAT
 from generator.jobs.job import Job, JobRunner
 from generator.music.codec import piece_from_json
 from generator.music.piece import Piece
@@ -24,7 +25,6 @@ from generator.site.piece_files import product_files
 from generator.site.products import playable_score
 from generator.site.settings import SiteSettings
 
-RESULTS_FORMAT = 1
 _EXTENSIONS = ["fenced_code", "footnotes", "smarty", "tables", "toc"]
 _BARE_TABLE = re.compile(r"^<table>.*?</table>", re.DOTALL | re.MULTILINE)
 _PLOTS = (plots.bars, plots.heat_map, plots.histogram, plots.line, plots.scatter, plots.table)

@@ -7,7 +7,7 @@ from generator.music.entry import Entry
 from generator.music.piece import Credit, Piece
 from generator.music.task import VOICE_LETTERS
 from generator.readers.corpus import BACH_CREDITS, Chorale, Corpus
-from generator.wording import CONTROLS
+from generator.wording import CONTROLS, in_words
 
 # Hymn tunes are called after places, so a new tune is called after an invented one.
 # A piece's name follows from its id and these lists, so changing them renames every piece.
@@ -54,11 +54,6 @@ def catalogue_number(name: str) -> str:
     What follows a hyphen tells two files of one movement apart, and is no part of the number.
     """
     return re.sub(r"bwv([\d.]+).*", r"BWV \1", name)
-
-
-def in_words(names: list[str]) -> str:
-    """Join names as "alto, tenor and bass"."""
-    return " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
 
 
 def voices_of(entry: Entry, made: bool) -> list[str]:

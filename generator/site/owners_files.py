@@ -12,6 +12,7 @@ from markdown import Extension, Markdown
 from markdown.treeprocessors import Treeprocessor
 
 from generator.errors import UserError
+from generator.files import MB
 from generator.readers.source import Source
 from generator.readers.text import decode_text
 from generator.site.articles import Article, to_html
@@ -19,7 +20,6 @@ from generator.site.pages import File
 
 log = logging.getLogger(__name__)
 
-MB = 1_000_000
 LARGEST_FILE = 100 * MB  # which is also the most that GitHub takes in a repository
 LARGEST_ARTICLE = MB // 4
 # Hidden files are private, apart from those that web servers read.

@@ -7,8 +7,9 @@ from typing import Any
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from generator.paths import TEMPLATES
-from generator.site.names import catalogue_number, in_words
+from generator.site.names import catalogue_number
 from generator.site.settings import SiteSettings
+from generator.wording import in_words
 
 File = tuple[str, bytes]  # a path in the site, such as "quiz/index.html", and the contents
 

@@ -5,8 +5,8 @@ from typing import Any
 
 from generator.music.faults import Fault
 from generator.music.harmony import cadences, chords
-from generator.music.key import Key, spelling_name
 from generator.music.piece import Piece
+from generator.music.romantext import key_letter
 from generator.render.follow import cues
 from generator.render.performance import perform, quarters_a_minute
 
@@ -26,16 +26,11 @@ def _voice_names(piece: Piece) -> list[str]:
     return [name * bool(notes) for name, notes in zip(piece.voice_names, piece.voices, strict=True)]
 
 
-def _key_letter(key: Key) -> str:
-    name = spelling_name(key.tonic)
-    return name.lower() if key.is_minor else name
-
-
 def _numerals(piece: Piece) -> list[list[Any]]:
     """List each chord's tick, the key where it changes, numeral, figures and tonicized degree."""
     rows, key = [], None
     for chord in chords(piece):
-        change = _key_letter(chord.key) if chord.key != key else ""
+        change = key_letter(chord.key) if chord.key != key else ""
         rows.append([chord.start, change, chord.numeral, chord.figure, chord.target])
         key = chord.key
     return rows

@@ -7,11 +7,12 @@ import numpy as np
 from generator.music import progression
 from generator.music.chords import RequestedChord
 from generator.music.dissonance import Lines, lines_of, may_embellish
-from generator.music.faults import Fault, listed
+from generator.music.faults import Fault
 from generator.music.grid import REST
 from generator.music.key import spelling_name
 from generator.music.progression import STEP
 from generator.music.rules.marker import Marker
+from generator.wording import in_words
 
 _DISSONANT_DUETS = (1, 2, 5, 6, 10, 11)  # semitones above the lower of two voices
 
@@ -109,7 +110,7 @@ def _contradiction(marker: Marker, chord: RequestedChord) -> Iterator[Fault]:
         leans = pitch % 12 not in chord.pitch_classes and abs(out) <= STEP
         meant[voice] = (pitch + out * (leans and lines.last[row, voice] < last)) % 12
     label, spelled = chord.label, dict(zip(chord.pitch_classes, chord.spellings, strict=True))
-    notes = listed(map(spelling_name, chord.spellings))
+    notes = in_words(map(spelling_name, chord.spellings))
     asked = f"{label.text} ({notes})" if label.kind != "figures" else f"the figured chord {notes}"
     judged = [v for v in voices if (v, label.kind) != (marker.tune, "symbol")]
     if foreign := [voice for voice in judged if meant[voice] not in spelled]:

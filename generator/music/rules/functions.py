@@ -6,12 +6,13 @@ import numpy as np
 
 from generator.music import progression
 from generator.music.dissonance import lines_of
-from generator.music.faults import Fault, listed
+from generator.music.faults import Fault
 from generator.music.grid import REST
 from generator.music.harmony import Chord, approaches_final, last_two_chords
 from generator.music.key import MODES, Key, spelling_name
 from generator.music.piece import Piece
 from generator.music.rules.marker import Marker
+from generator.wording import in_words
 
 # Bach uses these as plagal chords, and a classroom does not.
 _NO_CLOSE = ("ii6", "ii°6")
@@ -137,7 +138,7 @@ def _unraised_leading_notes(marker: Marker) -> Iterator[Fault]:
         if not marker.as_asked[row] and _needs_leading_note(marker, index):
             voices = subtonic[index]
         if holders := np.flatnonzero(voices).tolist():
-            notes = listed(f"the {marker.voice_name(v)}'s {marker.name(row, v)}" for v in holders)
+            notes = in_words(f"the {marker.voice_name(v)}'s {marker.name(row, v)}" for v in holders)
             sentence = (
                 f"T{notes[1:]} should be {spelling_name(key.tonic + 5)}, "
                 f"so that the dominant leads to the tonic of {key}."

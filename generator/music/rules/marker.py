@@ -8,12 +8,13 @@ import numpy as np
 
 from generator.music import progression
 from generator.music.chords import RequestedChord, requested_chords
-from generator.music.faults import KINDS, Fault, listed
+from generator.music.faults import KINDS, Fault
 from generator.music.grid import REST
 from generator.music.harmony import Chord, chords
 from generator.music.key import alteration, spelling_name
 from generator.music.piece import SOPRANO, Piece
 from generator.music.slices import slice_piece, successions
+from generator.wording import in_words
 
 
 class ChordRows(NamedTuple):
@@ -91,7 +92,7 @@ class Marker:
     def names(self, row: int, voices: Iterable[int] | None = None) -> str:
         """Name the notes of some voices, or of all, from the bass up."""
         chosen = self.sounding(row) if voices is None else voices
-        return listed(self.name(row, voice) for voice in sorted(chosen, reverse=True))
+        return in_words(self.name(row, voice) for voice in sorted(chosen, reverse=True))
 
     def move(self, rows: tuple[int, int], voice: int) -> str:
         return f"from {self.name(rows[0], voice)} to {self.name(rows[1], voice)}"

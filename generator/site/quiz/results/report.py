@@ -24,14 +24,14 @@ TITLES = {
 MOST_NAMED = 20
 
 
-def printable(text: str) -> str:
+def escaped(text: str) -> str:
     """Write out the control characters in a log's text, so that a terminal obeys none."""
     return "".join(char if char.isprintable() else ascii(char)[1:-1] for char in text)
 
 
 def _named(names: Sequence[str]) -> list[str]:
     rest = len(names) - MOST_NAMED
-    return [*map(printable, names[:MOST_NAMED]), *([f"and {rest} more"] if rest > 0 else [])]
+    return [*map(escaped, names[:MOST_NAMED]), *([f"and {rest} more"] if rest > 0 else [])]
 
 
 def account(logs: Logs, sample: Sample) -> list[str]:
@@ -58,7 +58,7 @@ def cells(rate: Rate) -> list[str]:
     """Give a rate's group, then its figures under HEADINGS."""
     low, high = rate.interval
     return [
-        printable(rate.group),
+        escaped(rate.group),
         f"{rate.correct} of {rate.total}",
         f"{rate.rate:.2f}",
         f"{low:.2f} to {high:.2f}",
@@ -85,7 +85,7 @@ def text_table(rates: Sequence[Rate]) -> str:
 def csv_table(rates: Iterable[Rate]) -> bytes:
     def row(rate: Rate) -> list[object]:
         figures = (float(f"{value:.4g}") for value in (rate.rate, *rate.interval, rate.p_value))
-        return [rate.by, printable(rate.group), rate.correct, rate.total, *figures, rate.paper]
+        return [rate.by, escaped(rate.group), rate.correct, rate.total, *figures, rate.paper]
 
     return to_csv([CSV_COLUMNS, *map(row, rates)])
 
@@ -96,7 +96,7 @@ def _plot(title: str, rates: Sequence[Rate]) -> Markup:
         series["The paper’s listeners, on BachBot"] = [rate.paper for rate in rates]
     return plots.bars(
         f"{title}, with 95% intervals.",
-        [printable(rate.group) for rate in rates],
+        [escaped(rate.group) for rate in rates],
         series,
         intervals={"These listeners": [rate.interval for rate in rates]},
         marks={"guessing": 0.5},
