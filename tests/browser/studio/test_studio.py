@@ -311,6 +311,21 @@ def test_a_damaged_link_is_refused(visitor):
         expect(visitor.page.get_by_role("alert")).to_contain_text("damaged or cut short")
 
 
+def test_what_another_tab_has_saved_is_not_overwritten(visitor):
+    visitor.open(EXERCISE.replace("An Exercise", "Mine"))
+    visitor.page.evaluate("""async () => {
+        const { save, savedWorks } = await import("./shelf.js");
+        const [latest] = await savedWorks();
+        await save({ work: latest.work, title: "The other tab’s" }, latest);
+    }""")
+    visitor.tap(1, 24)
+    visitor.press("Move the note up")
+    visitor.begin()
+    expect(visitor.page.locator("#saved-works .link").nth(1)).to_have_text("The other tab’s")
+    visitor.press("Mine to Check")
+    expect(visitor.page.locator("#kept")).to_contain_text("1 note kept")
+
+
 def test_work_survives_a_link_and_a_reload_without_a_connection(visitor, connection):
     page = visitor.page
     words = TUNE.replace("Now", "<img/src=x>").replace("Lamplight", AWKWARD_TITLE)
