@@ -27,8 +27,8 @@ EVENING = (Path(__file__).parents[3] / "examples/evening.abc").read_bytes()
 
 
 class Visitor:
-    def __init__(self, page, address):
-        self.page, self.address = page, address
+    def __init__(self, page, address, files):
+        self.page, self.address, self.files = page, address, files
 
     def settle(self):
         self.page.wait_for_selector("#studio[aria-busy=false]")
@@ -43,8 +43,8 @@ class Visitor:
         self.settle()
 
     def open(self, data, name="tune.abc"):
-        buffer = data.encode() if isinstance(data, str) else data
-        self.page.set_input_files("#file", {"name": name, "mimeType": "", "buffer": buffer})
+        (self.files / name).write_bytes(data.encode() if isinstance(data, str) else data)
+        self.page.set_input_files("#file", self.files / name)
         self.settle()
 
     def begin(self):
@@ -89,7 +89,7 @@ def connection(serve, folder):
 
 
 @pytest.fixture(scope="module")
-def shared_page(browser, connection):
+def shared_page(browser, connection, tmp_path_factory):
     site, faults = f"http://127.0.0.1:{connection.server_address[1]}{SUB_PATH}", []
     context = browser.new_context(reduced_motion="reduce", permissions=["clipboard-write"])
     context.set_default_timeout(PATIENCE)
@@ -98,7 +98,7 @@ def shared_page(browser, connection):
     context.on("request", lambda asked: asked.url.startswith(inside) or faults.append(asked.url))
     page = context.new_page()
     page.goto(f"{site}studio/index.html")
-    yield Visitor(page, site), faults
+    yield Visitor(page, site, tmp_path_factory.mktemp("files")), faults
     context.close()
 
 
