@@ -141,10 +141,10 @@ class VoicerProposal:
     def _log_probabilities(
         self, frame: int, voice: int, rows: np.ndarray, pitches: np.ndarray
     ) -> np.ndarray:
-        """Run the voicer once for each different situation, since particles are mostly alike."""
-        situations = np.hstack([pitches, self.before[rows], self.earlier[rows]]).astype(np.int8)
-        _, first, inverse = np.unique(situations.view("V12").ravel(), True, True)
-        known, before, earlier = np.hsplit(situations[first].astype(int), 3)
+        """Run the voicer once for each different context, since particles are mostly alike."""
+        contexts = np.hstack([pitches, self.before[rows], self.earlier[rows]]).astype(np.int8)
+        _, first, inverse = np.unique(contexts.view("V12").ravel(), True, True)
+        known, before, earlier = np.hsplit(contexts[first].astype(int), 3)
         context = VoiceContext(*(array[[frame] * len(first)] for array in self.planned.context))
         choice = features.voice_input(context, np.full(len(first), voice), known, before, earlier)
         logits = NUMPY.log_softmax(self.voicer.logits(choice))

@@ -21,7 +21,7 @@ SHORTEST_REPEAT = 8 * FRAMES_A_BEAT
 REPEAT_AGREEMENT = 0.95  # a repeat may have another ending
 
 
-class Line(NamedTuple):
+class ReducedVoice(NamedTuple):
     """One voice, with an entry for each note. `closes` marks the last note of each phrase."""
 
     starts: np.ndarray
@@ -52,13 +52,13 @@ class Reduction:
         return len(self.pitches) / FRAMES_A_BEAT
 
     @cached_property
-    def lines(self) -> list[Line]:
+    def lines(self) -> list[ReducedVoice]:
         """The four voices, from the soprano down."""
         lines, closed = [], np.r_[0, self.closes.cumsum()]
         for pitches, struck in zip(self.pitches.T, self.struck.T, strict=True):
             starts, ends, notes = np.array(runs(pitches, struck), int).reshape(-1, 3).T
             closes = closed[ends] > closed[starts]
-            lines.append(Line(starts, ends - starts, notes, self.places[starts], closes))
+            lines.append(ReducedVoice(starts, ends - starts, notes, self.places[starts], closes))
         return lines
 
 

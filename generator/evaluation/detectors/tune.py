@@ -11,7 +11,7 @@ from generator.evaluation.detectors.reduction import (
     FRAMES_A_BEAT,
     OFF_EIGHTH,
     WEAK_BEAT,
-    Line,
+    ReducedVoice,
     Reduction,
 )
 from generator.music.piece import SOPRANO
@@ -19,9 +19,12 @@ from generator.music.piece import SOPRANO
 CONTOUR_POINTS = 5
 
 
-def phrases(line: Line) -> list[Line]:
+def phrases(line: ReducedVoice) -> list[ReducedVoice]:
     cuts = np.flatnonzero(line.closes[:-1]) + 1
-    return [Line(*parts) for parts in zip(*(np.split(array, cuts) for array in line), strict=True)]
+    return [
+        ReducedVoice(*parts)
+        for parts in zip(*(np.split(array, cuts) for array in line), strict=True)
+    ]
 
 
 def recurring_share(symbols: Sequence[Hashable], size: int) -> float:
@@ -39,11 +42,11 @@ def longest_run(things: Sequence[Hashable]) -> int:
     return max((len(list(run)) for _, run in groupby(things)), default=0)
 
 
-def rhythm(phrase: Line) -> tuple[int, ...]:
+def rhythm(phrase: ReducedVoice) -> tuple[int, ...]:
     return tuple(phrase.lengths.tolist())
 
 
-def steps_up_and_back(line: Line) -> int:
+def steps_up_and_back(line: ReducedVoice) -> int:
     """Count the eighths off the beat that are a step above equal notes on the beats around them."""
     rise, then = np.diff(line.pitches)[:-1], np.diff(line.pitches)[1:]
     on_beat = line.places <= WEAK_BEAT
@@ -55,7 +58,7 @@ def _mean(values: Sequence[float] | np.ndarray) -> float:
     return float(np.mean(values)) if len(values) else 0.0
 
 
-def _on_beats(line: Line) -> list[int]:
+def _on_beats(line: ReducedVoice) -> list[int]:
     return line.pitches[line.places <= WEAK_BEAT].tolist()
 
 
@@ -65,7 +68,7 @@ def _likeness(a: Sequence[int], b: Sequence[int]) -> float:
     return max(matches) / max(len(a), len(b), 1)
 
 
-def _form(lines: Sequence[Line]) -> Features:
+def _form(lines: Sequence[ReducedVoice]) -> Features:
     beats = np.array([phrase.lengths.sum() for phrase in lines]).clip(max=96) / FRAMES_A_BEAT
     tunes = list(map(_on_beats, lines))
     syllables = list(map(len, tunes))
@@ -99,7 +102,7 @@ def _form(lines: Sequence[Line]) -> Features:
     }
 
 
-def _repetition(line: Line) -> Features:
+def _repetition(line: ReducedVoice) -> Features:
     pitches, skeleton = line.pitches.tolist(), _on_beats(line)
     found = {
         "longest monotone": min(longest_run(skeleton), 8),
@@ -115,7 +118,7 @@ def _repetition(line: Line) -> Features:
     return found
 
 
-def _contour(line: Line, lines: Sequence[Line]) -> Features:
+def _contour(line: ReducedVoice, lines: Sequence[ReducedVoice]) -> Features:
     pitches, moves = line.pitches, np.concatenate([np.diff(phrase.pitches) for phrase in lines])
     centred, directions = pitches - pitches.mean(), np.sign(moves[moves != 0])
     spans = np.array([np.ptp(phrase.pitches) for phrase in lines])
