@@ -113,6 +113,8 @@ def melodic_costs(context: FrameContext) -> np.ndarray:
         constraints.lowest[:, :, None] - CHOICES, CHOICES - constraints.highest[:, :, None]
     )
     cost += np.where((beyond > 0) & _IS_NOTE, STRAIN + STRAIN_A_SEMITONE * beyond, 0)
+    # From the very edge of its range, a voice may find that its only good move is outward.
+    cost += 2 * constraints.consonance[:, None, None] * ((beyond == 0) & _IS_NOTE)
     # Above the tune's next note, the alto would be crossed or overlapped, with no way out.
     in_the_way = (CHOICES[ALTO] > constraints.ceiling[:, None]) & ~constraints.closing[:, None]
     cost[:, ALTO] += constraints.caution[:, None] / 2 * in_the_way
