@@ -39,11 +39,16 @@ def _end(piece: Piece, label: ChordLabel) -> int:
     return bar.end
 
 
+def chord_entries(text: str) -> list[str]:
+    """Split `--chords` into its entries, such as "7:3=V7"."""
+    return list(filter(None, re.split(r"[\s;]+|,(?=\s|\d+[:=]|$)", re.sub(r"\s*=\s*", "=", text))))
+
+
 def with_chords(piece: Piece, text: str | None) -> Piece:
     """Lay the chords of `--chords` over the file's own, which go on where one of them ends."""
-    entries = re.split(r"[\s;]+|,(?=\s|\d+[:=]|$)", re.sub(r"\s*=\s*", "=", text or ""))
+    entries = chord_entries(text or "")
     own = () if IGNORE in map(str.lower, entries) else piece.chord_labels
-    asked = [_parse(piece, entry) for entry in entries if entry and entry.lower() != IGNORE]
+    asked = [_parse(piece, entry) for entry in entries if entry.lower() != IGNORE]
     labels = list(own)
     for label in sorted(asked, key=lambda label: label.tick):
         end = _end(piece, label)

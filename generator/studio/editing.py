@@ -6,7 +6,7 @@ from functools import cache
 
 from generator.compose.models import Composer, load_composer, model_for
 from generator.errors import UserError
-from generator.harmonize.chords import unmet_chords
+from generator.harmonize.chords import chord_entries, unmet_chords
 from generator.harmonize.options import HarmonizeOptions
 from generator.harmonize.settings import make_settings
 from generator.harmonize.tasks import PreparedTask, for_redoing
@@ -14,11 +14,12 @@ from generator.music.key import alteration, spelling_of
 from generator.music.piece import VOICES, Note, Piece
 from generator.readers.finishing import PIANO
 from generator.readers.melody import Reading
+from generator.readers.values import spelled_pitch
 from generator.studio.opening import choose
 from generator.studio.work import Setting, Work
 
 VERSIONS = 3
-_STEPS, _SEMITONES = "CDEFGAB", (0, 2, 4, 5, 7, 9, 11)
+_STEPS = "CDEFGAB"
 
 
 @cache
@@ -104,8 +105,7 @@ def ask_chord(work: Work, tick: int, chord: str) -> Work:
     piece = work.setting.piece if work.setting else work.prepared.task.given
     place, chord = place_text(piece, tick), "".join(chord.split())
     same_place = (f"{place}=", f"{place.removesuffix(':1')}=")
-    entries = re.split(r"[\s;]+|,(?=\s|\d+[:=])", re.sub(r"\s*=\s*", "=", work.choices.chords))
-    entries = [entry for entry in entries if entry and not entry.startswith(same_place)]
+    entries = [one for one in chord_entries(work.choices.chords) if not one.startswith(same_place)]
     work = choose(work, {"chords": " ".join([*entries, *[f"{place}={chord}"] * bool(chord)])})
     if not work.setting:
         return work
@@ -121,7 +121,7 @@ def _moved(note: Note, steps: int, semitones: int, signature: int) -> Note:
     if steps % 7:
         spelling = (spelling_of(_STEPS[step]) - signature + 1) % 7 + signature - 1
     spelling += 7 * semitones
-    pitch = 12 * (octave + 1) + _SEMITONES[step] + alteration(spelling)
+    pitch, _ = spelled_pitch(_STEPS[step], alteration(spelling), octave)
     if pitch not in PIANO or abs(alteration(spelling)) > 2:
         raise UserError(f"{note.name} can be moved no further that way")
     return replace(note, pitch=pitch, spelling=spelling)

@@ -12,7 +12,7 @@ from generator.music.codec import piece_to_json
 from generator.music.piece import VOICES, ChordLabel, Piece
 from generator.readers.finishing import PIANO
 from generator.readers.melody import read_choir
-from generator.readers.text import encoding_of
+from generator.readers.text import decode_text
 from generator.studio.sources import Origin, entered_piece
 from generator.studio.work import Setting, Work
 
@@ -62,7 +62,7 @@ def opened(work: Work) -> Work:
     data, name = work.source.data, work.origin.name
     _ = work.reading
     if name.lower().endswith(".abc") and len(data) <= LARGEST_EDITED:
-        text = data.decode(encoding_of(data), "replace")
+        text = decode_text(data)
         work = replace(work, origin=Origin("abc", name, re.sub(r"\r+\n?", "\n", text)))
     return read_afresh(work)
 

@@ -99,7 +99,7 @@ export class Engine extends EventTarget {
     const [job] = this.#jobs;
     if (job.isCancelled) return;
     clearTimeout(this.#timer);
-    showProgress(job.passes ? `${job.label}: draft ${job.passes + 1}` : job.label, share, true);
+    showProgress(job.passes ? `${job.label}: try ${job.passes + 1}` : job.label, share, true);
     if (share === 1) job.passes++;
   }
 
