@@ -63,6 +63,8 @@ def _source(music: "File | Stream | PrettyMIDI", name: str | None) -> Source:
             f"a {type(music).__name__} is not music; "
             "give a path, a file's bytes, a music21 Stream or a PrettyMIDI"
         )
+    if isinstance(music, str) and "\n" in music:
+        raise UserError("a str is taken for a path; give a tune's text as bytes, by .encode()")
     return Source.of(given, name)
 
 
@@ -72,8 +74,9 @@ def _composer_for(style: str) -> Composer:
 
 
 def _parsed(parse: Callable[[str], T], value: T | str) -> T:
+    given: Any = value
     try:
-        return parse(value) if isinstance(value, str) else value
+        return given if isinstance(value, Key | Metre | None) else parse(str(value))
     except ValueError as error:
         raise UserError(str(error)) from None
 
@@ -126,11 +129,11 @@ def harmonize(
         tune=_text(tune),
         key=_parsed(Key.parse, key),
         metre=_parsed(Metre.parse, metre),
-        fermatas=fermatas,
+        fermatas=_text(fermatas),
         transpose=_parsed(parse_transposition, transpose),
         style=style,
         keep=keep,
-        chords=chords,
+        chords=_text(chords),
         redo=_text(redo),
         choir=choir,
     )
@@ -207,7 +210,7 @@ def save_csv(findings: Iterable[tuple[str, Findings]], path: Path | str) -> Path
     for name, found in findings:
         for fault in found.faults:
             voices = ", ".join(fault.voice_names)
-            place = fault.bar, float(f"{fault.beat:.3g}")
+            place = fault.bar, f"{fault.beat:.3g}"
             rows.append((name, *place, fault.severity, fault.kind, voices, fault.explanation))
     path = Path(path)
     return save_set(path.parent, path.stem, {path.suffix: to_csv(rows)})[0]

@@ -87,7 +87,15 @@ def test_a_composer_with_one_idea_gives_one_variant_and_says_so(tmp_path):
 
 @pytest.mark.parametrize(
     "options",
-    [{"key": "H"}, {"metre": "3"}, {"voice": "treble"}, {"variants": 0}, {"transpose": 40}],
+    [
+        {"key": "H"},
+        {"metre": "3"},
+        {"voice": "treble"},
+        {"variants": 0},
+        {"transpose": 40},
+        {"metre": (3, 4)},
+        {"chords": {8: "vi"}},
+    ],
 )
 def test_bad_options_are_user_errors(options):
     with pytest.raises(api.UserError):
@@ -136,6 +144,8 @@ def test_pretty_midi_goes_out_and_comes_back(tmp_path):
 def test_what_is_not_music_is_named():
     with pytest.raises(api.UserError, match="a list is not music"):
         api.harmonize([60, 62])
+    with pytest.raises(api.UserError, match="as bytes"):
+        api.harmonize(PHRASE)
 
 
 def test_a_notebook_shows_the_score_and_a_player_and_a_title_stays_text(tmp_path):

@@ -28,7 +28,7 @@ def music_files(paths: Iterable[Path]) -> list[Path]:
         if not music:
             raise UserError(f"{path} holds no MusicXML, MIDI, ABC, kern or MEI file; name another")
         for other in sorted(set(found) - set(music)):
-            print(f"{other}: passed over, as it is not named as a score", file=sys.stderr)
+            print(f"{other}: passed over; if it is a score, export it as MusicXML", file=sys.stderr)
         files += music
     return files
 

@@ -63,12 +63,16 @@ def with_chords(piece: Piece, text: str | None) -> Piece:
 
 
 def printed_labels(piece: Piece, own: tuple[ChordLabel, ...]) -> tuple[ChordLabel, ...]:
-    """Choose the labels to print. A few stray symbols would read as lasting until the next."""
+    """Choose the labels to print. A few stray ones would read as lasting until the next."""
     labels = tuple(label for label in piece.chord_labels if label.text)
     bars = {piece.place(label.tick)[0] for label in labels}
     in_every_bar = bars >= set(piece.bar_numbers) - {0}  # the pickup needs none
-    is_lead_sheet = in_every_bar or any(label.kind == "symbol" for label in own)
-    return labels if is_lead_sheet else tuple(one for one in labels if one.kind != "symbol")
+    kinds = {label.kind for label in own}
+    return (
+        labels
+        if in_every_bar or "symbol" in kinds
+        else tuple(label for label in labels if label.kind in kinds)
+    )
 
 
 def _unmet(task: Task, piece: Piece) -> Iterator[str]:

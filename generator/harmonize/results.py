@@ -4,13 +4,13 @@ import base64
 import html
 import io
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from generator.harmonize.saving import save_set
 from generator.music.faults import Fault
-from generator.music.piece import Piece
+from generator.music.piece import Credit, Piece
 from generator.music.romantext import numerals, numerals_by_bar, to_romantext
 from generator.render import formats as rendering
 from generator.render.annotations import Mark
@@ -143,8 +143,11 @@ class Findings:
     ) -> dict[str, bytes]:
         """Render the marked score, by file name ending. With numerals, add their RomanText."""
         labels = numerals(self.piece) if self.with_numerals else []
+        # A class's exercises share their title, so each sheet names its file.
+        credits = (*self.piece.credits, Credit("source", f"Checked: {self.name}"))
+        piece = replace(self.piece, credits=credits)
         files = rendering.render(
-            self.piece, _formats(formats), marks=self.marks, numerals=labels, paper=paper
+            piece, _formats(formats), marks=self.marks, numerals=labels, paper=paper
         )
         if self.with_numerals:
             files["rntxt"] = self.romantext.encode()

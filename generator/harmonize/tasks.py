@@ -113,7 +113,7 @@ def for_tune(reading: Reading, options: HarmonizeOptions) -> PreparedTask:
         labels = tuple(label for label in tune.chord_labels if label.kind != "figures")
         tune = replace(tune, chord_labels=labels)
     if any(credit.role == "arranger" for credit in tune.credits):
-        remarks.append("left out the arranger's name, since the harmony is new")
+        remarks.append("left out the arranger's name, since the harmony is new; --keep keeps both")
     credits = (*(credit for credit in tune.credits if credit.role != "arranger"), OUR_CREDIT)
     tune = replace(tune, credits=credits)
     voices = tuple(tune.voices[0] if v == voice else () for v in range(4))

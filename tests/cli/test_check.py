@@ -93,10 +93,15 @@ def test_the_table_has_a_row_for_each_fault_though_one_file_is_bad(fermata, clas
     with (tmp_path / "marks.csv").open(encoding="utf-8-sig", newline="") as table:
         rows = list(csv.DictReader(table))
     assert [Path(row.pop("file")).name for row in rows] == ["bo.abc", "cy.abc"]
-    assert list(rows[0].values())[:5] == ["1", "3.0", "error", "parallel fifths", "soprano, bass"]
+    assert list(rows[0].values())[:5] == ["1", "3", "error", "parallel fifths", "soprano, bass"]
 
 
 def test_marked_scores_with_one_name_do_not_replace_each_other(fermata, class_set, tmp_path):
     (class_set / "late" / "ada.abc").write_text(FIFTHS)
     fermata("check", class_set, "--format", "musicxml")
     assert len(list((tmp_path / "checked").glob("ada*"))) == 2
+
+
+def test_each_marked_sheet_names_its_file(fermata, class_set, tmp_path):
+    fermata("check", class_set, "--format", "svg")
+    assert "Checked: bo" in (tmp_path / "checked/bo-marked.svg").read_text(encoding="utf-8")

@@ -94,3 +94,11 @@ def test_keep_refuses_new_chords_for_a_finished_score_and_a_choice_of_voice(tmp_
 def test_an_unknown_part_lists_those_there_are(tmp_path):
     with pytest.raises(UserError, match=r"--part one of 1 \(Upper\), 2 \(Lower\)"):
         prepare(saved(tmp_path, HYMNAL), HarmonizeOptions(part="viola"))
+
+
+def test_asked_chords_are_printed_only_if_every_bar_has_one(tmp_path):
+    def printed(chords):
+        return [label.text for label in job(tmp_path, "G A B c | d4 | c4", chords=chords).labels]
+
+    assert printed("2=V7") == printed("1=C 2=G") == []
+    assert printed("1=I 2=V7 3=I") == ["I", "V7", "I"]
