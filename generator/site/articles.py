@@ -35,7 +35,8 @@ class Article:
     """A page under articles/.
 
     `head` holds the title, summary and order, and perhaps a script and a style. `examples` are
-    the pieces that it plays, and `files` the pictures and the like that it refers to.
+    the pieces that it plays, and `files` the pictures and the like that it refers to. `links` gives
+    the path in the site that each relative address of an owner's page leads to.
     """
 
     page: str
@@ -43,6 +44,7 @@ class Article:
     body: Markup = field(default_factory=Markup)
     examples: dict[str, Piece] = field(default_factory=dict)
     files: dict[str, bytes] = field(default_factory=dict)
+    links: dict[str, str] = field(default_factory=dict)
 
 
 def to_html(text: str, *extensions: str | Extension) -> Markup:

@@ -2,14 +2,16 @@
 
 import logging
 import os
+import posixpath
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path, PurePosixPath
-from urllib.parse import unquote, urlsplit
+from urllib.parse import quote, unquote
 from xml.etree.ElementTree import Element
 
 from markdown import Extension, Markdown
 from markdown.treeprocessors import Treeprocessor
+from markdown.util import AMP_SUBSTITUTE
 
 from generator.errors import UserError
 from generator.files import MB
@@ -62,22 +64,40 @@ def static_files(folder: Path) -> Iterator[File]:
         yield name, _read(path, LARGEST_FILE)
 
 
-class _Links(Extension, Treeprocessor):
-    """Notes every address in a page, and points links to other Markdown files at their pages."""
+def _target(address: str) -> str:
+    """Give the file that a relative address names. Any other address gives nothing."""
+    return (
+        "" if re.match(r"/|[A-Za-z][\w+.-]*:", address) else unquote(re.split("[?#]", address)[0])
+    )
 
-    def __init__(self) -> None:
+
+class _Links(Extension, Treeprocessor):
+    """Points links to Markdown files and static files at their places in the site.
+
+    `addresses` holds each address as it was typed, and as it is published.
+    """
+
+    def __init__(self, page: str, folder: Path, static: Mapping[str, str]) -> None:
         super().__init__()
-        self.addresses: list[str] = []
+        self.page, self.folder, self.static = page, folder, static
+        self.addresses: dict[str, str] = {}
 
     def extendMarkdown(self, md: Markdown) -> None:
-        md.treeprocessors.register(self, "links", 1)
+        md.treeprocessors.register(self, "links", -1)  # after backslash escapes are resolved
+
+    def _published(self, address: str) -> str:
+        if name := self.static.get(os.path.normpath(self.folder / _target(address))):
+            ending = "".join(re.findall(r"[?#].*", address))
+            return "../" * self.page.count("/") + quote(name) + ending
+        return re.sub(r"(?i)^([^:?#]+)\.(?:md|markdown)(?=$|#)", r"\1.html", address)
 
     def run(self, root: Element) -> None:
-        self.addresses += [image.get("src", "") for image in root.iter("img")]
-        for link in root.iter("a"):
-            address = link.get("href", "")
-            self.addresses.append(address)
-            link.set("href", re.sub(r"(?i)^([^:?#]+)\.(?:md|markdown)(?=$|#)", r"\1.html", address))
+        for tag, attribute in ("img", "src"), ("a", "href"):
+            for element in root.iter(tag):
+                address = element.get(attribute, "")
+                if not address.startswith(AMP_SUBSTITUTE):  # an e-mail address, in entities
+                    self.addresses[address] = self._published(address)
+                    element.set(attribute, self.addresses[address])
 
 
 def _split_head(text: str) -> tuple[dict[str, str], str]:
@@ -94,7 +114,9 @@ def _split_head(text: str) -> tuple[dict[str, str], str]:
     return head, text
 
 
-def _read_page(name: PurePosixPath, files: Mapping[str, Path]) -> Article:
+def _read_page(
+    name: PurePosixPath, files: Mapping[str, Path], static: Mapping[str, str]
+) -> Article:
     path = files[str(name)]
     data = _read(path, LARGEST_ARTICLE)
     with Source(str(path), data).naming_errors():
@@ -103,16 +125,16 @@ def _read_page(name: PurePosixPath, files: Mapping[str, Path]) -> Article:
     order = head.get("order", "50")
     if not re.fullmatch(r"-?[0-9]{1,9}", order):
         raise UserError(f"{path} has the order {order!r}; write a whole number, as in 'Order: 50'")
-    links = _Links()
+    page = f"articles/{name.with_suffix('.html')}"
+    links = _Links(page, path.parent.absolute(), static)
     try:
         body = to_html(text, links)
     except RecursionError:
         raise UserError(f"{path} nests its lists or quotations too deeply; flatten them") from None
-    addresses = [*links.addresses, *_PICTURE_TAG.findall(body)]
-    used = (unquote(urlsplit(f"./{address}").path) for address in addresses)
-    beside = (Path(os.path.normpath(name.parent / target)).as_posix() for target in used)
+    addresses = {address: address for address in _PICTURE_TAG.findall(body)} | links.addresses
+    beside = (posixpath.normpath(name.parent / _target(address)) for address in addresses)
     return Article(
-        f"articles/{name.with_suffix('.html')}",
+        page,
         {
             "title": head.get("title", name.stem),
             "summary": head.get("summary", head.get("description", "")),
@@ -124,11 +146,35 @@ def _read_page(name: PurePosixPath, files: Mapping[str, Path]) -> Article:
             for other in beside
             if other in files and not other.lower().endswith(_MARKDOWN)
         },
+        links={
+            typed: posixpath.normpath(PurePosixPath(page).parent / _target(published))
+            for typed, published in addresses.items()
+            if _target(published)
+        },
     )
 
 
-def read_owners_articles(folder: Path) -> list[Article]:
+def read_owners_articles(folder: Path, static: Path | None = None) -> list[Article]:
     """Convert each Markdown file, which is no template. Only files that one links to come along."""
     files = public_files(folder)
+    copied = public_files(static) if static else {}
+    places = {os.path.normpath(path.absolute()): name for name, path in copied.items()}
     names = (name for name in files if name.lower().endswith(_MARKDOWN))
-    return [_read_page(PurePosixPath(name), files) for name in names]
+    return [_read_page(PurePosixPath(name), files, places) for name in names]
+
+
+def warning_of_dead_links(files: Iterable[File], articles: Iterable[Article]) -> Iterator[File]:
+    """Pass a site's files on, and then name the articles' links that lead to none of them."""
+    names = set()
+    for file in files:
+        names.add(file[0])
+        yield file
+    for article in articles:
+        for typed, target in article.links.items():
+            if not {target, f"{target}.html", posixpath.normpath(f"{target}/index.html")} & names:
+                log.warning(
+                    "%s links to %r, which is not in the site; "
+                    "put the file beside the article or mend the link",
+                    article.page,
+                    typed,
+                )

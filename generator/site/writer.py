@@ -10,11 +10,17 @@ from generator.jobs.fingerprints import files_under
 from generator.jobs.job import JobRunner
 from generator.music.entry import Entry
 from generator.paths import TEMPLATES
-from generator.site.articles import article_files, example_jobs, read_articles, read_results
+from generator.site.articles import (
+    Article,
+    article_files,
+    example_jobs,
+    read_articles,
+    read_results,
+)
 from generator.site.banks import bank_files
 from generator.site.gallery import feed, gallery_files, piece_list, sitemaps
 from generator.site.listing import list_entries
-from generator.site.owners_files import read_owners_articles, static_files
+from generator.site.owners_files import read_owners_articles, static_files, warning_of_dead_links
 from generator.site.pages import File, page
 from generator.site.piece_pages import bach_jobs, piece_pages
 from generator.site.quiz.page import quiz_files, track_jobs
@@ -67,6 +73,17 @@ def site_files(
     executor: JobRunner,
 ) -> Iterator[File]:
     """Write the site. `entries` come newest first, and it shows the first, which have products."""
+    owners = read_owners_articles(settings.articles, settings.static) if settings.articles else []
+    yield from warning_of_dead_links(_files(entries, products, owners, settings, executor), owners)
+
+
+def _files(
+    entries: Sequence[Entry],
+    products: Sequence[Sequence[Stored]],
+    owners_articles: Sequence[Article],
+    settings: SiteSettings,
+    executor: JobRunner,
+) -> Iterator[File]:
     listings = list_entries(entries, products, settings.corpus)
     shown = entries[: len(listings)]
     # The workers get each set of jobs as soon as it is known, and before any page is made.
@@ -75,8 +92,7 @@ def site_files(
     pool = start_quiz(shown, settings, executor)
     articles = read_articles(settings.corpus)
     executor.expect(example_jobs(articles, settings).values())
-    if settings.articles:
-        articles += read_owners_articles(settings.articles)
+    articles += owners_articles
 
     yield from asset_files()
     if settings.static:

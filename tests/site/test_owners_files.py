@@ -2,7 +2,12 @@ import pytest
 
 from generator.errors import UserError
 from generator.site.articles import article_files
-from generator.site.owners_files import LARGEST_ARTICLE, read_owners_articles, static_files
+from generator.site.owners_files import (
+    LARGEST_ARTICLE,
+    read_owners_articles,
+    static_files,
+    warning_of_dead_links,
+)
 from generator.site.settings import SiteSettings
 from tests.folders import written
 
@@ -81,3 +86,17 @@ def test_only_linked_files_come_along_and_links_lead_to_pages(tmp_path):
 def test_a_faulty_page_is_named(tmp_path, text, cause):
     with pytest.raises(UserError, match=rf"choir\.md.*{cause}"):
         read(tmp_path, text)
+
+
+def test_links_reach_static_files_and_dead_ones_are_named(tmp_path, caplog):
+    text = (
+        "[a](../static/Sunday sheet.pdf#page=2) [b](missing.pdf) [c](../quiz/) [d](#top) "
+        "[e](https://example.org/x) <choir@example.org> [f](choir.md) [g](../static/.env)"
+    )
+    static = written(tmp_path / "static", [("Sunday sheet.pdf", b"x"), (".env", b"x")])
+    folder = written(tmp_path / "articles", [("choir.md", text.encode())])
+    (article,) = read_owners_articles(folder, static)
+    assert 'href="../Sunday%20sheet.pdf#page=2"' in article.body
+    site = [*static_files(static), ("quiz/index.html", b""), (article.page, b"")]
+    assert list(warning_of_dead_links(site, [article])) == site
+    assert [record.args[1] for record in caplog.records] == ["missing.pdf", "../static/.env"]
