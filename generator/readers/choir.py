@@ -34,12 +34,16 @@ MOSTLY_WRITTEN = 0.75  # of its partner's time; a voice with less is a sketch, a
 
 
 class Choir(NamedTuple):
-    """`spare` holds the notes that no voice could take, and `unisons` those that two now share."""
+    """`spare` holds the notes that no voice could take, and `unisons` those that two now share.
+
+    `short` lists, under the name of a staff's voices, the ticks of the bars that it does not fill.
+    """
 
     voices: tuple[Voice, ...]
     spare: list[Placed]
     unisons: list[Placed]
     kind: str
+    short: dict[str, list[int]]
 
 
 def _voices_named(staff: Staff) -> tuple[int, ...]:
@@ -198,4 +202,7 @@ def divide_choir(score: Score, staves: list[Staff], layout: Layout, sketch: bool
         voices[seat] = sung_notes(line, layout.staves[own])
     for notes in (spare, unisons):
         notes.sort(key=lambda placed: placed.start)
-    return Choir(tuple(voices), spare, unisons, _kind(score, staves, tuple(voices)))
+    short: dict[str, list[int]] = {}
+    for index, tick in layout.short:
+        short.setdefault(" and ".join(VOICES[seat] for seat in seating[index]), []).append(tick)
+    return Choir(tuple(voices), spare, unisons, _kind(score, staves, tuple(voices)), short)

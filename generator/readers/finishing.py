@@ -16,7 +16,7 @@ from generator.readers.harmony_text import HIGHEST_BASS
 from generator.readers.layout import Layout, PlacedDirection, lay_out
 from generator.readers.lines import lead
 from generator.readers.markings import chord_labels, dynamics, staff_texts
-from generator.readers.remarks import miscounted_bars, omissions
+from generator.readers.remarks import miscounted_bars, misfitting_words, omissions
 from generator.readers.score import Score, Staff
 from generator.wording import counted
 
@@ -182,5 +182,6 @@ def finish(
         piece = (in_written_key if score.notated else in_played_key)(piece, staff.key)
     piece = _with_double_bars(_lined_at_phrases(piece), signs.closes)
     piece, directions = _marked(piece, layout, shift)
+    remarks += misfitting_words(piece, layout.misfits, shift)
     remarks += omissions(piece, directions, text.omitted)
     return piece, [*score.remarks, *layout.remarks, *remarks]

@@ -53,7 +53,8 @@ class Layout:
 
     `others` holds those of any other staff that has words or is printed on one of them. `closes`
     holds the ticks of double bars and repeat signs. `directions` are those of the staves that are
-    read, and `harmony` the chord labels of every staff.
+    read, and `harmony` the chord labels of every staff. `misfits` are the lines of words, on any
+    staff, that do not fit. `short` holds the staff and tick of each bar left unfilled.
     """
 
     staves: list[list[Placed]]
@@ -64,6 +65,8 @@ class Layout:
     others: list[tuple[Staff, list[Placed]]] = field(default_factory=list)
     directions: list[PlacedDirection] = field(default_factory=list)
     harmony: list[PlacedDirection] = field(default_factory=list)
+    misfits: list[PlacedDirection] = field(default_factory=list)
+    short: list[tuple[int, int]] = field(default_factory=list)
 
 
 def _common(
@@ -178,6 +181,12 @@ def _tones(column: list[StaffMeasure], page: Page, bars: Sequence[Bar]) -> list[
     ]
 
 
+def _is_short(measure: StaffMeasure, bar: Bar) -> bool:
+    """Say whether a staff's notes stop before the others' do, and before the metre is full."""
+    room = min(bar.length, bar.metre.length) if bar.metre else bar.length
+    return _ticks(measure.length) < room and any(t.pitch and not t.grace for t in measure.tones)
+
+
 def _directions(staff: Staff, page: Page, bars: Sequence[Bar]) -> list[PlacedDirection]:
     """Place a staff's directions. After a jump, the chord that was in force there is restated."""
     if not any(measure.directions for measure in staff.measures):
@@ -214,6 +223,7 @@ def _add_surroundings(layout: Layout, score: Score, staves: Sequence[Staff], pag
     for staff in sorted(score.staves, key=lambda staff: id(staff) not in read):
         directions = _directions(staff, page, layout.bars)
         layout.harmony += [d for d in directions if d.kind in ("symbol", "numeral", "figures")]
+        layout.misfits += [d for d in directions if d.kind.endswith("syllables")]
         if id(staff) in read:
             layout.directions += directions
         elif staff.shared in shared or any(tone.lyrics for tone in staff.notes):
@@ -254,6 +264,12 @@ def lay_out(score: Score, staves: Sequence[Staff], unfold: bool = True) -> Layou
             bars = [replace(bar, metre=metre) for bar in bars]
             layout.remarks.append(f"there is no time signature; the bars are in {metre} (--metre)")
     layout.bars = with_upbeats(bars, layout.closes)
+    layout.short = [
+        (staff, bar.start)
+        for (index, _), bar in zip(page, bars, strict=True)
+        for staff, column in enumerate(columns)
+        if score.notated and _is_short(column[index], bar)
+    ]
     layout.repeats = tuple(
         Repeat(bars[start].start, bars[end - 1].end, ending and bars[ending].start)
         for start, end, ending in find_sections([sign for _, sign in page])

@@ -34,6 +34,7 @@ from generator.readers.parts import (
     sounding_staves,
     tune_staff,
 )
+from generator.readers.remarks import short_voices
 from generator.readers.score import Score, Staff
 from generator.readers.source import File, Source
 from generator.readers.text import plain_text
@@ -153,13 +154,14 @@ def read_choir(
         score = _open(source, tune)
         staves = choir_staves(score)
         layout = lay_out(score, staves, unfold=to_complete)
-        voices, spare, unisons, kind = divide_choir(score, staves, layout, sketch=to_complete)
+        voices, spare, unisons, kind, short = divide_choir(score, staves, layout, to_complete)
         if not any(voices):
             raise UserError(f"its four voices have no notes; its staves are {listing(score)}")
         if voices[0] and not any(note.lyrics for note in voices[0]):
             voices = (with_all_words(voices[0], layout.staves)[0], *voices[1:])
         piece, remarks = finish(score, staves[0], layout, voices, overrides, trim=False)
         piece = replace(piece, choir=kind)
+        remarks += short_voices(piece, short)
         if unisons:
             remarks.append(
                 f"took {counted(len(unisons), 'hidden rest')} for unisons on a shared staff, "

@@ -1,6 +1,6 @@
 """Remarks that ask a file's owner to look at it again."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Mapping, Sequence
 
 from generator.music.metre import Bar
 from generator.music.piece import Piece
@@ -9,11 +9,27 @@ from generator.readers.text import quoted
 from generator.wording import counted
 
 MOST_LISTED = 6
+_MISFITS = {
+    "missing syllables": "a w: line has fewer syllables than notes in {bars}, first {words}; "
+    "put a hyphen between syllables (a-ges), and _ for each further note of a syllable",
+    "extra syllables": "a w: line has more syllables than notes in {bars}, so {words} is left "
+    "out; join syllables on one note with ~, or remove a hyphen or _",
+}
 
 
 def _lacks(bar: Bar) -> int:
     """Count the ticks to the end of the metre, which are negative in an overfull bar."""
     return bar.metre.length - bar.offset - bar.length if bar.metre else 0
+
+
+def _named_bars(numbers: Iterable[int]) -> str:
+    bars = list(dict.fromkeys(numbers))
+    listed = ", ".join(map(str, bars[:MOST_LISTED])) + ", …" * (len(bars) > MOST_LISTED)
+    return f"bars {listed}" if len(bars) > 1 else f"bar {listed}"
+
+
+def _bar_at(piece: Piece, tick: int) -> int:
+    return piece.place(min(max(tick, 0), piece.length - 1))[0]
 
 
 def omissions(
@@ -24,7 +40,7 @@ def omissions(
     for tick, kind, text in sorted(directions):
         if kind in ("omitted", "words"):
             name = text if kind == "omitted" else f"the text {quoted(text)}"
-            first.setdefault(name, piece.place(min(max(tick, 0), piece.length - 1))[0])
+            first.setdefault(name, _bar_at(piece, tick))
     names = [*(f"{name} (bar {bar})" for name, bar in first.items()), *more]
     surplus = set([name for name in names if "“" in name][MOST_LISTED:])
     names = [name for name in names if name not in surplus]
@@ -47,6 +63,24 @@ def miscounted_bars(piece: Piece, closes: Collection[int]) -> list[str]:
     )
     if not wrong:
         return []
-    listed = ", ".join(map(str, list(wrong)[:MOST_LISTED])) + ", …" * (len(wrong) > MOST_LISTED)
-    which = f"bars {listed} do" if len(wrong) > 1 else f"bar {listed} does"
+    which = f"{_named_bars(wrong)} {'do' if len(wrong) > 1 else 'does'}"
     return [f"{which} not add up to the time signature; the notes are taken as written"]
+
+
+def short_voices(piece: Piece, short: Mapping[str, Sequence[int]]) -> list[str]:
+    """Name the bars in which a voice has fewer beats than the others."""
+    return [
+        f"too few beats for the {voice} in {_named_bars(_bar_at(piece, tick) for tick in ticks)}, "
+        "so the end of the bar is left empty; add the missing note or rest"
+        for voice, ticks in short.items()
+    ]
+
+
+def misfitting_words(piece: Piece, misfits: Sequence[PlacedDirection], shift: int) -> list[str]:
+    """Name the bars where lines of words end too soon or too late, `shift` ticks earlier."""
+    remarks = []
+    for kind, remark in _MISFITS.items():
+        if lines := sorted((d for d in misfits if d.kind == kind), key=lambda d: d.tick):
+            bars = _named_bars(_bar_at(piece, line.tick - shift) for line in lines)
+            remarks.append(remark.format(bars=bars, words=quoted(lines[0].text)))
+    return remarks

@@ -52,7 +52,7 @@ _JUMP_WORDS = {
 Look = Literal["", "hidden", "small", "slash"]  # how a note is printed, if not plainly
 DirectionKind = Literal[
     "symbol", "numeral", "figures", "harmony", "chord or words", "words",
-    "dynamic", "hairpin", "segno", "coda", "omitted",
+    "dynamic", "hairpin", "segno", "coda", "omitted", "extra syllables", "missing syllables",
 ]  # fmt: skip
 
 
@@ -62,7 +62,8 @@ class Direction(NamedTuple):
     "harmony" is a symbol, a numeral or figures, "chord or words" stands where ABC puts a chord,
     and "words" is free text; `resolve_harmony` settles those, and moves a symbol by `fifths` to
     sounding pitch. A hairpin's text is "crescendo", "diminuendo", or empty at its end. The text
-    of an "omitted" one names a sign that a piece has no place for.
+    of an "omitted" one names a sign that a piece has no place for. "extra syllables" and
+    "missing syllables" stand at the end of a line of words that does not fit its notes.
     """
 
     start: Fraction

@@ -201,3 +201,10 @@ def test_a_midi_exercise_takes_its_key_from_all_its_voices(chords, key):
 def test_a_modal_setting_keeps_its_mode():
     phrase = "[A,,A,EA] [G,,G,DB] [A,,A,Ec] [G,,G,DB] | [F,,A,CF] [C,G,CE] H[D,F,A,D]2 |"
     assert str(read_choir(abc(phrase * 4).encode()).piece.key) == "D dorian"
+
+
+@pytest.mark.parametrize(("tenor", "named"), [("C2 C", 1), ("C2 C z", 0), ("C2 C2 C", 0)])
+def test_a_voice_that_lacks_a_beat_is_named(tmp_path, tenor, named):
+    body = f"V:S\ne4|e4|e4|\nV:A\nG4|G4|G4|\nV:T\nC4|{tenor}|C4|\nV:B\nC,4|C,4|C,4|"
+    short = [r for r in read_choir(saved(tmp_path, abc(body))).remarks if "too few beats" in r]
+    assert ["the tenor in bar 2" in remark for remark in short] == [True] * named

@@ -9,10 +9,10 @@ from generator.readers.collection import Tune, numbered
 from generator.readers.formats import abc_fields as fields
 from generator.readers.formats.abc_tokens import TOKEN, straightened
 from generator.readers.formats.abc_voice import FieldState, VoiceReader
+from generator.readers.formats.abc_words import mark_misfits
 from generator.readers.page_text import PageText, real_text
 from generator.readers.score import Score, check_tone_count
 from generator.readers.text import LONGEST_PARAGRAPH
-from generator.wording import counted
 
 LONGEST_LINE = 20_000
 MOST_VOICES = 64
@@ -242,6 +242,7 @@ def read_abc(text: str, index: int = 0) -> Score:
             raise UserError(f"line {number}{bar} is not ABC: {error}") from error
     for identity, voice in reader.voices.items():
         voice.staff.shared = reader.shared.get(identity, 0)
+        mark_misfits(voice.word_lines, voice.staff.measures)
     score = Score(
         [voice.staff for voice in reader.voices.values()], reader.text, order=reader.order
     )
@@ -252,9 +253,4 @@ def read_abc(text: str, index: int = 0) -> Score:
         score.text.omit(f"text outside the tune (line {chosen.prose[0]})")
     if len(tunes) > 1:
         score.remarks.append(f"read X:{chosen.number[:20]}, one of {len(tunes)} tunes (--tune)")
-    if unsung := [words for voice in reader.voices.values() for words in voice.unsung]:
-        score.remarks.append(
-            f"left out the end of {counted(len(unsung), 'w: line')} with more syllables than"
-            f" notes, first {unsung[0][:40]!r}"
-        )
     return score

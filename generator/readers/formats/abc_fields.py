@@ -1,4 +1,4 @@
-"""The values of ABC's fields: key, metre, tempo, text and words."""
+"""The values of ABC's fields: key, metre, tempo and text."""
 
 import html
 import re
@@ -8,8 +8,7 @@ from fractions import Fraction
 
 from generator.music.key import MODES, Key, spelling_of
 from generator.music.metre import Metre
-from generator.readers.score import Tone
-from generator.readers.text import LONGEST_TEXT, plain_text, syllable
+from generator.readers.text import LONGEST_TEXT, plain_text
 from generator.readers.values import signature_alter, written_metre
 
 MOST_SECTIONS = 200
@@ -132,26 +131,3 @@ def parse_text(value: str, longest: int = LONGEST_TEXT) -> str:
     return plain_text(
         re.sub(r"&#?\w{1,8};", lambda found: html.unescape(found[0]), escaped), longest
     )
-
-
-def lay_words(line: str, verse: int, notes: list[tuple[int, Tone]]) -> str:
-    """Put a w: line's syllables under `notes`, each of which comes with its measure's index.
-
-    Returns the words for which no note is left.
-    """
-    place, continues = 0, False
-    for found in re.finditer(r"((?:\\.|[^\s\-_*|\\])+)(-?)|[-_*|]", line):
-        if place >= len(notes):
-            return line[found.start() :].strip(" \t-_*|\\")
-        if found[0] == "|":
-            while 0 < place < len(notes) and notes[place][0] == notes[place - 1][0]:
-                place += 1
-            continue
-        if found[1]:
-            goes_on = bool(found[2]) or bool(re.match(r"[\s_*]*-", line[found.end() :][:20]))
-            text = parse_text(re.sub(r"(?<!\\)~", " ", found[1]).replace("\\-", "-"))
-            if text:
-                notes[place][1].lyrics.append(syllable(text, verse, continues, goes_on))
-            continues = goes_on
-        place += 1
-    return ""

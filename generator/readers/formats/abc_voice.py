@@ -6,12 +6,13 @@ from fractions import Fraction
 
 from generator.music.key import Key
 from generator.music.metre import Metre
-from generator.readers.formats.abc_fields import ALTERS, Signature, lay_words, parse_text
+from generator.readers.formats.abc_fields import ALTERS, Signature, parse_text
 from generator.readers.formats.abc_tokens import (
     MARKS,
     NOTE,
     parse_length,
 )
+from generator.readers.formats.abc_words import WordLine, lay_words
 from generator.readers.score import (
     DYNAMICS,
     ZERO,
@@ -79,7 +80,7 @@ class VoiceReader:
         self.sung: list[tuple[int, Tone]] = []  # the notes that the next w: line lies under
         self.verse = 0
         self.sung_is_closed = False  # by a w: or s: line, so that the next note begins anew
-        self.unsung: list[str] = []  # the ends of w: lines that outlast their notes
+        self.word_lines: list[WordLine] = []
         self.count = 0
         self.typed: list[str] = []  # the tokens of the bar so far
 
@@ -350,8 +351,7 @@ class VoiceReader:
 
     def read_words(self, line: str) -> None:
         self.verse, self.sung_is_closed = checked_verse(self.verse + 1), True
-        if unsung := lay_words(line, self.verse, self.sung):
-            self.unsung.append(unsung)
+        self.word_lines.append(lay_words(line, self.verse, self.sung))
 
     def read_symbols(self, line: str) -> None:
         """Read an s: line, whose chord symbols and decorations lie under the notes as words do."""

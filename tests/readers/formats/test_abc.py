@@ -106,10 +106,48 @@ def test_graces_fermatas_and_words(tmp_path):
     assert [close.start for close in piece.fermatas] == [last.start]
 
 
-def test_syllables_without_a_note_are_reported():
-    (remark,) = read_abc(abc("C2 D2 |\nw: Praise the Lord, all\nw: a b c")).remarks
-    assert "2 w: lines" in remark and "'Lord, all'" in remark
-    assert not read_abc(abc("C2 D2 |\nw: Praise him_ * |")).remarks
+def word_remarks(folder, body):
+    return [remark for remark in read_melody(saved(folder, abc(body))).remarks if "w:" in remark]
+
+
+@pytest.mark.parametrize("number", ["1.", "1)", "1", "12."])
+def test_a_verse_number_takes_no_note(tmp_path, number):
+    spaced, joined = (
+        read(tmp_path, abc(f"C D E2 |\nw: {number}{gap}A-ma-zing")) for gap in (" ", "~")
+    )
+    assert spaced.voices == joined.voices
+
+
+def test_a_verse_number_may_be_given_a_note(tmp_path):
+    notes = read(tmp_path, abc("C D E2 |\nw: 1.~ In the")).voices[0]
+    assert [note.lyrics[0].text for note in notes] == ["1.", "In", "the"]
+
+
+def test_syllables_without_a_note_are_reported(tmp_path):
+    (remark,) = word_remarks(tmp_path, "G | C2 D2 | E4 |\nw: O praise the Lord, all ye")
+    assert "more syllables than notes in bar 2" in remark and "“all ye”" in remark
+    assert not word_remarks(tmp_path, "C2 D2 |\nw: Praise him_ * |")
+
+
+@pytest.mark.parametrize("other", ["", "\nw: a b c d e f"])
+def test_a_forgotten_hyphen_is_reported(tmp_path, other):
+    (remark,) = word_remarks(tmp_path, "G | E A G c | c3 |\nw: our help in ages past" + other)
+    assert "fewer syllables than notes in bar 1" in remark and "hyphen" in remark
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "C D E F | E D C2 |\nw: a b c d e",
+        "C D E (F | E4) |\nw: a b c d",
+        "C D E F- | F4 |\nw: a b c d",
+        "C D E F | G3 G |\nw: a b c d e Sing\nw: a b c d e",
+        "C D E F | G A B c || c4 |\nw: a b c d e f g h Sing\nw: a b c d e f g h",
+        "C D E F | G A B c | c4 |\nw: a b c d Sing a-loud to him\nw: a b c d\nw:",
+    ],
+)
+def test_a_last_melisma_or_a_refrain_is_no_fault(tmp_path, body):
+    assert not word_remarks(tmp_path, body)
 
 
 def test_the_examples_lines_end_under_its_fermatas():
