@@ -10,6 +10,7 @@ from generator.harmonize.chords import chord_entries, unmet_chords
 from generator.harmonize.options import HarmonizeOptions
 from generator.harmonize.settings import make_settings
 from generator.harmonize.tasks import PreparedTask, for_redoing
+from generator.music.chords import label_kind
 from generator.music.key import alteration, spelling_of
 from generator.music.piece import VOICES, Note, Piece
 from generator.readers.finishing import PIANO
@@ -100,10 +101,23 @@ def _passage_round(piece: Piece, tick: int) -> str:
     return f"{opening}-{last}:{int(beat_out)}"
 
 
+def _chord_name(typed: str) -> str:
+    name = "".join(typed.split())
+    try:
+        if name:
+            label_kind(name)
+    except ValueError:
+        raise UserError(
+            f"“{typed.strip()}” is not a chord name. "
+            "Type a symbol such as C, Am or G7, or a numeral such as IV or V65."
+        ) from None
+    return name
+
+
 def ask_chord(work: Work, tick: int, chord: str) -> Work:
     """Ask for a chord from a tick, and rewrite the notes round it. No chord withdraws the wish."""
     piece = work.setting.piece if work.setting else work.prepared.task.given
-    place, chord = place_text(piece, tick), "".join(chord.split())
+    place, chord = place_text(piece, tick), _chord_name(chord)
     same_place = (f"{place}=", f"{place.removesuffix(':1')}=")
     entries = [one for one in chord_entries(work.choices.chords) if not one.startswith(same_place)]
     work = choose(work, {"chords": " ".join([*entries, *[f"{place}={chord}"] * bool(chord)])})

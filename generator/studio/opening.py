@@ -17,7 +17,7 @@ from generator.studio.sources import Origin, entered_piece
 from generator.studio.work import Setting, Work
 
 LARGEST_EDITED = 30_000  # bytes of ABC that open in the editor and travel in a link
-_READING_CHOICES = {"part", "tune", "key", "metre", "fermatas"}
+READING_CHOICES = {"part", "tune", "key", "metre", "fermatas"}
 
 
 def _transposed(piece: Piece, semitones: int) -> Piece:
@@ -90,7 +90,7 @@ def choose(work: Work, changes: dict[str, Any]) -> Work:
     """Change some choices. A new key moves the setting, and a corrected reading sets it aside."""
     before = work
     if "tune" in changes:
-        changes = dict.fromkeys([*_READING_CHOICES, "chords"], "") | changes
+        changes = dict.fromkeys([*READING_CHOICES, "chords"], "") | changes
     work = replace(work, choices=replace(work.choices, **changes))
     if work.file is None:
         return work
@@ -98,7 +98,7 @@ def choose(work: Work, changes: dict[str, Any]) -> Work:
         work = _in_new_key(work, before.choices.transpose)
     if "tune" in changes:
         work = read_afresh(work)
-    elif changes.keys() & _READING_CHOICES:
+    elif changes.keys() & READING_CHOICES:
         is_checked = work.setting and not work.setting.made and "part" not in changes
         work = as_written(work) if is_checked else tune_alone(work)
     if changes.keys() - {"strict", "seed"}:

@@ -31,6 +31,8 @@ _EDITS: dict[str, Callable[..., Work]] = {
     "releaseKept": editing.release_kept,
     "togglePhraseEnd": editing.toggle_phrase_end,
 }
+# These change a setting in part. Any other edit replaces it, and the page saves the earlier one.
+_AMENDMENTS = {"show", "choose", "askChord", "moveNote", "toggleKept", "releaseKept"}
 
 
 class Cancelled(Exception):
@@ -61,7 +63,12 @@ class Studio:
                 (data,) = render(piece_to_hand_out(work), [given["format"]], self.sound).values()
                 return base64.b64encode(data).decode()
         work = _EDITS[action](work, **given)
-        return {"work": work.to_json(), "view": view(work, layout, self.sound.tempo, self.toolkit)}
+        is_reread = not opening.READING_CHOICES.isdisjoint(given.get("changes", ()))
+        return {
+            "work": work.to_json(),
+            "view": view(work, layout, self.sound.tempo, self.toolkit),
+            "replacesSetting": is_reread or action not in _AMENDMENTS,
+        }
 
     def answer(self, request: str) -> str:
         """Give the "result" of a request, or the "error" to show, or say it was "cancelled"."""

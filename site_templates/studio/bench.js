@@ -79,8 +79,10 @@ function showFaults({ faults }, stage) {
   part("faults").replaceChildren(...items);
 }
 
-/** @param {import("./types.js").Choices} choices */
-function showChoices(choices) {
+/** @param {import("./types.js").Work} work */
+function showChoices({ choices: chosen, setting }) {
+  /** @type {import("./types.js").Choices} */
+  const choices = { ...chosen, voice: chosen.voice || VOICES[setting?.tune ?? 0] };
   for (const control of controls) {
     const value = choices[control.name] ?? FIRST_CHOICES[control.name] ?? "";
     if (!(control instanceof HTMLInputElement)) control.value = String(value);
@@ -91,7 +93,7 @@ function showChoices(choices) {
 }
 
 /** @param {Session} session */
-function showState({ shown: work, view, refusal, canUndo, canRedo }) {
+function showState({ shown: work, view, refusal, earlier, canUndo, canRedo }) {
   const { dataset, classList } = part("studio");
   [part("welcome").hidden, part("bench").hidden] = [Boolean(work), !work];
   if (!work) return;
@@ -110,6 +112,9 @@ function showState({ shown: work, view, refusal, canUndo, canRedo }) {
   button("as-written").hidden = !view?.understood.hasVoices || dataset.stage === "written";
   part("kept").hidden = !setting?.kept.length;
   part("kept-count").textContent = counted(setting?.kept.length ?? 0, "note");
+  const kept = earlier?.setting?.kept.length;
+  const news = earlier ? `Your earlier setting${kept ? `, with its ${counted(kept, "kept note")},` : ""} is saved under “Open another”.` : "";
+  if (part("earlier").textContent !== news) part("earlier").textContent = news;
 }
 
 /** @param {HTMLInputElement | HTMLSelectElement} control */
@@ -165,10 +170,10 @@ export function offerBench(session, stage) {
   session.addEventListener("shown", () => {
     const { view, shown } = session;
     if (!shown || !session.isIdle) return;
-    showChoices(shown.choices);
+    showChoices(shown);
     if (!view) return;
     showUnderstood(view, shown.setting?.made === false);
-    showChoices(shown.choices); // again, for the menus that have just been filled
+    showChoices(shown); // again, for the menus that have just been filled
     showFaults(view, stage);
   });
 }

@@ -63,8 +63,15 @@ function offerVersions(session, stage) {
  */
 function offerChords(session, stage) {
   const [form, field] = [byId("chord-form", HTMLFormElement), byId("chord", HTMLInputElement)];
+  const refuse = (/** @type {string} */ reason) => {
+    part("chord-problem").textContent = reason;
+    field.setAttribute("aria-invalid", String(Boolean(reason)));
+  };
+  field.addEventListener("input", () => refuse(""));
+  stage.addEventListener("selected", () => refuse(""));
   const ask = (/** @type {string} */ chord) => {
-    if (stage.note) session.change("askChord", { tick: stage.note[0], chord }, session.shown?.setting ? "Writing the chord" : "");
+    refuse("");
+    if (stage.note) session.change("askChord", { tick: stage.note[0], chord }, session.shown?.setting ? "Writing the chord" : "", refuse);
   };
   form.addEventListener("submit", (event) => {
     event.preventDefault();

@@ -13,6 +13,8 @@ const MOST_UNDONE = 200;
 // Typing with shorter pauses than this is undone in one step.
 const TYPING_MILLISECONDS = 1500;
 
+const settingText = (/** @type {Work | null} */ work) => JSON.stringify(work?.setting);
+
 export class Session extends EventTarget {
   engine = new Engine();
   /** @type {Work | null} */
@@ -23,6 +25,10 @@ export class Session extends EventTarget {
   view = null;
   /** Why typed text cannot be shown. The last view that could be stays. */
   refusal = "";
+  /** @type {Work | null} The one whose setting was last replaced, and saved as a work of its own. */
+  earlier = null;
+  /** @type {Set<string>} Settings that need no such saving: they have had it, or are as just read. */
+  #recoverable = new Set();
   #layout = "wide";
   /** @type {WeakMap<Work, View | null>} */
   #views = new WeakMap();
@@ -82,12 +88,12 @@ export class Session extends EventTarget {
     return this.engine.call({ action, work, layout: this.#layout, ...given }, label);
   }
 
-  /** @type {(...request: Parameters<Session["ask"]>) => Promise<Work>} */
+  /** @type {(...request: Parameters<Session["ask"]>) => Promise<{ work: Work, replacesSetting: boolean }>} */
   async #edited(...request) {
     const views = this.#views;
-    const { work, view } = await this.ask(...request);
+    const { work, view, replacesSetting } = await this.ask(...request);
     views.set(work, view);
-    return work;
+    return { work, replacesSetting };
   }
 
   async #catchUp() {
@@ -97,7 +103,10 @@ export class Session extends EventTarget {
       try {
         const answer = await this.ask(this.#typed.has(work) ? "readAfresh" : "show", work);
         // Text with several voices is checked as it is typed.
-        if (this.#typed.delete(work)) work.setting = answer.work.setting;
+        if (this.#typed.delete(work)) {
+          work.setting = answer.work.setting;
+          if (work.setting) this.#recoverable = new Set([settingText(work)]);
+        }
         views.set(work, answer.view);
       } catch (error) {
         if (!(error instanceof Refusal && work.origin.kind === "abc" && !work.setting)) throw error;
@@ -108,16 +117,31 @@ export class Session extends EventTarget {
     [this.view, this.refusal] = [views.get(work) ?? null, ""];
   }
 
-  async #save() {
-    if (!this.work) return;
+  /** @returns {Promise<boolean>} Whether it was stored. */
+  async #save(isEarlier = false) {
+    if (!this.work) return false;
     this.#isUnsaved = false;
     try {
       const [title, view] = [this.view?.title || this.work.origin.name, this.#views.get(this.work)];
-      this.#saved = await save({ work: this.work, title, preview: view ? [this.#edition, view] : undefined }, this.#saved);
+      this.#saved = await save({ work: this.work, title, isEarlier, preview: view ? [this.#edition, view] : undefined }, this.#saved);
       history.replaceState({ id: this.#saved.id }, "", location.pathname);
+      return true;
     } catch {
       complain("This browser cannot store your work. Download it or copy its link before you leave.");
+      return false;
     }
+  }
+
+  /**
+   * Leaves the work on the shelf as it is, so that `next` is saved beside it and not over it.
+   * @param {Work} next
+   */
+  async #putAsideFor(next) {
+    const [work, text] = [this.work, settingText(this.work)];
+    if (!work?.setting || text === settingText(next) || this.#recoverable.has(text)) return;
+    this.earlier = (await this.#save(true)) ? work : null;
+    if (this.earlier) this.#recoverable.add(text);
+    this.#saved = null;
   }
 
   /** @param {Work} work */
@@ -148,11 +172,12 @@ export class Session extends EventTarget {
       const brought = await bring();
       const [edition, preview] = saved?.preview ?? [];
       if (brought && preview && edition === this.#edition) this.#views.set(brought, preview);
-      const work = action && !(brought && this.#views.has(brought)) ? await this.#edited(action, brought) : brought;
+      const work = action && !(brought && this.#views.has(brought)) ? (await this.#edited(action, brought)).work : brought;
       if (this.#isUnsaved) await this.#save();
       [this.work, this.trial, this.#saved, this.#isUnsaved] = [work, null, saved ?? null, isNew];
       [this.view, this.refusal] = [(work && this.#views.get(work)) ?? null, ""];
       [this.#past, this.#future, this.#typedAt] = [[], [], -Infinity];
+      [this.earlier, this.#recoverable] = [null, new Set(isNew ? [settingText(work)] : [])];
       if (saved || !work) history.replaceState({ id: saved?.id ?? "" }, "", location.pathname);
       this.dispatchEvent(new Event("opened"));
       this.dispatchEvent(new Event("shown"));
@@ -164,12 +189,20 @@ export class Session extends EventTarget {
    * @param {string} action
    * @param {Record<string, unknown> | (() => Record<string, unknown>)} [given]
    * @param {string} [label]
+   * @param {(reason: string) => void} [refuse] Shows why it cannot be done.
    */
-  change(action, given = {}, label = "") {
+  change(action, given = {}, label = "", refuse = complain) {
     return this.inTurn(async () => {
       if (!this.shown) return;
       complain("");
-      this.#commit(await this.#edited(action, this.shown, typeof given === "function" ? given() : given, label));
+      try {
+        const { work, replacesSetting } = await this.#edited(action, this.shown, typeof given === "function" ? given() : given, label);
+        if (replacesSetting) await this.#putAsideFor(work);
+        this.#commit(work);
+      } catch (error) {
+        if (!(error instanceof Refusal)) throw error;
+        refuse(error.message);
+      }
       await this.#catchUp();
     });
   }
@@ -180,10 +213,11 @@ export class Session extends EventTarget {
    * @param {boolean} [isTyping]
    */
   rewrite(change, isTyping = false) {
-    return this.inTurn(() => {
+    return this.inTurn(async () => {
       if (!this.work) return;
       const origin = { ...this.work.origin, content: change(this.work.origin.content) };
       const work = { ...this.work, origin, setting: null };
+      await this.#putAsideFor(work);
       if (isTyping) this.#typed.add(work);
       this.#commit(work, isTyping);
     });
@@ -206,7 +240,7 @@ export class Session extends EventTarget {
       if (!work || !this.work) return;
       complain("");
       to.push(this.work);
-      this.#typedAt = -Infinity;
+      [this.#typedAt, this.earlier] = [-Infinity, null];
       this.#become(work);
     });
   }

@@ -2,7 +2,8 @@
 
 /**
  * `revision` changes with every save, so that one tab notices what another has saved.
- * @typedef {{ work: import("./types.js").Work, title: string, preview?: [string, import("./types.js").View] }} Contents
+ * A work `isEarlier` if another setting, or none, has taken its place.
+ * @typedef {{ work: import("./types.js").Work, title: string, isEarlier?: boolean, preview?: [string, import("./types.js").View] }} Contents
  * @typedef {Contents & { id: string, revision: string, saved: number }} Saved
  */
 

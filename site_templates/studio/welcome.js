@@ -51,11 +51,12 @@ function resume(session, saved) {
 async function showShelf(session) {
   const items = (await savedWorks()).map((saved) => {
     const date = new Date(saved.saved).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "short" });
-    const open = element("button", { class: "link", type: "button" }, saved.title);
-    const remove = element("button", { class: "button quiet", type: "button", "aria-label": `Delete ${saved.title}` }, "Delete");
+    const name = saved.isEarlier ? `${saved.title} (earlier setting)` : saved.title;
+    const open = element("button", { class: "link", type: "button" }, name);
+    const remove = element("button", { class: "button quiet", type: "button", "aria-label": `Delete ${name}` }, "Delete");
     open.addEventListener("click", () => resume(session, saved));
     remove.addEventListener("click", async () => {
-      if (confirm(`Delete “${saved.title}” from this browser?`)) await forget(saved.id);
+      if (confirm(`Delete “${name}” from this browser?`)) await forget(saved.id);
       showShelf(session);
     });
     return element("li", {}, open, element("i", {}, date), remove);

@@ -73,6 +73,28 @@ def test_an_asked_chord_is_sung_and_moves_with_the_key(ask, edit, made):
     assert "is not a chord" in ask("askChord", made, tick=0, chord="H9x")["error"]
 
 
+def test_a_mistyped_chord_is_quoted_as_typed(ask, made):
+    error = ask("askChord", made, tick=0, chord="c major")["error"]
+    assert error.startswith("“c major” is not a chord name. Type")
+
+
+@pytest.mark.parametrize(
+    ("action", "given", "replaces"),
+    [
+        ("harmonize", {}, True),
+        ("another", {}, True),
+        ("tuneAlone", {}, True),
+        ("asWritten", {}, True),
+        ("choose", {"changes": {"fermatas": "none"}}, True),
+        ("choose", {"changes": {"transpose": -2}}, False),
+        ("moveNote", {"voice": 1, "tick": 0, "steps": 1}, False),
+    ],
+)
+def test_the_page_is_told_when_a_setting_is_replaced(ask, edit, action, given, replaces):
+    work = edit("open", work_of(EXERCISE))
+    assert ask(action, work, **given)["result"]["replacesSetting"] is replaces
+
+
 def test_a_single_bar_gets_three_versions_too(ask, made):
     versions = ask("versions", made, first=2, last=2)["result"]
     assert len({piece_in(work).id for work in (made, *versions)}) == 4

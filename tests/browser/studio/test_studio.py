@@ -326,6 +326,67 @@ def test_what_another_tab_has_saved_is_not_overwritten(visitor):
     expect(visitor.page.locator("#kept")).to_contain_text("1 note kept")
 
 
+def test_no_step_loses_a_setting_even_after_a_reload(visitor):
+    page, text, settings = visitor.page, TUNE.replace("Lamplight", "Spared"), []
+
+    def correct():
+        page.click("#reading summary")
+        page.select_option("#metre", "2/4")
+
+    def retype():
+        page.click("#abc-editor summary")
+        page.locator("#abc").press_sequentially("%%")
+
+    visitor.open(text)
+    page.evaluate("document.querySelector('#reading').open = false")
+    for step in ("Try another", "Start again from the tune", correct, retype):
+        visitor.press("Harmonize")
+        visitor.tap(3, 0)
+        visitor.press("Move the note down")
+        settings.append(visitor.notes())
+        visitor.press(step) if isinstance(step, str) else step()
+        visitor.settle()
+        expect(page.locator("#earlier")).to_contain_text("with its 1 kept note, is saved")
+    page.reload()
+    expect(page.locator("#title")).to_have_text("Spared", timeout=PATIENCE)
+    visitor.begin()
+    earlier, found = page.get_by_role("button", name="Spared (earlier setting)", exact=True), []
+    expect(earlier).to_have_count(5)  # the second Harmonize replaces one too
+    for index in range(5):
+        earlier.nth(index).click()
+        visitor.settle()
+        found.append(visitor.notes())
+        visitor.begin()
+    assert all(setting in found for setting in settings)
+
+
+def test_menus_are_readable_and_a_wrong_chord_is_refused_in_place(visitor, audit):
+    page = visitor.page
+    visitor.open(TUNE)
+    visitor.press("Harmonize")
+    visitor.press("Copy a link")
+    visitor.follow(page.input_value("#link"))
+    expect(page.locator("[name=voice] option:checked")).to_have_text("Soprano")
+    assert page.locator("#transpose").evaluate("""menu => {
+        const whole = menu.parentNode.appendChild(menu.cloneNode(true));
+        whole.style = "position: absolute; width: auto";
+        const spare = menu.offsetWidth - whole.offsetWidth;
+        whole.remove();
+        return spare >= 0;
+    }""")
+    visitor.tap(0, 96)
+    if page.is_hidden("#chord"):
+        visitor.press("Chord")
+    page.fill("#chord", "c major")
+    visitor.press("Ask")
+    expect(page.locator("#chord-problem")).to_contain_text("“c major” is not a chord name")
+    expect(page.locator("#problem")).to_be_hidden()
+    audit(page)
+    page.fill("#chord", "")
+    expect(page.locator("#chord-problem")).to_be_hidden()
+    visitor.press("Chord")
+
+
 def test_work_survives_a_link_and_a_reload_without_a_connection(visitor, connection):
     page = visitor.page
     words = TUNE.replace("Now", "<img/src=x>").replace("Lamplight", AWKWARD_TITLE)
