@@ -120,7 +120,7 @@ def _chorale(piece: Piece, index: CopyIndex | None) -> Iterator[str]:
         yield f"{copied.beats:g} beats from {_where(piece, copied.start)} are in {copied.source}"
     yield from _phrasing(piece, closes)
     yield from _tonal_plan(piece, harmony, closes)
-    hundreds = piece.length / QUARTER / 100
+    hundreds = piece.length / max(piece.metre.beat if piece.metre else 0, QUARTER) / 100
     cautions = sum(not _is_forbidden(fault) for fault in faults)
     if cautions > max(MOST_CAUTIONS * hundreds, 3):
         yield f"its part-writing earns {cautions} cautions"

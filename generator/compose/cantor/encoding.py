@@ -36,7 +36,7 @@ class EncodedTask(NamedTuple):
     constraints: FrameConstraints
 
 
-def _movable(task: Task, time: Timeline) -> np.ndarray:
+def _movable(task: Task, time: Timeline, is_new: bool) -> np.ndarray:
     """Find where a made note may begin. A quick or busy tune gets a calmer setting."""
     piece, on_beat = task.given, time.places % 4 == 0
     onsets = sample_at(piece, time.ticks).struck
@@ -47,7 +47,7 @@ def _movable(task: Task, time: Timeline) -> np.ndarray:
         seconds = piece.length / len(time.ticks) / QUARTER * 60 / piece.tempo
         shortest = max(shortest, next((n for n in (1, 2) if n * seconds >= QUICKEST_NOTE), 4))
     movable = time.movable & (time.places % shortest == 0)
-    if not any(piece.voices):
+    if is_new or not any(piece.voices):
         return movable
     # In compound time the voices move on the dotted beats, and between them only with the tune.
     for bar in piece.bars:
@@ -74,7 +74,7 @@ def encode_task(task: Task, goals: Sequence[Goal] = ()) -> EncodedTask:
     """A new chorale has `goals`, one a phrase, which are counted in its `harmonized_key`."""
     piece = task.given
     time = timeline(piece)
-    steps = frames.Frames(time.ticks, time.places % 4 == 0, _movable(task, time))
+    steps = frames.Frames(time.ticks, time.places % 4 == 0, _movable(task, time, bool(goals)))
     constraints = frame_constraints(task, steps)
     key = harmonized_key(piece.key)
     conditioning = conditioning_of(replace(piece, key=key), time)._replace(open=constraints.open)

@@ -20,8 +20,7 @@ from generator.music.piece import Piece
 from generator.music.task import Request, Task
 
 RAW = SamplerConfig(particles=1, guidance_weight=0, rules=False)
-GUIDED = SamplerConfig(particles=8, min_p=0.01)
-LIVELINESS = 1.2  # the rules thin out passing notes, so the network is asked for more
+GUIDED = SamplerConfig(particles=8, min_p=0.015)
 TUNES, TUNES_A_PLAN = 4, 2  # that are tried, before the one with the fewest flaws is taken
 
 
@@ -66,7 +65,7 @@ class ChoraleWriter:
             drafts.append(self._draft(plan, random))
         piece, goals, motion, _ = min(drafts, key=lambda draft: draft.flaws)
         encoded = encode_task(Task.rewriting(piece, "ATB" if self.tune_writer else "SATB"), goals)
-        encoded.conditioning.setting[2] = motion_class(motion * LIVELINESS)
+        encoded.conditioning.setting[2] = motion_class(motion)
         return encoded
 
     def write(self, requests: Sequence[Request], config: SamplerConfig) -> list[Iterator[Piece]]:

@@ -13,7 +13,7 @@ from generator.music.progression import masks
 QUOTATION = 14  # eighths of all four voices
 LOOP, LOOP_REACH = 5, 16  # beats that come again, and how soon
 REPETITION = 3.0  # nats, at each eighth of a quotation and each beat of a loop
-NO_PRECEDENT = 3.0  # nats, for each progression that Bach never wrote
+NO_PRECEDENT = 2.5  # nats, for each progression that Bach never wrote
 _TO_OFF_BEAT, _TO_BEAT, _FROM_BEAT_TO_BEAT = range(3)
 
 
@@ -22,6 +22,12 @@ def _progressions(before: np.ndarray, after: np.ndarray, kind: int) -> np.ndarra
     first, second = (masks(chord, chord[:, BASS] % 12) for chord in (before, after))
     move = (after[:, BASS] - before[:, BASS]) % 12
     return np.ravel_multi_index((kind, move, first, second), (3, 12, 4096, 4096))
+
+
+def _lingering(pitches: np.ndarray) -> np.ndarray:
+    """Count the lower voices that move at the second of some frames, and then stay."""
+    lower = pitches[:, :, ALTO:]
+    return ((lower[:, 0] != lower[:, 1]) & (lower[:, 1:] == lower[:, 1:2]).all(1)).sum(1)
 
 
 class CorpusPenalty:
@@ -59,10 +65,11 @@ class CorpusPenalty:
         cost += NO_PRECEDENT * self._is_new(eighths, _TO_BEAT if on_beat else _TO_OFF_BEAT)
         if on_beat:
             cost += NO_PRECEDENT * self._is_new(beats, _FROM_BEAT_TO_BEAT)
-        elif frame >= 6:
-            # A note that is tied into a beat is a suspension, which must move on within that beat.
-            before, struck, *held = eighths[:, -4:, ALTO:].swapaxes(0, 1)
-            cost += NO_PRECEDENT * ((before != struck) & (held == struck).all(0)).sum(1)
+        else:
+            # A beat's second sixteenth moves on at once, and a suspension within its beat.
+            cost += NO_PRECEDENT * (
+                _lingering(pitches[:, -3:]) + _lingering(eighths[:, -4:]) * (frame > 2)
+            )
         if eighths.shape[1] >= QUOTATION:
             cost += REPETITION * is_among(fingerprints(eighths[:, -QUOTATION:]), self._quotations)
         if on_beat and beats.shape[1] >= LOOP + 2:

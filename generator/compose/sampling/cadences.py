@@ -174,7 +174,7 @@ def close_phrases(
 
     `for_choir`, a phrase's last chord has its third at once, and its bass stays until the end;
     in the last phrase, all the voices stay. `planned` has a sonority for each phrase, which is
-    preferred to the cadences near home.
+    preferred to the cadences near home; its bass stays, and on its last beat all voices do.
     """
     given, spans = of_pitches(constraints.given).tolist(), closing_frames(piece, frames.ticks)
     chances, beats = np.flatnonzero(frames.movable), np.flatnonzero(frames.on_beat)
@@ -201,6 +201,9 @@ def close_phrases(
             held = slice(start + 1, end), slice(None) if is_last else BASS
             constraints.full[start:end] = True
             constraints.movable[held] = constraints.entering[held]
+        if planned:
+            for still in np.s_[last_beat.start + 1 : end], np.s_[start + 1 : end, BASS]:
+                constraints.movable[still] = constraints.entering[still]
         if is_last:  # an asked chord that ends the piece stands on its root
             constraints.asked_bass[start] = constraints.asked_root[start]
         likely = list(dict.fromkeys(cadence.close for cadence in liked + others))

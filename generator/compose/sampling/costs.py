@@ -165,8 +165,8 @@ def _layout(voice: int, known: np.ndarray, context: FrameContext) -> np.ndarray:
         upper, lower = (CHOICES[v] if v == voice else known[:, v, None] for v in (top, low))
         # The tune must be heard on top, and the bass must carry the chord.
         weight = 4 * caution if top == SOPRANO else (2 if low == BASS else 1) * spacing
-        if low == BASS:  # below the bass, another voice would invert a phrase's last chord
-            weight = weight + AVOIDED * constraints.closing[:, None]
+        if low == BASS:  # below the bass, another voice would invert a cadence's chord
+            weight = weight + AVOIDED * (constraints.chords[:, :1] != 0)
         cost += weight * motion.crossed(upper, lower)
         if low - top == 1:
             moves = before[:, top, None], before[:, low, None], upper, lower

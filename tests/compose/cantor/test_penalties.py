@@ -40,3 +40,9 @@ def test_going_round_in_circles_is_penalized(penalty):
     circle = np.repeat([C, F, G] * 3, 2, 0)
     assert cost_of(penalty, *circle[:-1]) == REPETITION
     assert cost_of(penalty, *circle[:11]) == 0
+
+
+def test_a_beats_second_sixteenth_must_move_on(penalty):
+    turn = (72, 69, 64, 48)
+    frames = np.array([[C, turn, turn], [C, C, turn]], np.int8)
+    assert penalty(frames).tolist() == [NO_PRECEDENT, 0]

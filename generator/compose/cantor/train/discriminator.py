@@ -22,7 +22,7 @@ from generator.music.piece import Piece
 from generator.music.task import Request
 from generator.readers.corpus import Corpus
 
-RATES = (4e-3, 4e-3, 4e-3, 3e-3, 3e-3, 2e-3, 1.5e-3, 1e-3, 1e-3, 0.7e-3)  # one a round
+RATES = (4e-3, 4e-3, 3e-3, 3e-3, 3e-3, 2.5e-3, 2e-3, 2e-3, 1.5e-3, 1e-3)  # one a round
 EPOCHS_A_ROUND = 6  # so that a short trial run is short here too
 SAMPLES, STEPS = 288, 150  # chorales and updates a round
 PASSAGE, PASSAGES_A_STEP = 32, 64  # frames, and passages of each kind
