@@ -159,9 +159,9 @@ def of_classes(known: np.ndarray, summary: np.ndarray, setting: np.ndarray) -> n
 
 
 # The rest is for the discriminator.
-_LEAPS, _VALUES, _CONTOURS = 27, 5, 7
+_LEAPS, _VALUES, CONTOURS = 27, 5, 7
 _VALUE = np.digitize(_COUNT, (2, 3, 5, 8))  # a sixteenth, an eighth, a quarter, and longer
-_CONTOUR = np.digitize(np.r_[0:128, -128:0], (-4, -2, 0, 1, 3, 5))  # repeat, step, third, leap
+CONTOUR = np.digitize(np.r_[0:128, -128:0], (-4, -2, 0, 1, 3, 5))  # repeat, step, third, leap
 _LOWER_VOICES = np.arange(3)
 PROGRESSION_SIZES = (_CHORDS, _CHORDS, 2 * 13**3, *[4 * _CHORDS] * 2, 13 * 13 * 16)
 
@@ -186,8 +186,8 @@ LINE_SIZES = tuple(
     3 * size
     for size in (
         PLAN_SIZES[0], 4 * 13, _HEIGHTS, 4 * _DEGREES, _DEGREES * _LEAPS,
-        4 * _VALUES * _LEAPS, _LEAPS**2, 4 * _VALUES**3, 4 * _VALUES**2 * _CONTOURS**2, _LEAPS,
-        4 * _CONTOURS**3, _GAPS,
+        4 * _VALUES * _LEAPS, _LEAPS**2, 4 * _VALUES**3, 4 * _VALUES**2 * CONTOURS**2, _LEAPS,
+        4 * CONTOURS**3, _GAPS,
     )
 )  # fmt: skip
 OUTCOMES = _LEAPS + _DEGREES
@@ -198,15 +198,15 @@ def of_lines(summary: np.ndarray, plan: np.ndarray, setting: np.ndarray) -> np.n
     rows = summary[:, :, 1:].transpose(1, 0, 2).astype(int, order="C")
     place, to_close = plan[:, :1], plan[:, 1:2].clip(max=12)
     in_beat, degree = place % 4, _DEGREE[_key(setting), rows[h.LAST]]
-    moves, contours = rows[h.MOVES].clip(-13, 13) + 13, _CONTOUR[rows[h.MOVES]]
+    moves, contours = rows[h.MOVES].clip(-13, 13) + 13, CONTOUR[rows[h.MOVES]]
     held, lengths = in_beat * _VALUES + _VALUE[rows[h.HELD]], _VALUE[rows[h.LENGTHS]]
-    rhythm, contour = held * _VALUES + lengths[0], contours[0] * _CONTOURS + contours[1]
+    rhythm, contour = held * _VALUES + lengths[0], contours[0] * CONTOURS + contours[1]
     columns = [
         place + 0 * degree, 4 * to_close + in_beat + 0 * degree, _HEIGHT[rows[h.LAST]],
         4 * degree + in_beat, degree * _LEAPS + moves[0], held * _LEAPS + moves[0],
         moves[0] * _LEAPS + moves[1], rhythm * _VALUES + lengths[1],
-        rhythm * _CONTOURS**2 + contour, moves[2],
-        4 * (contour * _CONTOURS + contours[2]) + in_beat,
+        rhythm * CONTOURS**2 + contour, moves[2],
+        4 * (contour * CONTOURS + contours[2]) + in_beat,
         _GAP[rows[h.LAST], summary[:, h.LAST, :3]],
     ]  # fmt: skip
     return 3 * np.stack(columns, -1) + _LOWER_VOICES[:, None]

@@ -24,7 +24,7 @@ GUIDED = SamplerConfig(particles=8, min_p=0.015)
 TUNES, TUNES_A_PLAN = 4, 2  # that are tried, before the one with the fewest flaws is taken
 
 
-class _Draft(NamedTuple):
+class _PlannedTune(NamedTuple):
     """A piece before its setting, with what is planned for that, and the rules that it breaks."""
 
     piece: Piece
@@ -47,23 +47,23 @@ class ChoraleWriter:
         self.tune_writer = TuneWriter(arrays, models) if TABLE in arrays else None
         self.cadence_planner, self.penalty = CadencePlanner(bach), CorpusPenalty(bach)
 
-    def _draft(self, plan: TunePlan, random: np.random.Generator) -> _Draft:
+    def _planned_tune(self, plan: TunePlan, random: np.random.Generator) -> _PlannedTune:
         if self.tune_writer:
             (tune,), (flaws,) = self.tune_writer.sample(plan, 1, random)
             piece = self.tune_writer.notated(plan, tune, random)
         else:
             piece, flaws = empty_piece(_without_rests(plan)), 0
         goals = self.cadence_planner.draw(piece, harmonized_key(piece.key), random)
-        return _Draft(piece, goals, plan.stanza.motion, flaws + monotony(goals))
+        return _PlannedTune(piece, goals, plan.stanza.motion, flaws + monotony(goals))
 
     def _task(self, request: Request, random: np.random.Generator) -> EncodedTask:
-        drafts: list[_Draft] = []
-        while not drafts or (drafts[-1].flaws and len(drafts) < TUNES):
-            if len(drafts) % TUNES_A_PLAN == 0:
+        tunes: list[_PlannedTune] = []
+        while not tunes or (tunes[-1].flaws and len(tunes) < TUNES):
+            if len(tunes) % TUNES_A_PLAN == 0:
                 plan = self.planner.plan(request, random)
             request = replace(request, mode=plan.key.mode)  # or the harder modes would grow rare
-            drafts.append(self._draft(plan, random))
-        piece, goals, motion, _ = min(drafts, key=lambda draft: draft.flaws)
+            tunes.append(self._planned_tune(plan, random))
+        piece, goals, motion, _ = min(tunes, key=lambda tune: tune.flaws)
         encoded = encode_task(Task.rewriting(piece, "ATB" if self.tune_writer else "SATB"), goals)
         encoded.conditioning.setting[2] = motion_class(motion)
         return encoded

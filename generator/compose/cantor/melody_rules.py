@@ -80,7 +80,8 @@ class LineRules:
         for mode in DEGREES:
             counts = np.zeros(np.prod(_FIGURES), np.int16)
             for (other, _), found in figures.items():
-                counts[found] += PRECEDENTS if other == mode not in ("major", "minor") else 1
+                in_same_church_mode = other == mode and mode not in ("major", "minor")
+                counts[found] += PRECEDENTS if in_same_church_mode else 1
             self._is_rare[mode] = counts < PRECEDENTS
         tunes = (model.stanza.pitches[:, None] + _MIDDLE_C for model in models)
         self._quotations = np.unique(

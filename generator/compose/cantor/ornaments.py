@@ -10,15 +10,15 @@ from generator.compose.cantor.melody_rules import spellings
 from generator.compose.cantor.planning import BEAT, Ornament, TunePlan, beat_of
 from generator.music.metre import QUARTER
 
-SMOOTHING = 2.0  # the weight of a broader situation's chances, in syllables
-PRECEDENTS = 3  # of an ornament in the broadest situation
+SMOOTHING = 2.0  # the weight of a broader context's chances, in syllables
+PRECEDENTS = 3  # of an ornament in the broadest context
 LEAST_CHANCE = 0.03
 FLORIDITY = 1.3  # makes up for the rare ornaments, which are left out
 
-Situation = tuple[int, ...]
+Context = tuple[int, ...]
 
 
-def _situations(plan: TunePlan, pitches: Sequence[int]) -> Iterator[list[Situation]]:
+def _contexts(plan: TunePlan, pitches: Sequence[int]) -> Iterator[list[Context]]:
     """Describe each syllable, in rising detail. A line's last gets no description."""
     start = 0
     for line in plan.stanza.lines:
@@ -52,22 +52,22 @@ class Ornaments:
     """Decorates a syllable as Bach does one of the same degree and length that leads as far."""
 
     def __init__(self, models: Sequence[TunePlan]) -> None:
-        self._counts: dict[Situation, Counter[Ornament]] = defaultdict(Counter)
+        self._counts: dict[Context, Counter[Ornament]] = defaultdict(Counter)
         self._usual_share = float(np.mean([*map(_decorated_share, models)]))
         for model in models:
             lines = model.stanza.lines
-            described = _situations(model, [pitch for line in lines for pitch in line.pitches])
+            described = _contexts(model, [pitch for line in lines for pitch in line.pitches])
             ornaments = (ornament for line in lines for ornament in line.ornaments)
-            for situations, ornament in zip(described, ornaments, strict=True):
-                for situation in situations:
-                    self._counts[situation][ornament] += 1
+            for contexts, ornament in zip(described, ornaments, strict=True):
+                for context in contexts:
+                    self._counts[context][ornament] += 1
 
-    def _chances(self, situations: Sequence[Situation]) -> dict[Ornament, float]:
+    def _chances(self, contexts: Sequence[Context]) -> dict[Ornament, float]:
         """Estimate the chances of no ornament and of the usual ones, backing off to the broad."""
-        known = self._counts.get(situations[0], Counter())
+        known = self._counts.get(contexts[0], Counter())
         chances = {ornament: 0.0 for ornament in known if known[ornament] >= PRECEDENTS}
         chances[()] = 1.0
-        for counts in filter(None, map(self._counts.get, situations)):
+        for counts in filter(None, map(self._counts.get, contexts)):
             total = counts.total() + SMOOTHING
             chances = {o: (counts[o] + SMOOTHING * chance) / total for o, chance in chances.items()}
         return {o: chance for o, chance in chances.items() if chance >= LEAST_CHANCE or not o}
@@ -76,10 +76,8 @@ class Ornaments:
         self, plan: TunePlan, pitches: Sequence[int], random: np.random.Generator
     ) -> list[Ornament]:
         """Decorate as freely as the stanza's own tune is. A recalled figure keeps its ornament."""
-        floridity, beat = (
-            FLORIDITY * _decorated_share(plan) / self._usual_share,
-            beat_of(plan.metre),
-        )
+        floridity = FLORIDITY * _decorated_share(plan) / self._usual_share
+        beat = beat_of(plan.metre)
         shortest = 1 if beat >= QUARTER and beat % 9 else 2
 
         def choose(at: int, chances: dict[Ornament, float]) -> Ornament:
@@ -96,9 +94,9 @@ class Ornaments:
 
         chosen: dict[tuple[int, ...], Ornament] = {}
         ornaments = []
-        for at, situations in enumerate(_situations(plan, pitches)):
-            figure = (plan.sources[at], *situations[0]) if situations else ()
+        for at, contexts in enumerate(_contexts(plan, pitches)):
+            figure = (plan.sources[at], *contexts[0]) if contexts else ()
             if figure not in chosen:
-                chosen[figure] = choose(at, self._chances(situations)) if figure else ()
+                chosen[figure] = choose(at, self._chances(contexts)) if figure else ()
             ornaments.append(chosen[figure])
         return ornaments

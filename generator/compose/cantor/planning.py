@@ -177,10 +177,8 @@ def plan_of(piece: Piece) -> TunePlan | None:
     repeated = sum(close.end <= opening for close in piece.phrase_ends[:-1])
     compass = Compass(min(min(n.pitches) for n in found), max(max(n.pitches) for n in found))
     climaxes = tuple(compass.high in line.pitches for line in found)
-    stanza, final = (
-        Stanza(metre.count, found, repeated, _motion(piece)),
-        piece.voices[SOPRANO][-1].pitch,
-    )
+    stanza = Stanza(metre.count, found, repeated, _motion(piece))
+    final = piece.voices[SOPRANO][-1].pitch
     return TunePlan(key, final, compass, metre, stanza, _sources(found), climaxes)
 
 

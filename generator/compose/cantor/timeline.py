@@ -26,8 +26,8 @@ class Timeline(NamedTuple):
     movable: np.ndarray
 
 
-def _pulse(bar: Bar, usual: float, has_tune: bool, is_slow: bool) -> int:
-    """The ticks to a chord: the tune's usual note value, as far as the metre allows."""
+def _chord_length(bar: Bar, usual: float, has_tune: bool, is_slow: bool) -> int:
+    """Give the ticks to a chord: the tune's usual note value, as far as the metre allows."""
     metre = bar.metre
     if metre and metre.count % 3 == 0 and metre.unit == 8 and is_slow:
         return QUARTER // 2
@@ -35,16 +35,16 @@ def _pulse(bar: Bar, usual: float, has_tune: bool, is_slow: bool) -> int:
         return max(metre.beat, QUARTER // 2)
     if metre and metre.count == 3 and metre.unit >= 8 and has_tune:
         return metre.length
-    pulse = min(max(metre.beat, QUARTER // 2), QUARTER) if metre else QUARTER
-    while 2 * pulse <= usual and not (
-        metre and (metre.length % (2 * pulse) or metre.length == 2 * pulse)
+    length = min(max(metre.beat, QUARTER // 2), QUARTER) if metre else QUARTER
+    while 2 * length <= usual and not (
+        metre and (metre.length % (2 * length) or metre.length == 2 * length)
     ):
-        pulse *= 2
-    return pulse
+        length *= 2
+    return length
 
 
-def _first_place(bar: Bar, number: int, pulse: int, beat: int) -> int:
-    beats = bar.metre.length // pulse if bar.metre else 4
+def _first_place(bar: Bar, number: int, length: int, beat: int) -> int:
+    beats = bar.metre.length // length if bar.metre else 4
     if bar.metre and bar.metre.count == 3 and beats > 3:
         return 4 * (beat % 2 + 2 * (beat > 1))  # three long beats, each with its own two chords
     if beats % 3 == 0:
@@ -75,18 +75,18 @@ def timeline(piece: Piece) -> Timeline:
     is_slow = eighth >= QUICKEST_SUNG_EIGHTH if eighth else has_words(piece)
     rows = []
     for bar, number in zip(piece.bars, piece.bar_numbers, strict=True):
-        pulse = _pulse(bar, usual, bool(durations), is_slow and bool(durations))
-        dotted = pulse % 9 == 0
+        length = _chord_length(bar, usual, bool(durations), is_slow and bool(durations))
+        dotted = length % 9 == 0
         # A dotted beat is heard long-short: its last third takes the place of the off-beat.
         sixths = (0, 2, 4, 5) if dotted else (0, 1.5, 3, 4.5)
-        for beat, start in enumerate(range(bar.start - bar.offset, bar.end, pulse)):
-            place = _first_place(bar, number, pulse, beat)
+        for beat, start in enumerate(range(bar.start - bar.offset, bar.end, length)):
+            place = _first_place(bar, number, length, beat)
             for half in (0, 2):
-                even, odd = (start + int(pulse * sixth / 6) for sixth in sixths[half : half + 2])
+                even, odd = (start + int(length * sixth / 6) for sixth in sixths[half : half + 2])
                 if bar.start <= even < bar.end:
-                    fine = odd < bar.end and not dotted and pulse >= QUARTER
+                    can_move = odd < bar.end and not dotted and length >= QUARTER
                     rows.append((even, place + half, True))
-                    rows.append((odd if odd < bar.end else even, place + half + 1, fine))
+                    rows.append((odd if odd < bar.end else even, place + half + 1, can_move))
     ticks, places, movable = np.array(rows or [(0, 0, True), (0, 1, False)]).T
     _snap_to_onsets(ticks, places, piece)
     return Timeline(ticks, places, movable.astype(bool))

@@ -7,17 +7,17 @@ score is the log of the ratio between his frequency of such a line and the sampl
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
+from generator.compose.cantor.features import CONTOUR, CONTOURS
 from generator.compose.cantor.network import column_offsets
 from generator.compose.cantor.planning import BEAT
 from generator.compose.cantor.tune_network import MEMORY, TuneEncoder
 
 TABLE = "tune_scores"  # the array's name in the weight file
-_MOVES, _CONTOURS = 19, 7
-_CONTOUR = np.digitize(np.r_[0:64, -64:0], (-4, -2, 0, 1, 3, 5))  # repeat, step, third or leap
+_MOVES = 19
 # The number of values of each feature: those counted at each syllable, then once a line.
 SIZES = {
-    "move by place": _MOVES * 4 * 2, "move by length": _CONTOURS * 3 * 3, "two moves": _MOVES**2,
-    "three contours": _CONTOURS**3, "four contours": _CONTOURS**4, "progress": _MOVES,
+    "move by place": _MOVES * 4 * 2, "move by length": CONTOURS * 3 * 3, "two moves": _MOVES**2,
+    "three contours": CONTOURS**3, "four contours": CONTOURS**4, "progress": _MOVES,
     "degree": 2 * 12 * 2, "two degrees": 2 * 12**2, "three degrees": 2 * 12**3,
     "recalled pitches": 2, "recalled moves": 2,
     "span": 2 * 13, "turns": 6, "leaps": 4, "highest notes": 4, "height": 4 * 7,
@@ -47,14 +47,11 @@ def _move(semitones: np.ndarray) -> np.ndarray:
 
 def line_features(encoder: TuneEncoder, line: int, tunes: np.ndarray) -> np.ndarray:
     """List the table's rows, shaped (tunes, features), whose sum is the score of this line."""
-    plan, (start, end), count = (
-        encoder.plan,
-        encoder.bounds[line : line + 2],
-        len(encoder.bounds) - 1,
-    )
+    plan, count = encoder.plan, len(encoder.bounds) - 1
+    start, end = encoder.bounds[line : line + 2]
     sung, notes, minor = tunes[:, :end], tunes[:, start:end], int(plan.key.is_minor)
     moves, degrees, (low, high) = np.diff(notes), notes % 12, plan.compass
-    contours, to_end = _CONTOUR[moves], np.arange(end - start - 1)[::-1].clip(max=3)
+    contours, to_end = CONTOUR[moves], np.arange(end - start - 1)[::-1].clip(max=3)
     strong = encoder.places[start:end] % (BEAT * (2 if plan.stanza.beats % 3 else 3)) == 0
     lengths = np.sign(encoder.lengths[start:end] - BEAT) + 1
     turns = (moves[:, 1:] * moves[:, :-1] < 0).sum(1) / max(end - start - 2, 1)
@@ -64,8 +61,8 @@ def line_features(encoder: TuneEncoder, line: int, tunes: np.ndarray) -> np.ndar
         "move by place": (4 * _move(moves) + to_end) * 2 + strong[1:],
         "move by length": (3 * contours + lengths[:-1]) * 3 + lengths[1:],
         "two moves": _runs(_move(moves), 2, _MOVES),
-        "three contours": _runs(contours, 3, _CONTOURS),
-        "four contours": _runs(contours, 4, _CONTOURS),
+        "three contours": _runs(contours, 3, CONTOURS),
+        "four contours": _runs(contours, 4, CONTOURS),
         "progress": _move(notes[:, 3:] - notes[:, :-3]),
         "degree": (2 * degrees + minor) * 2 + strong,
         "two degrees": 2 * _runs(degrees, 2, 12) + minor,

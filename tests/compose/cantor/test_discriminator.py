@@ -38,7 +38,7 @@ def layers(corpus):
 
 
 def scores_of(piece, layers):
-    return training.Dataset([piece], layers.torch_discriminator()).first_scores.numpy()
+    return training.FrameData([piece], layers.torch_discriminator()).first_scores.numpy()
 
 
 def test_it_learns_a_habit_and_finds_it_in_other_pieces(layers, short):

@@ -8,7 +8,7 @@ from generator.compose.backend import NUMPY
 from generator.compose.cantor.network import NetworkConfig
 from generator.compose.cantor.planning import CONGREGATION, MODES
 from generator.compose.cantor.train.layers import CantorLayers
-from generator.compose.cantor.train.tunes import Dataset, fitted_scores
+from generator.compose.cantor.train.tunes import SyllableData, fitted_scores
 from generator.compose.cantor.tune_discriminator import ROWS, SIZES, TABLE, line_features
 from generator.compose.cantor.tune_network import TuneEncoder, TuneInputs, TuneNetwork
 from generator.compose.cantor.tunes import TuneWriter
@@ -73,7 +73,7 @@ def test_the_network_reads_no_note_that_is_yet_to_be_chosen(models):
 
 
 def test_the_shipped_network_reaches_its_stated_loss_on_both_backends(corpus):
-    weights, data = load_weights(MODELS / "cantor", "cantor"), Dataset(corpus.held_out)
+    weights, data = load_weights(MODELS / "cantor", "cantor"), SyllableData(corpus.held_out)
     layers = CantorLayers(NetworkConfig(**weights.config))
     layers.add_later_stages()
     network = TuneNetwork(parameters_of(weights.load_into(layers)), TorchBackend(layers))

@@ -28,7 +28,7 @@ SAMPLES, STEPS = 288, 150  # chorales and updates a round
 PASSAGE, PASSAGES_A_STEP = 32, 64  # frames, and passages of each kind
 
 
-class Dataset:
+class FrameData:
     """The frames of some pieces end to end, with their scores as the round began."""
 
     def __init__(self, pieces: Sequence[Piece], discriminator: Discriminator) -> None:
@@ -72,7 +72,7 @@ def train_round(
     random: np.random.Generator,
 ) -> None:
     """Fit by logistic regression. The samples followed the old scores, so only changes count."""
-    datasets = [Dataset(pieces, layers.torch_discriminator()) for pieces in (bach, samples)]
+    datasets = [FrameData(pieces, layers.torch_discriminator()) for pieces in (bach, samples)]
     parameters = [*layers.critic.parameters(), *layers.note_scores.parameters()]
     optimizer = torch.optim.AdamW(parameters, weight_decay=0.1, fused=True)
     for step in range(STEPS):

@@ -84,11 +84,9 @@ class CantorLayers(nn.Module):
 
     def add_later_stages(self) -> None:
         """Add the layers that are trained after the epochs: the tune network and discriminator."""
-        self.tune, self.critic, self.note_scores = (
-            TuneLayers(),
-            FrameScoreLayers(),
-            NoteScoreLayers(),
-        )
+        self.tune = TuneLayers()
+        self.critic = FrameScoreLayers()
+        self.note_scores = NoteScoreLayers()
         self.tune_scores = nn.Parameter(torch.zeros(ROWS), requires_grad=False)
         first_rows = column_offsets(FRAME_SIZES).tolist()
         for column in UNUSED_COLUMNS:

@@ -24,7 +24,7 @@ ROUNDS, PLANS, TUNES_A_PLAN = 4, 200, 3
 INVERSE_PENALTY = 0.08  # of the logistic regression: smaller values give smaller corrections
 
 
-class Dataset:
+class SyllableData:
     """Every choice of a syllable's pitch in some chorales. A tune that is often set counts less."""
 
     def __init__(self, chorales: Sequence[Chorale]) -> None:
@@ -54,7 +54,7 @@ def train_tune_network(
     random: np.random.Generator,
 ) -> float:
     """Train by maximum likelihood, and give the held-out loss."""
-    data, network = Dataset(training), TuneNetwork(parameters_of(layers), TorchBackend(layers))
+    data, network = SyllableData(training), TuneNetwork(parameters_of(layers), TorchBackend(layers))
     optimizer = torch.optim.AdamW(layers.tune.parameters(), weight_decay=DECAY, fused=True)
     steps = EPOCHS * len(data.targets) // BATCH
     layers.train()
@@ -65,7 +65,7 @@ def train_tune_network(
         optimizer.step()
     layers.eval()
     with torch.no_grad():
-        return round(float(Dataset(held_out).loss(network)), 5)
+        return round(float(SyllableData(held_out).loss(network)), 5)
 
 
 def _lines(plan: TunePlan, tunes: np.ndarray) -> list[np.ndarray]:
