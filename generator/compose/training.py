@@ -102,7 +102,9 @@ def checkpoint_path(recipe: Recipe, options: TrainingOptions, folder: Path) -> P
     """Name a checkpoint by the recipe's settings and code, so that no other resumes from it."""
     facts = [CHECKPOINT_FORMAT, options.seed, recipe.epochs, recipe.settings()]
     digest = hashlib.sha256(json.dumps(facts, sort_keys=True).encode())
-    for source in sorted(Path(inspect.getfile(type(recipe))).parent.glob("*.py")):
+    package = Path(inspect.getfile(type(recipe))).parent
+    package = package.parent if package.name == "train" else package  # its features count too
+    for source in sorted(package.rglob("*.py")):
         digest.update(source.read_bytes())
     return folder / f"{recipe.name}-{digest.hexdigest()[:16]}.checkpoint"
 

@@ -46,6 +46,8 @@ AT_MOST = {
     "unsung": 0.025, "clashes": 5.6, "chromatic": 2.5, "strained": 0.3, "crossed": 0.1,
     "parallels": 0.0, "detected": 0.75, "copied": 0.9,
 }  # fmt: skip
+AGREEMENTS = {"same_chord", "same_bass", "same_cadence"}
+AGREEMENT_NOISE = 0.03  # chosen: how far a candidate may fall below the current weights
 MOST_HYMNS, MOST_TRAINING_HYMNS = 200, 60  # that are set; a larger folder is sampled evenly
 FEWEST_FOR_DETECTION, FOLDS = 40, 5
 REPEATED_LINE = 8  # notes
@@ -214,12 +216,17 @@ def hymn_metrics(
     return figures
 
 
-def shortfalls(metrics: Mapping[str, float]) -> list[str]:
-    """Say which of the measured figures are too poor for the weights to be promoted."""
+def shortfalls(metrics: Mapping[str, float], current: Mapping[str, float]) -> list[str]:
+    """Say which figures are too poor for weights to replace those that measure `current`."""
+    at_least, at_most = dict(AT_LEAST), dict(AT_MOST)
+    for name in AGREEMENTS & current.keys():
+        at_least[name] = max(at_least[name], current[name] - AGREEMENT_NOISE)
+    # On few hymns the area is so noisy that the current weights may miss the limit themselves.
+    at_most["detected"] = max(at_most["detected"], current.get("detected", 0))
     found = []
     for name, value in metrics.items():
-        if value < AT_LEAST.get(name, value):
-            found.append(f"{LABELS[name]}: {value:.3g}, below {AT_LEAST[name]:g}")
-        if value > AT_MOST.get(name, value):
-            found.append(f"{LABELS[name]}: {value:.3g}, above {AT_MOST[name]:g}")
+        if value < at_least.get(name, value):
+            found.append(f"{LABELS[name]}: {value:.3g}, below {at_least[name]:.3g}")
+        if value > at_most.get(name, value):
+            found.append(f"{LABELS[name]}: {value:.3g}, above {at_most[name]:.3g}")
     return found

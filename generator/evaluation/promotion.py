@@ -160,7 +160,8 @@ def promote(
         return Verdict(["the candidate is the same as the current weights"])
     if sets.model.only_harmonizes:
         found = measure_hymns(candidate, name, corpus, sets.seed, sets.cache)
-        verdict = Verdict(hymns.shortfalls(found), found)
+        current = measure_hymns(models, name, corpus, sets.seed, sets.cache) if seeds else {}
+        verdict = Verdict(hymns.shortfalls(found, current), found)
     else:
         verdict = compare(sets, candidate, models, seeds, _reference(sets, corpus))
     if verdict.promoted:

@@ -19,6 +19,7 @@ RATINGS = {
 }
 FINAL_BONUS = 0.25
 # Per cent of a tune's time on each semitone above the tonic, and the log odds of the mode.
+# These are round estimates with no fitting script; `benchmarks/melodies.py` measures the result.
 TUNE_PROFILES = {
     "major": ((21, 0.1, 15, 0.2, 19, 10, 0.7, 21, 0.15, 8, 0.4, 5), 0.0),
     "minor": ((22, 0.2, 14, 16, 0.4, 13, 0.2, 20, 4.5, 1, 6, 2.7), -0.3),

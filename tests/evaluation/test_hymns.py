@@ -52,5 +52,11 @@ def test_the_detector_is_at_chance_for_the_hymnals_own_settings_and_hears_a_dron
 
 
 def test_weights_fall_short_on_either_side_of_a_limit():
-    assert not shortfalls({"hymns": 50, "same_chord": 0.8, "parallels": 0})
-    assert len(shortfalls({"same_chord": 0.5, "parallels": 0.1})) == 2
+    assert not shortfalls({"hymns": 50, "same_chord": 0.8, "parallels": 0}, {})
+    assert len(shortfalls({"same_chord": 0.5, "parallels": 0.1}, {})) == 2
+
+
+def test_a_candidate_is_held_to_the_current_weights_as_well_as_to_the_limits():
+    candidate = {"same_chord": 0.7, "detected": 0.77}
+    assert shortfalls(candidate, {"same_chord": 0.72, "detected": 0.78}) == []
+    assert len(shortfalls(candidate, {"same_chord": 0.8, "detected": 0.6})) == 2

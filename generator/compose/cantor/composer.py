@@ -9,7 +9,7 @@ import numpy as np
 from generator.compose.backend import NUMPY
 from generator.compose.cantor.discriminator import Discriminator, with_neutral_scores
 from generator.compose.cantor.encoding import encode_task
-from generator.compose.cantor.generation import GUIDED, RAW, ChoraleWriter
+from generator.compose.cantor.generation import GUIDED, NEW_CHORALES, RAW, ChoraleWriter
 from generator.compose.cantor.likelihood import examples_of, held_out_loss
 from generator.compose.cantor.network import ENCODING, Cantor, NetworkConfig
 from generator.compose.cantor.proposal import Harmonizer
@@ -44,7 +44,7 @@ class CantorComposer:
         return ChoraleWriter(self.harmonizer, self.network.parameters, bach)
 
     def compose(self, requests: Sequence[Request], raw: bool = False) -> list[Piece]:
-        found = self._writer.write(requests, RAW if raw else GUIDED)
+        found = self._writer.write(requests, RAW if raw else NEW_CHORALES)
         return [next(settings) if raw else least_faulted(settings)[1] for settings in found]
 
     def complete(

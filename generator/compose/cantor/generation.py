@@ -21,6 +21,8 @@ from generator.music.task import Request, Task
 
 RAW = SamplerConfig(particles=1, guidance_weight=0, rules=False)
 GUIDED = SamplerConfig(particles=8, min_p=0.015)
+# Under a tune that it has never met, the network is too ready to try remote chords.
+NEW_CHORALES = replace(GUIDED, temperature=0.88)
 TUNES, TUNES_A_PLAN = 4, 2  # that are tried, before the one with the fewest flaws is taken
 
 
