@@ -10,6 +10,7 @@ from generator.config import load_config
 from generator.harmonize.options import MOST_VARIANTS, STYLES, parse_transposition
 from generator.harmonize.saving import save_set
 from generator.harmonize.summary import row
+from generator.jobs.memory import use_one_thread
 from generator.music.key import Key
 from generator.music.metre import Metre
 from generator.music.piece import CHOIRS, VOICES
@@ -61,6 +62,7 @@ def run(arguments: argparse.Namespace) -> int:
     sound = load_config(arguments.config).sound(options.use_cache(None))
     controls = {name: getattr(arguments, name) for name in _CONTROLS}
 
+    use_one_thread()
     warm_up(formats, sound)
 
     from generator.api import harmonize
