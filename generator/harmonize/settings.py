@@ -19,7 +19,7 @@ from generator.music.task import Task
 from generator.wording import counted
 
 LEAST_DIFFERENCE = 0.3
-ROUNDS = 4
+TEMPERATURES = (1.0, 1.3, 1.7, 2.2)  # round by round, for as long as the settings come out alike
 
 
 class FinishedSettings(NamedTuple):
@@ -59,10 +59,11 @@ def _distinct(
         return [task.given]
     kept: list[Piece] = []
     drawn: list[Piece] = []
-    for attempt in range(ROUNDS):
+    for attempt, temperature in enumerate(TEMPERATURES):
         wanted = (count - len(kept)) * (2 if attempt else 1)
         seeds = [_seed(seed, len(drawn) + number) for number in range(wanted)]
-        pieces = composer.complete([replace(task, unlike=(*original, *kept))] * wanted, seeds)
+        different = replace(task, unlike=(*original, *kept), temperature=temperature)
+        pieces = composer.complete([different] * wanted, seeds)
         drawn += repaired(composer, task, pieces, seeds[0])
         for piece in drawn[-wanted:]:
             if all(difference(task, piece, other) >= LEAST_DIFFERENCE for other in original + kept):
@@ -71,7 +72,7 @@ def _distinct(
                 return kept
         if similar and attempt:
             enough = (kept + _runners_up(task, drawn, original + kept))[:count]
-            if len(enough) == count or (enough and attempt == ROUNDS - 1):
+            if len(enough) == count or (enough and temperature == TEMPERATURES[-1]):
                 return enough
     return kept or [max(drawn, key=lambda piece: difference(task, piece, original[0]))]
 

@@ -28,6 +28,7 @@ class Task:
     plain: bool = False
     for_choir: bool = False
     unlike: tuple[Piece, ...] = ()
+    temperature: float = 1.0  # multiplies the sampler's own
 
     @property
     def is_syllabic(self) -> bool:

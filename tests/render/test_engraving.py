@@ -117,8 +117,8 @@ def test_an_incipit_is_small(corpus):
 def test_a_score_that_verovio_reads_in_part_is_an_error(monkeypatch):
     write = engraving.engraver_input
 
-    def broken(*arguments):
-        return write(*arguments).replace('<measure number="2">', "<<", 1)
+    def broken(*arguments, **keywords):
+        return write(*arguments, **keywords).replace('<measure number="2">', "<<", 1)
 
     monkeypatch.setattr(engraving, "engraver_input", broken)
     with pytest.raises(UserError, match="Verovio drew"):

@@ -259,7 +259,7 @@ def frame_constraints(task: Task, frames: Frames) -> FrameConstraints:
         silent=silent,
         closing=np.zeros(count, bool),
         full=task.plain | ((frames.on_beat | syllables) & (piece.choir == "sab")),
-        temperature=np.ones(count),
+        temperature=np.full(count, task.temperature),
         caution=np.full(count, FROWNED_ON * (4 if task.for_choir or task.plain else 1)),
         spacing=np.full(count, 4 * FROWNED_ON if task.for_choir or task.plain else TOLERATED),
         consonance=(task.for_choir and not task.plain) * np.maximum(frames.on_beat, syllables / 2),
