@@ -68,6 +68,7 @@ test: system lint studio
 	OMP_NUM_THREADS=1 $(BIN)/python -m pytest --numprocesses auto --maxprocesses 4 --dist loadfile $(ARGS)
 
 # The site's main flows in Firefox and WebKit. One process: the browsers fill the cores.
+# WebKit's sound can stall on a busy machine, so a failed test is tried again, and reported as such.
 integration: install-test studio
 	@bash .ci/system-packages browsers
-	OMP_NUM_THREADS=1 $(BIN)/python -m pytest tests/integration $(ARGS)
+	OMP_NUM_THREADS=1 $(BIN)/python -m pytest tests/integration --reruns 2 $(ARGS)

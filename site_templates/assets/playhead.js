@@ -5,6 +5,7 @@
 const TOLERANCE_SECONDS = 0.2;
 // Sound that has run this far from its beginning and still cannot seek is left to play.
 const LONGEST_WAIT_SECONDS = 2;
+const STALL_MILLISECONDS = 600;
 
 export class Playhead {
   #audio;
@@ -17,6 +18,7 @@ export class Playhead {
     for (const type of ["playing", "durationchange", "timeupdate"]) {
       audio.addEventListener(type, () => audio.paused || this.#catchUp());
     }
+    audio.addEventListener("seeked", () => this.#restartIfStalled());
     audio.addEventListener("ended", () => this.#settle());
   }
 
@@ -28,6 +30,18 @@ export class Playhead {
     // The piece's beginning is playing meanwhile, and must not be heard.
     this.#audio.muted = true;
     if (seekable.length && seekable.end(seekable.length - 1) >= wanted) this.#audio.currentTime = wanted;
+  }
+
+  // After a seek made as it starts, WebKit now and then stands still and says that it is playing.
+  #restartIfStalled() {
+    const audio = this.#audio;
+    const place = audio.currentTime;
+    setTimeout(() => {
+      const shouldMove = !audio.paused && !audio.seeking && audio.readyState >= HTMLMediaElement.HAVE_FUTURE_DATA;
+      if (!shouldMove || Math.abs(audio.currentTime - place) > 0.01) return;
+      audio.pause();
+      audio.play().catch(() => {}); // a later load or pause has taken over
+    }, STALL_MILLISECONDS);
   }
 
   #settle() {

@@ -12,7 +12,7 @@ from marionette_driver.marionette import Marionette
 from selenium import webdriver
 
 # A slow machine may take this long. A passing test does not wait it out.
-PATIENCE = 90
+PATIENCE = 60
 ENTER, LEFT, RIGHT = "\ue007", "\ue012", "\ue014"
 WINDOW = {"width": 900, "height": 700}
 _NOTE_ERRORS = """
