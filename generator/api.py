@@ -5,18 +5,17 @@ Every fault in the input is a `UserError` whose message names the cause and the 
 
 import io
 from collections.abc import Callable, Iterable
-from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from threadpoolctl import threadpool_limits
 
-from generator.compose.models import DEFAULT_MODEL, Composer, load_composer, model_for
+from generator.compose.models import DEFAULT_MODEL, Composer
 from generator.errors import UserError
 from generator.harmonize.options import MOST_VARIANTS, HarmonizeOptions, parse_transposition
 from generator.harmonize.results import Findings, Harmonization
 from generator.harmonize.saving import save_set
-from generator.harmonize.settings import make_settings
+from generator.harmonize.settings import composer_for, make_settings
 from generator.harmonize.summary import describe
 from generator.harmonize.tasks import prepare
 from generator.music.chords import requested_chords
@@ -66,11 +65,6 @@ def _source(music: "File | Stream | PrettyMIDI", name: str | None) -> Source:
     if isinstance(music, str) and "\n" in music:
         raise UserError("a str is taken for a path; give a tune's text as bytes, by .encode()")
     return Source.of(given, name)
-
-
-@cache
-def _composer_for(style: str) -> Composer:
-    return load_composer(model_for("harmonization", style).name)
 
 
 def _parsed(parse: Callable[[str], T], value: T | str) -> T:
@@ -141,7 +135,7 @@ def harmonize(
     prepared = prepare(source, options)
     # The sampler's steps are too small to share: on a busy machine, threads wait for each other.
     with threadpool_limits(1):
-        settings = make_settings(composer or _composer_for(style), prepared, str(seed), variants)
+        settings = make_settings(composer or composer_for(style), prepared, str(seed), variants)
     return Harmonization(source.stem or "harmonization", *settings)
 
 

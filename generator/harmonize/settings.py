@@ -2,11 +2,12 @@
 
 import hashlib
 from dataclasses import replace
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
 
-from generator.compose.models import Composer
+from generator.compose.models import Composer, load_composer, model_for
 from generator.harmonize.chords import unmet_chords
 from generator.harmonize.repair import repaired
 from generator.harmonize.summary import row
@@ -25,6 +26,12 @@ TEMPERATURES = (1.0, 1.3, 1.7, 2.2)  # round by round, for as long as the settin
 class FinishedSettings(NamedTuple):
     pieces: tuple[Piece, ...]
     summary: tuple[str, ...]
+
+
+@cache
+def composer_for(style: str) -> Composer:
+    """Load the shipped model of a style, once a process."""
+    return load_composer(model_for("harmonization", style).name)
 
 
 def difference(task: Task, first: Piece, second: Piece) -> float:

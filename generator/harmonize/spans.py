@@ -1,10 +1,11 @@
 """Where the voices to be written sing, and where they rest with the given ones."""
 
 from bisect import bisect_left
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
 
 from generator.music.metre import QUARTER
-from generator.music.piece import CHOIRS, Piece, Span
+from generator.music.piece import CHOIRS, Note, Piece, Span
 
 
 def _gaps(spans: Iterable[tuple[int, int]], length: int) -> Iterator[Span]:
@@ -21,6 +22,18 @@ def joined(spans: Iterable[Span]) -> tuple[Span, ...]:
     spans = list(spans)
     length = max((span.end for span in spans), default=0)
     return tuple(_gaps(_gaps(spans, length), length))
+
+
+def reopened(
+    piece: Piece, is_redone: Callable[[int, Note], bool]
+) -> tuple[Piece, tuple[tuple[Span, ...], ...]]:
+    """Take out the notes that `is_redone` picks by voice and note; give the spans they leave."""
+    voices, spans = [], []
+    for voice, notes in enumerate(piece.voices):
+        redone = {note for note in notes if is_redone(voice, note)}
+        voices.append(tuple(note for note in notes if note not in redone))
+        spans.append(joined(Span(note.start, note.end) for note in redone))
+    return replace(piece, voices=tuple(voices)), tuple(spans)
 
 
 def _silences(piece: Piece) -> Iterator[Span]:

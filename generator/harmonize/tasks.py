@@ -10,7 +10,7 @@ from generator.harmonize.chords import printed_labels, with_chords
 from generator.harmonize.compass import OFF_THE_KEYBOARD, within_range
 from generator.harmonize.options import HarmonizeOptions
 from generator.harmonize.places import parse_passages
-from generator.harmonize.spans import around_notes, joined, under_tune
+from generator.harmonize.spans import around_notes, joined, reopened, under_tune
 from generator.harmonize.summary import summarize
 from generator.music.chords import requested_chords, transposed_labels
 from generator.music.key import Key
@@ -21,6 +21,7 @@ from generator.music.piece import (
     VOICES,
     ChordLabel,
     Credit,
+    Note,
     PhraseEnd,
     Piece,
     Span,
@@ -179,20 +180,15 @@ def for_redoing(
     if absent := [VOICES[v] for v in CHOIRS[original.choir] if not original.voices[v]]:
         remedy = "give --choir sab" if absent == ["tenor"] else "leave out --redo, or use --keep"
         raise UserError(f"--redo needs a whole setting, and it has no {absent[0]}; {remedy}")
-    voices, spans = [], []
-    for voice, notes in enumerate(original.voices):
-        redone = {
-            note
-            for note in notes
-            if voice != tune
-            and (voice, note.start) not in locked
-            and any(start <= note.start and note.end <= end for start, end in passages)
-        }
-        voices.append(tuple(note for note in notes if note not in redone))
-        spans.append(joined(Span(note.start, note.end) for note in redone))
+
+    def is_redone(voice: int, note: Note) -> bool:
+        is_inside = any(start <= note.start and note.end <= end for start, end in passages)
+        return is_inside and voice != tune and (voice, note.start) not in locked
+
+    kept, spans = reopened(original, is_redone)
     if not any(spans):
         raise UserError(f"--redo {options.redo}: no whole note of the other voices lies there")
-    given = with_chords(replace(original, voices=tuple(voices)), options.chords)
+    given = with_chords(kept, options.chords)
     remark = f"wrote {options.redo} anew under the {VOICES[tune]}, and kept every other note"
     return _prepared(_remarked(reading, original, remark), given, spans, options, original)
 

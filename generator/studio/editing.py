@@ -2,13 +2,11 @@
 
 import re
 from dataclasses import replace
-from functools import cache
 
-from generator.compose.models import Composer, load_composer, model_for
 from generator.errors import UserError
 from generator.harmonize.chords import chord_entries, unmet_chords
 from generator.harmonize.options import HarmonizeOptions
-from generator.harmonize.settings import make_settings
+from generator.harmonize.settings import composer_for, make_settings
 from generator.harmonize.tasks import PreparedTask, for_redoing
 from generator.music.chords import label_kind
 from generator.music.key import alteration, spelling_of
@@ -21,11 +19,6 @@ from generator.studio.work import Setting, Work
 
 VERSIONS = 3
 _STEPS = "CDEFGAB"
-
-
-@cache
-def composer_for(style: str) -> Composer:
-    return load_composer(model_for("harmonization", style).name)
 
 
 def _setting_of(work: Work) -> Setting:

@@ -15,10 +15,13 @@ def loads(monkeypatch):
     from generator import api
 
     loaded = []
-    monkeypatch.setattr(api, "load_composer", lambda name: loaded.append(1) or LittleComposer())
-    api._composer_for.cache_clear()
+    monkeypatch.setattr(
+        "generator.harmonize.settings.load_composer",
+        lambda name: loaded.append(1) or LittleComposer(),
+    )
+    api.composer_for.cache_clear()
     yield loaded
-    api._composer_for.cache_clear()
+    api.composer_for.cache_clear()
 
 
 def names(folder):

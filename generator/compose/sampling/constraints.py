@@ -151,7 +151,8 @@ def _held_against(piece: Piece, frames: Frames) -> np.ndarray:
             if last < 0:
                 continue
             into, out = (not n or abs(n.pitch - note.pitch) > 2 for n in (before, after))
-            if is_long[last] or out if ticks[chances[last]] == note.start else into and out:
+            with_chord = ticks[chances[last]] == note.start
+            if (is_long[last] or out) if with_chord else (into and out):
                 ahead[chances[last]] |= 1 << note.pitch % 12
     return ahead
 
